@@ -1,0 +1,44 @@
+//! The user's own Claude Code, run as a child process.
+
+mod settings;
+mod status;
+
+use std::path::{self, PathBuf};
+use std::process::Command;
+use std::{env, io};
+
+pub(crate) use self::status::{Login, McpServer};
+use crate::system::process::Child;
+
+#[derive(Clone)]
+pub(crate) struct Claude {
+    program: PathBuf,
+}
+
+impl Claude {
+    pub(crate) fn new(program: PathBuf) -> Self {
+        // A relative path would be looked up in the folder that the child starts in.
+        let is_path = program.components().count() > 1;
+        Self {
+            program: if is_path { path::absolute(&program).unwrap_or(program) } else { program },
+        }
+    }
+
+    /// The folder that holds its settings and its login.
+    pub(crate) fn config_dir(&self) -> Option<PathBuf> {
+        match env::var_os("CLAUDE_CONFIG_DIR").filter(|dir| !dir.is_empty()) {
+            Some(dir) => path::absolute(dir).ok(),
+            None => env::home_dir().map(|home| home.join(".claude")),
+        }
+    }
+
+    fn command(&self) -> Command {
+        Command::new(&self.program)
+    }
+
+    fn spawn(&self, command: &mut Command) -> io::Result<Child> {
+        Child::spawn(command).map_err(|error| {
+            io::Error::new(error.kind(), format!("{}: {error}", self.program.display()))
+        })
+    }
+}

@@ -1,0 +1,134 @@
+//! Asking Claude Code about its login and its MCP servers, without a model call.
+//!
+//! Headless runs skip the trust dialog, so both questions are put in an empty folder.
+
+use std::time::Duration;
+use std::{io, thread};
+
+use serde_json::{Value, json};
+
+use super::Claude;
+use crate::system::deadline::Deadline;
+use crate::system::process::Child;
+use crate::system::scratch::Scratch;
+use crate::text;
+
+const POLL_INTERVAL: Duration = Duration::from_millis(100);
+
+pub(crate) enum Login {
+    Subscription,
+    SignedOut,
+    /// Another method, by Claude Code's name for it.
+    Other(String),
+}
+
+pub(crate) struct McpServer {
+    pub(crate) name: Option<String>,
+    pub(crate) id: Option<String>,
+    pub(crate) url: Option<String>,
+    pub(crate) status: String,
+    transport: Option<String>,
+}
+
+impl McpServer {
+    fn from_json(server: &Value) -> Self {
+        let text = |pointer| server.pointer(pointer).and_then(Value::as_str).map(str::to_owned);
+        Self {
+            name: text("/name"),
+            id: text("/config/id"),
+            url: text("/config/url"),
+            status: text("/status").unwrap_or_else(|| "unknown".to_owned()),
+            transport: text("/config/type"),
+        }
+    }
+
+    /// Other servers are set up on this machine, out of a routine's reach.
+    pub(crate) fn is_account_connector(&self) -> bool {
+        match &self.transport {
+            Some(transport) => transport == "claudeai-proxy",
+            None => self.name.as_ref().is_some_and(|name| name.starts_with("claude.ai ")),
+        }
+    }
+}
+
+impl Claude {
+    pub(crate) fn login(&self, deadline: Deadline) -> io::Result<Login> {
+        let folder = Scratch::new()?;
+        let mut command = self.command();
+        command.args(["auth", "status"]).current_dir(folder.path());
+        let output = self.spawn(&mut command)?.finish(deadline)?;
+        let status: Value = serde_json::from_slice(&output.stdout).unwrap_or_default();
+        match (status["loggedIn"].as_bool(), status["authMethod"].as_str()) {
+            (Some(false), _) => Ok(Login::SignedOut),
+            (Some(true), Some("claude.ai")) => Ok(Login::Subscription),
+            (Some(true), Some(method)) => Ok(Login::Other(method.to_owned())),
+            _ => Err(unexpected(format!("`auth status` gave no status: {}", output.complaint()))),
+        }
+    }
+
+    /// Waits for servers that are still connecting, for as long as the deadline allows.
+    pub(crate) fn mcp_servers(&self, deadline: Deadline) -> io::Result<Vec<McpServer>> {
+        let folder = Scratch::new()?;
+        let mut command = self.command();
+        command
+            .args(["-p", "--input-format", "stream-json", "--output-format", "stream-json"])
+            .args(["--verbose", "--setting-sources", "", "--no-session-persistence"])
+            .envs(self.settings().unwrap_or_default().network_variables())
+            .current_dir(folder.path());
+        let mut control = Control { child: self.spawn(&mut command)?, requests: 0, deadline };
+        control.request("initialize")?;
+        let mut servers = control.servers()?;
+        let is_awaited =
+            |server: &McpServer| server.is_account_connector() && server.status == "pending";
+        while servers.iter().any(is_awaited) && deadline.remaining() > POLL_INTERVAL {
+            thread::sleep(POLL_INTERVAL);
+            match control.servers() {
+                Err(error) if error.kind() == io::ErrorKind::TimedOut => break,
+                newer => servers = newer?,
+            }
+        }
+        Ok(servers)
+    }
+}
+
+/// The Agent SDK's control protocol.
+struct Control {
+    child: Child,
+    requests: u32,
+    deadline: Deadline,
+}
+
+impl Control {
+    fn servers(&mut self) -> io::Result<Vec<McpServer>> {
+        let reply = self.request("mcp_status")?;
+        let servers = reply["mcpServers"].as_array();
+        let servers = servers.ok_or_else(|| unexpected("it listed no MCP servers".to_owned()))?;
+        Ok(servers.iter().map(McpServer::from_json).collect())
+    }
+
+    fn request(&mut self, subtype: &str) -> io::Result<Value> {
+        self.requests += 1;
+        let id = self.requests.to_string();
+        let request =
+            json!({"type": "control_request", "request_id": id, "request": {"subtype": subtype}});
+        self.child.send(format!("{request}\n").as_bytes());
+        while let Some(line) = self.child.next_line(self.deadline)? {
+            let message: Value = serde_json::from_slice(&line).unwrap_or_default();
+            let reply = &message["response"];
+            if message["type"] != "control_response" || reply["request_id"] != id {
+                continue;
+            }
+            if reply["subtype"] != "success" {
+                let reason = text::label(reply["error"].as_str().unwrap_or_default());
+                return Err(unexpected(format!("it refused `{subtype}`: {reason}")));
+            }
+            return Ok(reply["response"].clone());
+        }
+        let complaint = self.child.finish(self.deadline)?.complaint();
+        Err(unexpected(format!("it ended without answering `{subtype}`: {complaint}")))
+    }
+}
+
+fn unexpected(detail: String) -> io::Error {
+    io::Error::new(io::ErrorKind::InvalidData, detail)
+}

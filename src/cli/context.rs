@@ -1,0 +1,29 @@
+//! `schedule-prompt context`
+
+use anyhow::Result;
+
+use super::flags::{FactFlags, RequestFlags};
+use crate::error::Exit;
+use crate::system::terminal;
+
+/// Print the gathered facts as JSON, ready for `--context`
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Args {
+    #[command(flatten)]
+    request: RequestFlags,
+
+    #[command(flatten)]
+    facts: FactFlags,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  schedule-prompt context --account claude > facts.json";
+
+impl Args {
+    pub(super) fn run(self) -> Result<Exit> {
+        terminal::print_json(&self.facts.context(self.request.read()?)?)?;
+        Ok(Exit::Done)
+    }
+}

@@ -1,0 +1,133 @@
+//! Flags and environment variables that choose how the account is read.
+
+use std::env;
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+use clap::ValueEnum;
+
+use crate::claude::Claude;
+use crate::cli::usage;
+use crate::error::Problem;
+use crate::gather::{AccountRequest, Api, Route, Token};
+use crate::system::file;
+use crate::text;
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub(crate) enum Account {
+    /// Touch no account
+    None,
+    /// Ask your own Claude Code, which keeps its token to itself (recommended)
+    Claude,
+    /// Call the service with a token that you hand over
+    Token,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Account")]
+pub(crate) struct AccountFlags {
+    /// Where environments and connectors come from [default: token if one is given, else none]
+    /// [env: SCHEDULE_PROMPT_ACCOUNT]
+    ///
+    /// The token route's calls are undocumented, and were tested against a mock only. Anthropic's
+    /// terms restrict third-party use of subscription tokens. Prefer `claude`.
+    #[arg(long, value_name = "ROUTE", ignore_case = true, conflicts_with = "context")]
+    account: Option<Account>,
+
+    /// A file with an OAuth token or Claude Code's credentials JSON. This route is undocumented,
+    /// restricted by Anthropic's terms and tested against a mock only [env: the token itself in
+    /// SCHEDULE_PROMPT_TOKEN]
+    #[arg(long, value_name = "FILE", conflicts_with = "context")]
+    token_file: Option<PathBuf>,
+
+    /// Where the token route sends its calls [env: SCHEDULE_PROMPT_API_URL]
+    #[arg(long, value_name = "URL")]
+    api_url: Option<String>,
+
+    /// The Claude Code program [default: claude] [env: SCHEDULE_PROMPT_CLAUDE]
+    #[arg(long, value_name = "PATH")]
+    claude: Option<PathBuf>,
+
+    /// Ignore the ten-minute cache of account facts
+    #[arg(long)]
+    refresh: bool,
+
+    /// Create a cloud environment if the account has none (token route only)
+    #[arg(long, conflicts_with = "context")]
+    create_environment: bool,
+
+    /// If the account cannot be read, go on with those facts missing
+    #[arg(long)]
+    keep_going: bool,
+}
+
+impl AccountFlags {
+    pub(super) fn request(&self) -> Result<Option<AccountRequest>> {
+        let account = self.account()?;
+        if self.create_environment && account != Account::Token {
+            bail!(usage::wrong(
+                "--create-environment needs the token route",
+                "add `--account token`, or create one at https://claude.ai/code",
+            ));
+        }
+        let route = match account {
+            Account::None => return Ok(None),
+            Account::Claude => Route::Claude(self.claude()),
+            Account::Token => Route::Token {
+                api: self.api()?,
+                token: self.token()?,
+                create_environment: self.create_environment,
+            },
+        };
+        Ok(Some(AccountRequest { route, refresh: self.refresh, keep_going: self.keep_going }))
+    }
+
+    fn account(&self) -> Result<Account, Problem> {
+        match (self.account, variable("SCHEDULE_PROMPT_ACCOUNT")) {
+            (Some(account), _) => Ok(account),
+            (None, Some(name)) => Account::from_str(name.trim(), true).map_err(|_| {
+                let hint = text::suggestion(&name, &["none", "claude", "token"]);
+                usage::wrong("SCHEDULE_PROMPT_ACCOUNT names no route", hint)
+            }),
+            _ if self.token_file.is_some() || variable(TOKEN).is_some() => Ok(Account::Token),
+            _ => Ok(Account::None),
+        }
+    }
+
+    fn claude(&self) -> Claude {
+        let from_variable =
+            || env::var_os("SCHEDULE_PROMPT_CLAUDE").filter(|path| !path.is_empty());
+        let program = self.claude.clone().or_else(|| from_variable().map(PathBuf::from));
+        Claude::new(program.unwrap_or_else(|| "claude".into()))
+    }
+
+    fn api(&self) -> Result<Api, Problem> {
+        let url = self.api_url.clone().or_else(|| variable("SCHEDULE_PROMPT_API_URL"));
+        let origin = if self.api_url.is_some() { "--api-url" } else { "SCHEDULE_PROMPT_API_URL" };
+        url.as_deref()
+            .unwrap_or(Api::DEFAULT)
+            .parse()
+            .map_err(|problem: Problem| problem.at(origin))
+    }
+
+    fn token(&self) -> Result<Option<Token>> {
+        let Some(path) = &self.token_file else {
+            return Ok(variable(TOKEN).map(|text| Token::parse(&text, TOKEN)).transpose()?);
+        };
+        // The usual error would print the path, and so the token.
+        if path.to_string_lossy().contains("sk-ant-") && !path.exists() {
+            let message = "--token-file takes a path, and this looks like a token";
+            bail!(usage::wrong(message, format!("put the token in a file, or in {TOKEN}")));
+        }
+        let text = file::read_input(path, Token::FILE_LIMIT)?;
+        Ok(Some(Token::parse(&text, &file::input_name(path))?))
+    }
+}
+
+const TOKEN: &str = "SCHEDULE_PROMPT_TOKEN";
+
+/// Read here and not by clap, because `--context` ignores these. Empty counts as unset.
+fn variable(name: &str) -> Option<String> {
+    let value = env::var_os(name)?.to_string_lossy().into_owned();
+    (!value.trim().is_empty()).then_some(value)
+}

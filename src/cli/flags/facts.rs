@@ -1,0 +1,109 @@
+//! The flags that choose the facts.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::Result;
+use clap::ValueEnum;
+
+use super::account::AccountFlags;
+use super::time::TimeFlags;
+use crate::context::{Context, ContextFile};
+use crate::gather::{Checkout, Gatherer, Source, Stated};
+use crate::system::{file, terminal};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Facts")]
+pub(crate) struct FactFlags {
+    /// Take the facts from JSON, or from stdin with `-`, and gather nothing
+    #[arg(long, value_name = "FILE")]
+    context: Option<PathBuf>,
+
+    /// The checkout to read the remote from [default: the current folder]
+    #[arg(short = 'C', value_name = "DIR")]
+    checkout: Option<PathBuf>,
+
+    /// The git remote to use [default: origin, else the best other]
+    #[arg(long, value_name = "NAME")]
+    remote: Option<String>,
+
+    /// The repository: a remote in any form, or owner/name for GitHub
+    #[arg(long, value_name = "URL")]
+    repo: Option<String>,
+
+    /// Whether the cloud can reach the repository
+    #[arg(long, value_name = "ANSWER", ignore_case = true)]
+    github_access: Option<Answer>,
+
+    #[command(flatten)]
+    time: TimeFlags,
+
+    /// Set `vars.NAME` for templates
+    #[arg(long = "var", value_name = "NAME=VALUE", value_parser = name_and_value)]
+    vars: Vec<(String, String)>,
+
+    /// One deadline for all gathering
+    #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds)]
+    timeout: Duration,
+
+    #[command(flatten)]
+    account: AccountFlags,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Answer {
+    #[value(alias = "true")]
+    Yes,
+    #[value(alias = "false")]
+    No,
+}
+
+impl FactFlags {
+    pub(crate) fn context(&self, request: Option<String>) -> Result<Context> {
+        self.gatherer(request)?.gather()?.into_context()
+    }
+
+    pub(crate) fn gatherer(&self, request: Option<String>) -> Result<Gatherer> {
+        let stated = Stated {
+            now: self.time.now()?,
+            timezone: self.time.timezone()?,
+            request,
+            repository: super::parse("--repo", self.repo.as_deref())?,
+            github_access: self.github_access.map(|answer| answer == Answer::Yes),
+            vars: self
+                .vars
+                .iter()
+                .map(|(name, value)| (name.clone(), value.as_str().into()))
+                .collect(),
+        };
+        Ok(Gatherer { source: self.source()?, stated, timeout: self.timeout })
+    }
+
+    fn source(&self) -> Result<Source> {
+        let Some(path) = &self.context else {
+            let dir = self.checkout.clone().unwrap_or_else(|| ".".into());
+            let checkout = Checkout { dir, remote: self.remote.clone() };
+            return Ok(Source::Machine { checkout, account: self.account.request()? });
+        };
+        if self.checkout.is_some() || self.remote.is_some() {
+            terminal::warn("--context reads no checkout; to replace its repository, use --repo");
+        }
+        let name = file::input_name(path);
+        let contents = ContextFile::parse(&file::read_input(path, ContextFile::LIMIT)?, &name)?;
+        Ok(Source::File { name, contents: Box::new(contents) })
+    }
+}
+
+fn name_and_value(text: &str) -> Result<(String, String), &'static str> {
+    match text.split_once('=') {
+        Some((name, value)) if crate::context::is_plain_name(name) => {
+            Ok((name.into(), value.into()))
+        }
+        _ => Err("expected NAME=VALUE, with a name of letters, digits, `_` or `-`"),
+    }
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.parse::<f64>().ok().filter(|seconds| *seconds > 0.0 && *seconds <= 3600.0);
+    seconds.map(Duration::from_secs_f64).ok_or("expected a number above 0 and up to 3600")
+}

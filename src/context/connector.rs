@@ -1,0 +1,207 @@
+//! Connectors: the MCP servers on the user's account that a routine can call.
+
+use std::collections::{HashMap, HashSet};
+
+use serde::{Deserialize, Serialize};
+use url::Url;
+use uuid::Uuid;
+
+use super::{Listing, Note, is_plain_name, tagged_id};
+use crate::text;
+
+const LONGEST_SLUG: usize = 64;
+const LONGEST_URL: usize = 2048;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Connector {
+    pub(crate) id: Uuid,
+    pub(crate) name: String,
+    /// The name that a routine attaches it under: `[A-Za-z0-9_-]+`, unique in its list.
+    pub(crate) slug: String,
+    pub(crate) url: String,
+}
+
+/// A connector as a file or a reply describes it.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a connector: an object with `id`, `name` and `url`")]
+pub(crate) struct RawConnector {
+    pub(crate) id: Option<String>,
+    pub(crate) name: Option<String>,
+    pub(crate) slug: Option<String>,
+    pub(crate) url: Option<String>,
+}
+
+impl RawConnector {
+    /// A note about this connector.
+    pub(crate) fn note(&self, code: &str, remark: &str) -> Note {
+        let known_as = [&self.name, &self.slug, &self.id].into_iter().flatten().next();
+        let label = known_as.map_or("with no name".to_owned(), |name| text::label(name));
+        Note::new(code, format!("connector {label} {remark}"))
+    }
+
+    pub(crate) fn needs_sign_in(&self) -> Note {
+        let remark = "is not signed in; connect it at https://claude.ai/customize/connectors";
+        self.note("connector-needs-sign-in", remark)
+    }
+
+    fn malformed(&self, fault: &str) -> Note {
+        self.note("connector-malformed", &format!("cannot be attached: {fault}"))
+    }
+
+    /// The slug stays empty unless one was given, since deriving it takes the whole list.
+    fn validate(&self, notes: &mut Vec<Note>) -> Result<Connector, Note> {
+        let id = self.id.as_deref().and_then(|id| tagged_id::connector_uuid(id.trim()));
+        let id = id.ok_or_else(|| self.malformed("it has no valid id"))?;
+        let full_url = self.url.as_deref().and_then(web_url);
+        let full_url = full_url.ok_or_else(|| self.malformed("it has no valid URL"))?;
+        let url = without_secrets(&full_url);
+        if url != full_url {
+            let remark =
+                "is shown without its URL's sign-in details and query, which may be secret";
+            notes.push(self.note("connector-url-trimmed", remark));
+        }
+        // A URL parser adds a slash to a bare host, and the service knows it as it was written.
+        let written =
+            self.url.as_deref().filter(|&text| url.as_str().strip_suffix('/') == Some(text));
+        Ok(Connector {
+            id,
+            name: self.name.clone().or_else(|| self.slug.clone()).unwrap_or_default(),
+            slug: self.slug.clone().unwrap_or_default(),
+            url: written.unwrap_or(url.as_str()).to_owned(),
+        })
+    }
+}
+
+impl Connector {
+    /// Keeps the order. Whatever is left out or altered gets a note.
+    pub(crate) fn list(
+        entries: impl IntoIterator<Item = Result<RawConnector, Note>>,
+    ) -> Listing<Self> {
+        let mut listing = Listing::default();
+        let mut seen = HashSet::new();
+        for entry in entries {
+            let checked =
+                entry.and_then(|raw| match raw.validate(&mut listing.notes)? {
+                    connector if seen.insert(connector.id) => Ok(connector),
+                    _ => Err(raw
+                        .note("connector-duplicate", "repeats an earlier id, and is listed once")),
+                });
+            match checked {
+                Ok(connector) => listing.items.push(connector),
+                Err(note) => listing.notes.push(note),
+            }
+        }
+        assign_slugs(&mut listing);
+        listing
+    }
+
+    fn natural_slug(&self) -> String {
+        let wanted = if self.slug.is_empty() { &self.name } else { &self.slug };
+        let mut slug = sanitize(wanted);
+        slug.truncate(LONGEST_SLUG);
+        match slug.trim_end_matches('-') {
+            "" => format!("connector-{:08x}", self.id.as_fields().0),
+            slug => slug.to_owned(),
+        }
+    }
+}
+
+fn web_url(text: &str) -> Option<Url> {
+    let text = text.trim();
+    if text.len() > LONGEST_URL || text.contains(|c: char| c.is_whitespace() || c.is_control()) {
+        return None;
+    }
+    let url = Url::parse(text).ok()?;
+    // With a slash in the password, the rest of it would pass for the path.
+    let hides_password = url.port().is_some() && url.username().is_empty() && text.contains('@');
+    (matches!(url.scheme(), "http" | "https") && !hides_password).then_some(url)
+}
+
+fn without_secrets(url: &Url) -> Url {
+    let mut url = url.clone();
+    // These fail only for URLs without a host.
+    let _ = url.set_username("");
+    let _ = url.set_password(None);
+    url.set_query(None);
+    url.set_fragment(None);
+    url
+}
+
+/// Given slugs are kept first, then natural ones, so that a numbered slug displaces neither.
+fn assign_slugs(listing: &mut Listing<Connector>) {
+    let mut taken = HashSet::new();
+    let mut waiting: Vec<_> = listing.items.iter_mut().collect();
+    waiting.retain(|connector| {
+        !(is_plain_name(&connector.slug) && taken.insert(connector.slug.clone()))
+    });
+    for connector in &mut waiting {
+        let natural = connector.natural_slug();
+        if !std::mem::replace(&mut connector.slug, natural).is_empty() {
+            let name = text::label(&connector.name);
+            let message = format!("connector {name} has a new slug: its own is invalid or taken");
+            listing.notes.push(Note::new("connector-slug-changed", message));
+        }
+    }
+    waiting.retain(|connector| !taken.insert(connector.slug.clone()));
+    let mut last_numbers = HashMap::new();
+    for connector in waiting {
+        let natural = connector.slug.clone();
+        let number = last_numbers.entry(natural.clone()).or_insert(1_usize);
+        while !taken.insert(connector.slug.clone()) {
+            *number += 1;
+            connector.slug = format!("{natural}-{number}");
+        }
+    }
+}
+
+/// Claude Code's own rule, so that a connector's tools keep their names inside a routine.
+fn sanitize(name: &str) -> String {
+    let words = without_vendor_prefix(name)
+        .unwrap_or(name)
+        .split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
+        .filter(|word| !word.is_empty());
+    words.collect::<Vec<_>>().join("-")
+}
+
+fn without_vendor_prefix(name: &str) -> Option<&str> {
+    // JavaScript's idea of white space.
+    let is_separator = |c: char| ".-\u{feff}".contains(c) || (c.is_whitespace() && c != '\u{85}');
+    ["claude", "ai"].into_iter().try_fold(name, |rest, word| {
+        let (start, rest) = rest.split_at_checked(word.len())?;
+        rest.strip_prefix(is_separator).filter(|_| start.eq_ignore_ascii_case(word))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::vectors;
+
+    fn slugs(names: &[&str]) -> Vec<String> {
+        let entries = names.iter().zip(1..).map(|(name, number)| {
+            Ok(RawConnector {
+                id: Some(Uuid::from_fields(number, 0, 0, &[0; 8]).to_string()),
+                name: Some((*name).to_owned()),
+                slug: None,
+                url: Some("https://example.com/mcp".to_owned()),
+            })
+        });
+        Connector::list(entries).items.into_iter().map(|connector| connector.slug).collect()
+    }
+
+    #[test]
+    fn every_vector_gives_its_slug() {
+        for row in vectors("connector-names") {
+            let expected = match row["sanitized"].as_str().unwrap() {
+                "" => "connector-00000001",
+                slug => slug,
+            };
+            assert_eq!(slugs(&[row["name"].as_str().unwrap()]), [expected], "{row}");
+        }
+    }
+
+    #[test]
+    fn a_numbered_slug_never_displaces_a_natural_one() {
+        assert_eq!(slugs(&["C++", "C#", "C 2", "C"]), ["C", "C-3", "C-2", "C-4"]);
+    }
+}

@@ -1,0 +1,49 @@
+//! Where a routine runs.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::is_plain_name;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "an environment: an object with an `id`")]
+pub(crate) struct Environment {
+    pub(crate) id: EnvironmentId,
+    pub(crate) name: Option<String>,
+    /// An open set. Seen so far: `anthropic_cloud`, `bridge` and `byoc`.
+    pub(crate) kind: Option<String>,
+    /// Whether this run of the program created it.
+    #[serde(default)]
+    pub(crate) created: bool,
+}
+
+impl Environment {
+    pub(crate) fn is_own_machine(&self) -> bool {
+        self.kind.as_deref().is_some_and(|kind| kind.eq_ignore_ascii_case("bridge"))
+    }
+}
+
+/// Opaque, but safe to show without quoting.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(try_from = "String")]
+pub(crate) struct EnvironmentId(String);
+
+impl TryFrom<String> for EnvironmentId {
+    type Error = &'static str;
+
+    fn try_from(id: String) -> Result<Self, Self::Error> {
+        let id = id.trim();
+        if is_plain_name(id) && id.len() <= 128 {
+            Ok(Self(id.to_owned()))
+        } else {
+            Err("an environment id is 1 to 128 letters, digits, `_` or `-`")
+        }
+    }
+}
+
+impl fmt::Display for EnvironmentId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}

@@ -1,0 +1,71 @@
+//! A fact is known, or missing for a stated reason.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Fact<T> {
+    Known(T),
+    Missing(Note),
+}
+
+impl<T> Fact<T> {
+    pub(crate) fn missing(code: &str, message: impl Into<String>) -> Self {
+        Self::Missing(Note::new(code, message))
+    }
+
+    pub(crate) fn known(&self) -> Option<&T> {
+        match self {
+            Self::Known(value) => Some(value),
+            Self::Missing(_) => None,
+        }
+    }
+
+    pub(crate) fn reason(&self) -> Option<&Note> {
+        match self {
+            Self::Known(_) => None,
+            Self::Missing(reason) => Some(reason),
+        }
+    }
+}
+
+/// A remark with a stable code for programs and a message for people.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "an object with `code` and `message`")]
+pub(crate) struct Note {
+    #[serde(default)]
+    pub(crate) code: String,
+    #[serde(default)]
+    pub(crate) message: String,
+}
+
+impl Note {
+    pub(crate) fn new(code: &str, message: impl Into<String>) -> Self {
+        Self { code: code.to_owned(), message: message.into() }
+    }
+}
+
+/// Usable items, and a note for each thing that was left out.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Listing<T> {
+    pub(crate) items: Vec<T>,
+    pub(crate) notes: Vec<Note>,
+}
+
+impl<T> Default for Listing<T> {
+    fn default() -> Self {
+        Self { items: Vec::new(), notes: Vec::new() }
+    }
+}
+
+impl<T> FromIterator<Result<T, Note>> for Listing<T> {
+    fn from_iter<I: IntoIterator<Item = Result<T, Note>>>(entries: I) -> Self {
+        let mut listing = Self::default();
+        for entry in entries {
+            match entry {
+                Ok(item) => listing.items.push(item),
+                Err(note) => listing.notes.push(note),
+            }
+        }
+        listing
+    }
+}

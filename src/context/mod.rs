@@ -1,0 +1,132 @@
+//! The facts that a prompt is rendered from: plain data that round-trips through JSON.
+
+mod connector;
+mod environment;
+mod fact;
+mod file;
+mod repository;
+mod tagged_id;
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+use serde::ser::SerializeStruct as _;
+use serde::{Serialize, Serializer};
+
+pub(crate) use self::connector::{Connector, RawConnector};
+pub(crate) use self::environment::{Environment, EnvironmentId};
+pub(crate) use self::fact::{Fact, Listing, Note};
+pub(crate) use self::file::ContextFile;
+pub(crate) use self::repository::{RemoteUrl, Repository};
+use crate::error::Problem;
+use crate::schedule::Zone;
+use crate::system::file::{KIB, size};
+
+const VERSION: u32 = 1;
+pub(crate) const REQUEST_LIMIT: usize = 256 * KIB;
+
+pub(crate) type Vars = BTreeMap<String, serde_json::Value>;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Context {
+    pub(crate) now: Timestamp,
+    pub(crate) timezone: Zone,
+    pub(crate) request: Option<String>,
+    pub(crate) repository: Fact<Repository>,
+    pub(crate) github_access: Fact<bool>,
+    pub(crate) environments: Fact<Vec<Environment>>,
+    pub(crate) connectors: Fact<Vec<Connector>>,
+    pub(crate) notes: Vec<Note>,
+    pub(crate) vars: Vars,
+}
+
+impl Context {
+    /// A context in which only the time is known.
+    pub(crate) fn new(now: Timestamp, timezone: Zone) -> Self {
+        let account_not_read = Note::new(
+            "not-checked",
+            "the account was not read; `--account claude` asks Claude Code for it",
+        );
+        Self {
+            now,
+            timezone,
+            request: None,
+            repository: Fact::missing("not-checked", "no repository was given; `--repo` names one"),
+            github_access: Self::unchecked_github_access(),
+            environments: Fact::Missing(account_not_read.clone()),
+            connectors: Fact::Missing(account_not_read),
+            notes: Vec::new(),
+            vars: Vars::new(),
+        }
+    }
+
+    fn unchecked_github_access() -> Fact<bool> {
+        Fact::missing(
+            "not-checked",
+            "the service tests this when a routine is created; `--github-access` states it",
+        )
+    }
+
+    /// Sets the request. Blank text is no request.
+    pub(crate) fn set_request(&mut self, request: &str) -> Result<(), Problem> {
+        if request.len() > REQUEST_LIMIT {
+            return Err(Problem::new(
+                format!("the request is larger than the limit of {}", size(REQUEST_LIMIT)),
+                "commit long material to the repository, and name its path in the request",
+            ));
+        }
+        let request = request.trim();
+        self.request = (!request.is_empty()).then(|| request.to_owned());
+        Ok(())
+    }
+
+    /// Sets the repository, and forgets what was said about another one.
+    pub(crate) fn set_repository(&mut self, repository: Repository) {
+        if self.repository.known().is_some_and(|previous| *previous != repository) {
+            self.github_access = Self::unchecked_github_access();
+        }
+        self.notes.retain(|note| !note.code.starts_with("remote-"));
+        self.repository = Fact::Known(repository);
+    }
+
+    /// Sets the zone, and forgets any doubt about the previous one.
+    pub(crate) fn set_timezone(&mut self, timezone: Zone) {
+        self.notes.retain(|note| !note.code.starts_with("timezone-"));
+        self.timezone = timezone;
+    }
+
+    fn missing(&self) -> BTreeMap<&'static str, &Note> {
+        [
+            ("repository", self.repository.reason()),
+            ("github_access", self.github_access.reason()),
+            ("environments", self.environments.reason()),
+            ("connectors", self.connectors.reason()),
+        ]
+        .into_iter()
+        .filter_map(|(name, reason)| Some((name, reason?)))
+        .collect()
+    }
+}
+
+impl Serialize for Context {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut json = serializer.serialize_struct("Context", 11)?;
+        json.serialize_field("version", &VERSION)?;
+        json.serialize_field("now", &self.now)?;
+        json.serialize_field("timezone", &self.timezone)?;
+        json.serialize_field("request", &self.request)?;
+        json.serialize_field("repository", &self.repository.known())?;
+        json.serialize_field("github_access", &self.github_access.known())?;
+        json.serialize_field("environments", &self.environments.known())?;
+        json.serialize_field("connectors", &self.connectors.known())?;
+        json.serialize_field("missing", &self.missing())?;
+        json.serialize_field("notes", &self.notes)?;
+        json.serialize_field("vars", &self.vars)?;
+        json.end()
+    }
+}
+
+/// Whether text is safe anywhere without quoting: `[A-Za-z0-9_-]+`.
+pub(crate) fn is_plain_name(text: &str) -> bool {
+    !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c))
+}

@@ -1,0 +1,274 @@
+//! From any spelling of a git remote to the web address that a routine clones.
+//!
+//! A remote may hold a token, so an address is rebuilt from its host and path, and no error
+//! repeats the input.
+
+use std::str::FromStr;
+
+use serde::Serialize;
+use url::Url;
+
+use crate::error::Problem;
+
+const LONGEST_REMOTE: usize = 4096;
+const GITHUB: &str = "github.com";
+const AZURE: &str = "dev.azure.com";
+const PUBLIC_FORGES: [&str; 6] =
+    [GITHUB, AZURE, "gitlab.com", "bitbucket.org", "codeberg.org", "git.sr.ht"];
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub(crate) struct Repository {
+    pub(crate) url: String,
+    pub(crate) host: String,
+    /// Everything between the host and the name, such as a group and its subgroups.
+    pub(crate) owner: String,
+    pub(crate) name: String,
+}
+
+impl Repository {
+    pub(crate) fn is_on_github(&self) -> bool {
+        self.host == GITHUB
+    }
+}
+
+/// What a user types: a remote, `host/owner/name`, or `owner/name` for GitHub.
+impl FromStr for Repository {
+    type Err = Problem;
+
+    fn from_str(typed: &str) -> Result<Self, Problem> {
+        let typed = typed.trim();
+        let segments: Vec<_> = typed.trim_end_matches('/').split('/').collect();
+        let remote = match segments[..] {
+            _ if typed.contains(':') || typed.starts_with(['.', '/', '~']) => typed.to_owned(),
+            [host, _, ..] if host.contains('.') => format!("https://{typed}"),
+            [_, _] => format!("https://{GITHUB}/{typed}"),
+            _ => typed.to_owned(),
+        };
+        RemoteUrl::parse(&remote).and_then(|remote| remote.repository()).map_err(|fault| {
+            Problem::new(
+                format!("not a repository that the cloud can clone: {fault}"),
+                "write `owner/name` for GitHub, or a URL such as `https://gitlab.com/acme/widgets`",
+            )
+        })
+    }
+}
+
+/// Why a remote has no web address.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub(crate) enum RemoteFault {
+    #[error("it is a local path, not a URL")]
+    Local,
+    #[error("its host is an ssh alias that could not be resolved")]
+    UnresolvedAlias,
+    #[error("its URL names no repository")]
+    NoRepository,
+    #[error("its URL is malformed or of an unknown kind")]
+    Malformed,
+}
+
+/// The parts of a remote that are safe to keep.
+#[derive(Clone, Debug)]
+pub(crate) struct RemoteUrl {
+    transport: Transport,
+    host: String,
+    path: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Transport {
+    Https {
+        port: Option<u16>,
+    },
+    /// A plain server on a port of its own, which says nothing of where HTTPS might be.
+    Http {
+        port: u16,
+    },
+    Ssh,
+    Git,
+}
+
+impl RemoteUrl {
+    pub(crate) fn parse(remote: &str) -> Result<Self, RemoteFault> {
+        let remote = remote.trim();
+        // The URL parser would quietly drop or encode these.
+        if remote.len() > LONGEST_REMOTE || remote.contains(char::is_control) {
+            return Err(RemoteFault::Malformed);
+        }
+        let url = Url::parse(&as_url(remote)?).map_err(|_| RemoteFault::Malformed)?;
+        let transport = match (url.scheme(), url.port()) {
+            ("http", Some(port)) => Transport::Http { port },
+            ("http" | "https" | "git+https", port) => Transport::Https { port },
+            ("ssh" | "git+ssh" | "ssh+git", _) => Transport::Ssh,
+            ("git", _) => Transport::Git,
+            ("file", _) => return Err(RemoteFault::Local),
+            _ => return Err(RemoteFault::Malformed),
+        };
+        let host = url.host_str().filter(|host| is_host(host)).ok_or(RemoteFault::Malformed)?;
+        let path: Vec<_> = url
+            .path()
+            .split('/')
+            .filter(|segment| !segment.is_empty())
+            .map(str::to_owned)
+            .collect();
+        // An `@` past the host means that a password with a slash in it was taken for the path.
+        let stray_at = url.port().is_some() && url[url::Position::BeforePath..].contains('@');
+        if stray_at || !path.iter().all(|segment| is_segment(segment)) {
+            return Err(RemoteFault::Malformed);
+        }
+        Ok(Self { transport, host: host.to_owned(), path })
+    }
+
+    /// The host, if the user's ssh configuration may know it by another name.
+    pub(crate) fn possible_alias(&self) -> Option<&str> {
+        (self.transport == Transport::Ssh && !self.is_on_public_forge()).then_some(&self.host)
+    }
+
+    /// Applies ssh's `HostName`. A real domain is kept, as `HostName` is often just its address.
+    pub(crate) fn resolved_to(self, host_name: &str) -> Self {
+        let resolved = Self { host: host_name.to_owned(), ..self.clone() };
+        let is_better = resolved.is_on_public_forge() || !is_domain(&self.web_host());
+        if is_host(host_name) && is_better { resolved } else { self }
+    }
+
+    pub(crate) fn is_on_public_forge(&self) -> bool {
+        PUBLIC_FORGES.contains(&self.web_host().as_str())
+    }
+
+    fn web_host(&self) -> String {
+        match self.host.to_ascii_lowercase().trim_end_matches('.') {
+            "ssh.github.com" | "www.github.com" => GITHUB,
+            "altssh.gitlab.com" | "www.gitlab.com" => "gitlab.com",
+            "altssh.bitbucket.org" => "bitbucket.org",
+            "ssh.dev.azure.com" | "vs-ssh.visualstudio.com" => AZURE,
+            host => host,
+        }
+        .to_owned()
+    }
+
+    pub(crate) fn repository(&self) -> Result<Repository, RemoteFault> {
+        let host = self.web_host();
+        if self.transport == Transport::Ssh && !is_domain(&host) {
+            return Err(RemoteFault::UnresolvedAlias);
+        }
+        let segments: Vec<_> = self.path.iter().map(String::as_str).collect();
+        let mut path = match (host.as_str(), &segments[..]) {
+            // A link copied from a browser goes on to a branch or a file.
+            (GITHUB, [owner, name, ..]) => vec![*owner, name],
+            (GITHUB, _) => return Err(RemoteFault::NoRepository),
+            (AZURE, ["v3", organization, project, name]) => {
+                vec![*organization, project, "_git", name]
+            }
+            (_, all) => all.iter().copied().take_while(|segment| *segment != "-").collect(),
+        };
+        path.pop_if(|last| *last == ".git");
+        let last = path.pop().ok_or(RemoteFault::NoRepository)?;
+        let name = last.trim_end_matches(".git");
+        if name.trim_matches('.').is_empty() {
+            return Err(RemoteFault::NoRepository);
+        }
+        let origin = match self.transport {
+            Transport::Http { port } => format!("http://{host}:{port}"),
+            Transport::Https { port: Some(port) } if port != 443 => {
+                format!("https://{host}:{port}")
+            }
+            _ => format!("https://{host}"),
+        };
+        let url = [&[origin.as_str()], &path[..], &[name]].concat().join("/");
+        path.pop_if(|last| *last == "_git");
+        Ok(Repository { url, host, owner: path.join("/"), name: name.to_owned() })
+    }
+}
+
+/// Rewrites git's `[user@]host:path` form as a URL.
+fn as_url(remote: &str) -> Result<String, RemoteFault> {
+    let Some((authority, path)) = remote.split_once(':') else {
+        return Err(RemoteFault::Local);
+    };
+    let is_drive = authority.len() == 1 && path.starts_with(['/', '\\']);
+    if is_drive || authority.contains(['/', '\\']) {
+        Err(RemoteFault::Local)
+    } else if path.starts_with("//") {
+        Ok(remote.to_owned())
+    } else if path.starts_with(':') || path.contains('@') {
+        // A remote helper, or a `user:password@` that git would take for a host and a path.
+        Err(RemoteFault::Malformed)
+    } else {
+        Ok(format!("ssh://{authority}/{path}"))
+    }
+}
+
+fn is_host(host: &str) -> bool {
+    host.starts_with(|c: char| c.is_ascii_alphanumeric() || c == '[')
+        && host.chars().all(|c| c.is_ascii_alphanumeric() || "._-[:]".contains(c))
+}
+
+/// False for the usual shapes of an ssh alias: `work` and `github.com-work`.
+fn is_domain(host: &str) -> bool {
+    let is_top_level = |label: &str| label.starts_with("xn--") || !label.contains(['-', '_']);
+    host.starts_with('[') || host.rsplit_once('.').is_some_and(|(_, label)| is_top_level(label))
+}
+
+fn is_segment(segment: &str) -> bool {
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "._-~+%()".contains(c);
+    // The URL parser has encoded any quote, backtick or angle bracket.
+    segment.chars().all(is_plain)
+        && !["%22", "%60", "%3C", "%3E"].iter().any(|c| segment.contains(c))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::vectors;
+
+    fn typed(text: &str) -> Option<String> {
+        text.parse::<Repository>().ok().map(|repository| repository.url)
+    }
+
+    #[test]
+    fn every_vector_gives_its_address_or_none() {
+        for row in vectors("git-remotes") {
+            let remote = RemoteUrl::parse(row["remote"].as_str().unwrap());
+            let url = remote.and_then(|remote| remote.repository()).ok().map(|found| found.url);
+            assert_eq!(url.as_deref(), row["url"].as_str(), "{row}");
+        }
+    }
+
+    #[test]
+    fn users_may_type_shorthand_and_browser_links() {
+        for text in [
+            "acme/widgets",
+            "acme/widgets.git",
+            "GitHub.com/acme/widgets",
+            "http://github.com/acme/widgets/tree/main/src",
+        ] {
+            assert_eq!(typed(text).unwrap(), "https://github.com/acme/widgets", "{text}");
+        }
+        assert_eq!(typed("gitlab.com/a/b/c/-/issues").unwrap(), "https://gitlab.com/a/b/c");
+        for text in ["widgets", "a/b/c", "./a/b", "../a", "github.com/acme", "acme/wid\"gets"] {
+            assert_eq!(typed(text), None, "{text}");
+        }
+    }
+
+    #[test]
+    fn a_password_is_never_taken_for_a_host_or_path() {
+        for text in [
+            "https://ci:123/SECRET@git.example.com/a/b",
+            "https://ci:123/SECRET#x@git.example.com/a/b",
+            "https://SECRET/x@git.example.com/a/b",
+            "ci.bot:SECRET@git.example.com:a/b",
+        ] {
+            assert_eq!(typed(text), None, "{text}");
+        }
+    }
+
+    #[test]
+    fn the_owner_holds_subgroups_and_projects() {
+        for (text, owner) in [
+            ("git@gitlab.com:acme/platform/widgets.git", "acme/platform"),
+            ("git@ssh.dev.azure.com:v3/acme/Shop/widgets", "acme/Shop"),
+        ] {
+            let repository: Repository = text.parse().unwrap();
+            assert_eq!((repository.owner.as_str(), repository.name.as_str()), (owner, "widgets"));
+        }
+    }
+}

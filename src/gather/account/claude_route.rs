@@ -1,0 +1,80 @@
+//! Reading an account through the user's own Claude Code, which keeps the token to itself.
+
+use std::io;
+
+use super::{Failure, Reading};
+use crate::claude::{Claude, Login, McpServer};
+use crate::context::{Connector, Environment, EnvironmentId, Fact, Listing, Note, RawConnector};
+use crate::system::deadline::Deadline;
+use crate::text;
+
+pub(super) const STILL_CONNECTING: &str = "connector-pending";
+
+/// Claude Code cannot list environments, so that list only says whether the user is signed in.
+pub(super) fn read(claude: &Claude, deadline: Deadline) -> Reading {
+    match claude.login(deadline) {
+        Ok(Login::Subscription) => Reading {
+            environments: Ok(Listing::default()),
+            connectors: claude.mcp_servers(deadline).map(connectors).map_err(failure),
+            from_cache: false,
+        },
+        Ok(Login::SignedOut) => Reading::failed(Failure::SignedOut),
+        Ok(Login::Other(method)) => Reading::failed(Failure::OtherLogin(match method.as_str() {
+            "api_key" => "an API key".to_owned(),
+            _ => text::label(&method),
+        })),
+        Err(error) => Reading::failed(failure(error)),
+    }
+}
+
+pub(super) fn default_environment(
+    claude: &Claude,
+    notes: &mut Vec<Note>,
+) -> Fact<Vec<Environment>> {
+    let missing = |code, cause: &str| {
+        Fact::missing(code, format!("{cause}; `/remote-env` in Claude Code chooses a default"))
+    };
+    let id = match claude.settings().map(|settings| settings.default_environment_id()) {
+        Ok(Some(id)) => EnvironmentId::try_from(id),
+        Ok(None) => {
+            return missing("no-default-environment", "Claude Code cannot list environments");
+        }
+        Err(error) => return missing("unreadable-settings", &error.to_string()),
+    };
+    let Ok(id) = id else {
+        return missing("unreadable-settings", "Claude Code's default environment has no valid id");
+    };
+    let message = "only the default environment is listed; the account may have others";
+    notes.push(Note::new("environments-partial", message));
+    Fact::Known(vec![Environment { id, name: None, kind: None, created: false }])
+}
+
+fn connectors(servers: Vec<McpServer>) -> Listing<Connector> {
+    Connector::list(servers.into_iter().filter(McpServer::is_account_connector).map(|server| {
+        let connector =
+            RawConnector { id: server.id, name: server.name, slug: None, url: server.url };
+        match server.status.as_str() {
+            "connected" => Ok(connector),
+            "needs-auth" => Err(connector.needs_sign_in()),
+            "pending" => {
+                Err(connector.note(STILL_CONNECTING, "was still connecting when time ran out"))
+            }
+            status => {
+                let remark =
+                    format!("has the status {} in Claude Code; see `/mcp`", text::label(status));
+                Err(connector.note("connector-not-connected", &remark))
+            }
+        }
+    }))
+}
+
+fn failure(error: io::Error) -> Failure {
+    const CLAUDE: &str = "Claude Code";
+    match error.kind() {
+        io::ErrorKind::TimedOut => Failure::TimedOut(CLAUDE),
+        io::ErrorKind::InvalidData => {
+            Failure::UnexpectedReply { from: CLAUDE, detail: error.to_string() }
+        }
+        _ => Failure::ClaudeUnavailable(error.to_string()),
+    }
+}

@@ -1,0 +1,139 @@
+//! Named time zones, with the same rules on every machine.
+
+use std::fmt;
+use std::str::FromStr;
+use std::sync::LazyLock;
+
+use jiff::tz::{TimeZone, TimeZoneDatabase};
+use jiff::{Timestamp, ZonedDateTime};
+use serde::{Serialize, Serializer};
+
+use crate::error::Problem;
+use crate::text;
+
+/// The machine's own database and chrono-tz's offsets both lag behind the law.
+static RULES: LazyLock<TimeZoneDatabase> = LazyLock::new(TimeZoneDatabase::bundled);
+
+/// A zone of the IANA database.
+#[derive(Clone, Debug)]
+pub(crate) struct Zone {
+    name: &'static str,
+    rules: TimeZone,
+}
+
+impl Zone {
+    pub(crate) fn utc() -> Self {
+        Self { name: "UTC", rules: TimeZone::UTC }
+    }
+
+    /// The zone of this name, in any letter case.
+    pub(crate) fn named(name: &str) -> Option<Self> {
+        let name = names().find(|known| known.eq_ignore_ascii_case(name))?;
+        Some(Self { name, rules: RULES.get(name).ok()? })
+    }
+
+    pub(crate) fn name(&self) -> &'static str {
+        self.name
+    }
+
+    pub(crate) fn rules(&self) -> &TimeZone {
+        &self.rules
+    }
+
+    pub(crate) fn local(&self, instant: Timestamp) -> ZonedDateTime {
+        instant.to_zoned_datetime(self.rules.clone())
+    }
+
+    /// The first instant after `now` at which the UTC offset differs.
+    pub(crate) fn next_offset_change(&self, now: Timestamp) -> Option<Timestamp> {
+        // Some transitions change only the abbreviation, and a zone may have those for ever.
+        const TRANSITIONS_SEARCHED: usize = 8;
+        let offset = self.rules.to_offset(now);
+        let mut transitions = self.rules.following(now).take(TRANSITIONS_SEARCHED);
+        transitions.find(|next| next.offset() != offset).map(|next| next.timestamp())
+    }
+}
+
+fn names() -> impl Iterator<Item = &'static str> + Clone {
+    chrono_tz::TZ_VARIANTS.iter().map(|zone| zone.name())
+}
+
+impl FromStr for Zone {
+    type Err = Problem;
+
+    fn from_str(typed: &str) -> Result<Self, Problem> {
+        let typed = typed.trim();
+        Self::named(typed).ok_or_else(|| {
+            let hint = match nearest_name(typed) {
+                Some(name) => format!("did you mean `{name}`?"),
+                None => "use an IANA name, such as `Europe/Berlin` or `UTC`".to_owned(),
+            };
+            Problem::new(format!("unknown time zone {}", text::cited(typed)), hint)
+        })
+    }
+}
+
+/// People get the city right more often than the region, so the city decides.
+fn nearest_name(typed: &str) -> Option<&'static str> {
+    fn city(name: &str) -> &str {
+        name.rsplit('/').next().unwrap_or(name)
+    }
+    // `Etc/GMT+2` is two hours behind UTC, and one abbreviation is a letter away from the next.
+    let places = names().filter(|name| name.contains('/') && !name.starts_with("Etc/"));
+    let typed = typed.replace(' ', "_");
+    let meant = text::nearest(city(&typed), places.clone().map(city))?;
+    places.into_iter().find(|name| city(name) == meant)
+}
+
+impl PartialEq for Zone {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
+impl Eq for Zone {}
+
+impl fmt::Display for Zone {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name)
+    }
+}
+
+impl Serialize for Zone {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.name)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_name_has_rules_in_any_letter_case() {
+        for name in names() {
+            assert_eq!(name.to_lowercase().parse::<Zone>().unwrap().name(), name);
+        }
+    }
+
+    #[test]
+    fn offsets_follow_the_law_of_2026() {
+        let zone: Zone = "America/Vancouver".parse().unwrap();
+        let now = "2026-12-25T12:00:00Z".parse().unwrap();
+        assert_eq!(zone.local(now).offset(), jiff::tz::offset(-7));
+        assert_eq!(zone.next_offset_change(now), None);
+    }
+
+    #[test]
+    fn a_typo_suggests_the_zone() {
+        for (typed, meant) in [
+            ("Europe/Berln", Some("Europe/Berlin")),
+            ("new york", Some("America/New_York")),
+            ("Europe/Tokyo", Some("Asia/Tokyo")),
+            ("GMT+2", None),
+            ("Mars/Olympus", None),
+        ] {
+            assert_eq!(nearest_name(typed), meant, "{typed}");
+        }
+    }
+}

@@ -1,0 +1,61 @@
+//! Cleaning up after Ctrl-C or SIGTERM, which end a process without running its destructors.
+
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Mutex, MutexGuard, Once, PoisonError};
+
+type Actions = BTreeMap<u64, Box<dyn FnOnce() + Send>>;
+
+static PENDING: Mutex<Actions> = Mutex::new(BTreeMap::new());
+
+/// An action that runs once: when this is dropped, or when a signal ends the process.
+#[must_use]
+pub(crate) struct Cleanup(u64);
+
+impl Cleanup {
+    /// The action must not create or drop another `Cleanup`.
+    pub(crate) fn new(action: impl FnOnce() + Send + 'static) -> Self {
+        static WATCHING: Once = Once::new();
+        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
+        WATCHING.call_once(watch_signals);
+        let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
+        pending().insert(id, Box::new(action));
+        Self(id)
+    }
+}
+
+impl Drop for Cleanup {
+    fn drop(&mut self) {
+        let mut pending = pending();
+        if let Some(action) = pending.remove(&self.0) {
+            action();
+        }
+    }
+}
+
+fn pending() -> MutexGuard<'static, Actions> {
+    PENDING.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+#[cfg(unix)]
+fn watch_signals() {
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+
+    let Ok(mut signals) = signal_hook::iterator::Signals::new([SIGHUP, SIGINT, SIGTERM]) else {
+        return;
+    };
+    std::thread::spawn(move || {
+        if let Some(signal) = signals.forever().next() {
+            // The lock is held to the end, so that no other thread starts work or exits first.
+            let mut pending = pending();
+            while let Some((_, action)) = pending.pop_last() {
+                action();
+            }
+            let _ = signal_hook::low_level::emulate_default_handler(signal);
+        }
+    });
+}
+
+/// Elsewhere the console delivers Ctrl-C to child processes itself.
+#[cfg(not(unix))]
+fn watch_signals() {}

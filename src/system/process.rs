@@ -1,0 +1,184 @@
+//! Child processes that cannot hang us, flood us or outlive us.
+
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::process::{Command, ExitStatus, Stdio};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::thread;
+use std::time::Duration;
+
+use super::deadline::Deadline;
+use super::file::{KIB, MIB, size};
+use super::interrupt::Cleanup;
+use crate::text;
+
+const STDOUT_LIMIT: usize = 32 * MIB;
+const STDERR_KEPT: usize = 64 * KIB;
+
+/// What a finished child left behind.
+pub(crate) struct Output {
+    pub(crate) status: ExitStatus,
+    pub(crate) stdout: Vec<u8>,
+    pub(crate) stderr: String,
+}
+
+impl Output {
+    /// The child's own account of a failure, on one line.
+    pub(crate) fn complaint(&self) -> String {
+        match self.stderr.lines().map(str::trim).find(|line| !line.is_empty()) {
+            Some(line) => text::shortened(line, 300).into_owned(),
+            None => self.status.to_string(),
+        }
+    }
+}
+
+/// Runs a command to its end. Missing the deadline is [`io::ErrorKind::TimedOut`].
+pub(crate) fn run(command: &mut Command, stdin: &[u8], deadline: Deadline) -> io::Result<Output> {
+    let mut child = Child::spawn(command)?;
+    child.send(stdin);
+    child.finish(deadline)
+}
+
+/// A running child. Dropping it kills it and whatever it started.
+pub(crate) struct Child {
+    process: std::process::Child,
+    stdin: Option<Sender<Vec<u8>>>,
+    stdout: Receiver<io::Result<Vec<u8>>>,
+    stderr: Receiver<Vec<u8>>,
+    _kill_group: Cleanup,
+}
+
+impl Child {
+    pub(crate) fn spawn(command: &mut Command) -> io::Result<Self> {
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(command, 0);
+        // No child has any use for the user's token.
+        command.env_remove("SCHEDULE_PROMPT_TOKEN");
+        let mut process =
+            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+        let id = process.id();
+        Ok(Self {
+            _kill_group: Cleanup::new(move || kill_group(id)),
+            stdin: process.stdin.take().map(feed),
+            stdout: read_lines(process.stdout.take().expect("stdout is piped")),
+            stderr: read_start(process.stderr.take().expect("stderr is piped")),
+            process,
+        })
+    }
+
+    /// Queues input. A child that has stopped reading explains itself in its output.
+    pub(crate) fn send(&self, bytes: &[u8]) {
+        if let Some(stdin) = &self.stdin {
+            let _ = stdin.send(bytes.to_vec());
+        }
+    }
+
+    pub(crate) fn close_stdin(&mut self) {
+        self.stdin = None;
+    }
+
+    /// The next line of stdout with its line break, or `None` at the end.
+    pub(crate) fn next_line(&self, deadline: Deadline) -> io::Result<Option<Vec<u8>>> {
+        // Otherwise a child that never pauses would never be late.
+        if deadline.has_passed() {
+            return Err(timed_out());
+        }
+        match self.stdout.recv_timeout(deadline.remaining()) {
+            Ok(line) => line.map(Some),
+            Err(RecvTimeoutError::Disconnected) => Ok(None),
+            Err(RecvTimeoutError::Timeout) => Err(timed_out()),
+        }
+    }
+
+    /// Closes stdin, then collects the rest of the output and the exit status.
+    pub(crate) fn finish(&mut self, deadline: Deadline) -> io::Result<Output> {
+        self.close_stdin();
+        let mut stdout = Vec::new();
+        while let Some(line) = self.next_line(deadline)? {
+            stdout.extend(line);
+            if stdout.len() > STDOUT_LIMIT {
+                return Err(flooded());
+            }
+        }
+        let status = self.wait(deadline)?;
+        // A daemon that the child started may hold stderr open for good.
+        let stderr = self.stderr.recv_timeout(Duration::from_millis(500)).unwrap_or_default();
+        Ok(Output { status, stdout, stderr: String::from_utf8_lossy(&stderr).into_owned() })
+    }
+
+    fn wait(&mut self, deadline: Deadline) -> io::Result<ExitStatus> {
+        loop {
+            match self.process.try_wait()? {
+                Some(status) => return Ok(status),
+                None if deadline.has_passed() => return Err(timed_out()),
+                None => thread::sleep(Duration::from_micros(500)),
+            }
+        }
+    }
+}
+
+impl Drop for Child {
+    fn drop(&mut self) {
+        let _ = self.process.kill();
+        let _ = self.process.wait();
+    }
+}
+
+fn timed_out() -> io::Error {
+    io::Error::new(io::ErrorKind::TimedOut, "it did not answer in time")
+}
+
+fn flooded() -> io::Error {
+    let message = format!("it printed more than {}", size(STDOUT_LIMIT));
+    io::Error::new(io::ErrorKind::InvalidData, message)
+}
+
+fn feed(mut pipe: impl Write + Send + 'static) -> Sender<Vec<u8>> {
+    let (sender, chunks) = mpsc::channel::<Vec<u8>>();
+    thread::spawn(move || chunks.iter().try_for_each(|chunk| pipe.write_all(&chunk)));
+    sender
+}
+
+fn read_lines(pipe: impl Read + Send + 'static) -> Receiver<io::Result<Vec<u8>>> {
+    let (sender, lines) = mpsc::sync_channel(1);
+    thread::spawn(move || {
+        let mut pipe = BufReader::new(pipe);
+        loop {
+            let mut line = Vec::new();
+            let line =
+                match pipe.by_ref().take(STDOUT_LIMIT as u64 + 1).read_until(b'\n', &mut line) {
+                    Ok(0) => return,
+                    Ok(length) if length > STDOUT_LIMIT => Err(flooded()),
+                    outcome => outcome.map(|_| line),
+                };
+            let failed = line.is_err();
+            if sender.send(line).is_err() || failed {
+                return;
+            }
+        }
+    });
+    lines
+}
+
+/// Keeps the start of a stream and drains the rest, so that the child never blocks on it.
+fn read_start(mut pipe: impl Read + Send + 'static) -> Receiver<Vec<u8>> {
+    let (sender, start) = mpsc::channel();
+    thread::spawn(move || {
+        let mut kept = Vec::new();
+        let _ = pipe.by_ref().take(STDERR_KEPT as u64).read_to_end(&mut kept);
+        let _ = sender.send(kept);
+        io::copy(&mut pipe, &mut io::sink())
+    });
+    start
+}
+
+#[cfg(unix)]
+fn kill_group(leader: u32) {
+    use rustix::process::{Pid, Signal, kill_process_group};
+
+    if let Some(group) = i32::try_from(leader).ok().and_then(Pid::from_raw) {
+        let _ = kill_process_group(group, Signal::KILL);
+    }
+}
+
+#[cfg(not(unix))]
+fn kill_group(_leader: u32) {}

@@ -1,0 +1,111 @@
+//! The product goes to stdout and everything else to stderr, in colour only on a terminal.
+
+use std::io::{self, Write};
+
+use anstyle::{AnsiColor, Style};
+use anyhow::{Context as _, Result};
+use serde::Serialize;
+
+use crate::error::Problem;
+use crate::text;
+
+pub(crate) const PLAIN: Style = Style::new();
+pub(crate) const BOLD: Style = Style::new().bold();
+pub(crate) const DIM: Style = Style::new().dimmed();
+pub(crate) const RED: Style = AnsiColor::Red.on_default();
+pub(crate) const GREEN: Style = AnsiColor::Green.on_default();
+pub(crate) const YELLOW: Style = AnsiColor::Yellow.on_default();
+pub(crate) const CYAN: Style = AnsiColor::Cyan.on_default();
+
+/// Text for a person to read. Nothing added to it can control their terminal.
+#[derive(Default)]
+pub(crate) struct Report(String);
+
+impl Report {
+    pub(crate) fn push(&mut self, style: Style, text: impl AsRef<str>) -> &mut Self {
+        self.0.push_str(&format!("{style}{}{style:#}", text::printable(text.as_ref())));
+        self
+    }
+
+    pub(crate) fn line(&mut self, style: Style, text: impl AsRef<str>) -> &mut Self {
+        self.push(style, text).push(PLAIN, "\n")
+    }
+
+    /// A line such as `warning: …`.
+    pub(crate) fn labelled(
+        &mut self,
+        style: Style,
+        label: &str,
+        text: impl AsRef<str>,
+    ) -> &mut Self {
+        self.push(style.bold(), format!("{label}:")).push(PLAIN, " ").line(PLAIN, text)
+    }
+
+    /// Rows of styled cells, in aligned columns.
+    pub(crate) fn table<const N: usize>(&mut self, rows: &[[(Style, String); N]]) -> &mut Self {
+        use unicode_width::UnicodeWidthStr as _;
+
+        let widths: [usize; N] = std::array::from_fn(|column| {
+            rows.iter().map(|row| text::single_line(&row[column].1).width()).max().unwrap_or(0)
+        });
+        for row in rows {
+            let mut padding = 0;
+            for ((style, cell), width) in row.iter().zip(widths) {
+                let cell = text::single_line(cell);
+                if !cell.is_empty() {
+                    self.push(PLAIN, " ".repeat(std::mem::take(&mut padding))).push(*style, &cell);
+                }
+                padding += width - cell.width() + 2;
+            }
+            self.push(PLAIN, "\n");
+        }
+        self
+    }
+
+    pub(crate) fn print(&self) -> Result<()> {
+        write_stdout(anstream::stdout().lock(), &self.0)
+    }
+
+    /// There is nowhere left to report a failure of stderr.
+    pub(crate) fn eprint(&self) {
+        let _ = anstream::stderr().write_all(self.0.as_bytes());
+    }
+}
+
+/// Prints the product byte for byte.
+pub(crate) fn print(text: &str) -> Result<()> {
+    write_stdout(io::stdout().lock(), text)
+}
+
+pub(crate) fn print_json(value: &impl Serialize) -> Result<()> {
+    print(&format!("{}\n", text::printable(&serde_json::to_string_pretty(value)?)))
+}
+
+pub(crate) fn warn(message: impl AsRef<str>) {
+    Report::default().labelled(YELLOW, "warning", message).eprint();
+}
+
+/// Prints an error, its causes and its hint.
+pub(crate) fn error(error: &anyhow::Error) {
+    let mut report = Report::default();
+    report.labelled(RED, "error", text::without_credentials(&error.to_string()));
+    for cause in error.chain().skip(1) {
+        report
+            .push(DIM, "  caused by: ")
+            .line(PLAIN, text::without_credentials(&cause.to_string()));
+    }
+    if let Some(problem) = error.downcast_ref::<Problem>() {
+        report.labelled(CYAN, "hint", &problem.hint);
+    }
+    report.eprint();
+}
+
+fn write_stdout(mut stdout: impl Write, text: &str) -> Result<()> {
+    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+        // A reader such as `head` has seen enough, which is no reason to leave work half done.
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        outcome => outcome.with_context(|| {
+            Problem::new("cannot write to stdout", "check where it leads, and the free disk space")
+        }),
+    }
+}

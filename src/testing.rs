@@ -1,0 +1,12 @@
+//! What unit tests share.
+
+use serde_json::Value;
+
+/// The rows of a file in `tests/vectors`.
+pub(crate) fn vectors(name: &str) -> Vec<Value> {
+    let path = format!("{}/tests/vectors/{name}.jsonl", env!("CARGO_MANIFEST_DIR"));
+    let lines = std::fs::read_to_string(path).unwrap();
+    let rows: Vec<Value> = lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert!(!rows.is_empty());
+    rows
+}

@@ -1,0 +1,143 @@
+//! Making outside text safe to show, and guessing what a typo meant.
+
+use std::borrow::Cow;
+use std::fmt::Write as _;
+
+/// Whether a character can drive a terminal, reorder what a reader sees, or hide from them.
+fn is_hazard(c: char) -> bool {
+    c.is_control()
+        || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{e0000}'..='\u{e007f}')
+}
+
+/// Spells out hazardous characters as `\u001b`, keeping line breaks and tabs.
+pub(crate) fn printable(text: &str) -> Cow<'_, str> {
+    escape_where(text, |c| is_hazard(c) && !matches!(c, '\n' | '\t'))
+}
+
+/// Like [`printable`], for text that must stay on one line.
+pub(crate) fn single_line(text: &str) -> Cow<'_, str> {
+    escape_where(text, is_hazard)
+}
+
+/// A JSON string that stays on one line, so that its content cannot pass for its surroundings.
+pub(crate) fn quoted(text: &str) -> String {
+    single_line(&serde_json::Value::from(text).to_string()).into_owned()
+}
+
+/// A name as a prompt shows it: short and [`quoted`].
+pub(crate) fn label(name: &str) -> String {
+    without_mentions(&quoted(&shortened(name, 100)))
+}
+
+/// Agent clients attach the file that a word starting with `@` names.
+pub(crate) fn without_mentions(line: &str) -> String {
+    let words = line.split_inclusive(|c: char| c.is_whitespace() || c == '"' || c == '\u{feff}');
+    words
+        .map(|word| word.strip_prefix('@').map_or(word.to_owned(), |rest| format!("\\u0040{rest}")))
+        .collect()
+}
+
+/// Hides the `user:password@` of every URL in a message.
+pub(crate) fn without_credentials(message: &str) -> String {
+    let hide = |word: &str| {
+        let (scheme, rest) = word.split_once("://")?;
+        Some(format!("{scheme}://***@{}", rest.rsplit_once('@')?.1))
+    };
+    let words = message.split_inclusive(char::is_whitespace);
+    words.map(|word| hide(word).unwrap_or_else(|| word.to_owned())).collect()
+}
+
+fn escape_where(text: &str, must_escape: impl Fn(char) -> bool) -> Cow<'_, str> {
+    if !text.contains(&must_escape) {
+        return Cow::Borrowed(text);
+    }
+    let mut escaped = String::with_capacity(text.len());
+    for c in text.chars() {
+        if must_escape(c) {
+            for unit in c.encode_utf16(&mut [0; 2]) {
+                let _ = write!(escaped, "\\u{unit:04x}");
+            }
+        } else {
+            escaped.push(c);
+        }
+    }
+    Cow::Owned(escaped)
+}
+
+/// At most `max_chars` characters, with an ellipsis where the rest was.
+pub(crate) fn shortened(text: &str, max_chars: usize) -> Cow<'_, str> {
+    match text.char_indices().nth(max_chars) {
+        Some((end, _)) => Cow::Owned(format!("{}…", &text[..end])),
+        None => Cow::Borrowed(text),
+    }
+}
+
+/// Outside text as an error message cites it: short, on one line, between backticks.
+pub(crate) fn cited(text: &str) -> String {
+    format!("`{}`", single_line(&shortened(&without_credentials(text), 80)))
+}
+
+/// "1 file", "2 files".
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// The candidate that `typo` most likely meant, if any is close.
+pub(crate) fn nearest<'a>(
+    typo: &str,
+    candidates: impl IntoIterator<Item = &'a str>,
+) -> Option<&'a str> {
+    // The distance is quadratic, and nothing this long is a typo.
+    const LONGEST_TYPO: usize = 100;
+    const LEAST_SIMILARITY: f64 = 0.6;
+    if typo.len() > LONGEST_TYPO {
+        return None;
+    }
+    let typo = typo.to_lowercase();
+    candidates
+        .into_iter()
+        .map(|name| (strsim::normalized_damerau_levenshtein(&typo, &name.to_lowercase()), name))
+        .filter(|(similarity, _)| *similarity >= LEAST_SIMILARITY)
+        .max_by(|(a, _), (b, _)| a.total_cmp(b))
+        .map(|(_, name)| name)
+}
+
+/// A hint for an unknown name: the near one, or else all of them.
+pub(crate) fn suggestion(typo: &str, known: &[impl AsRef<str>]) -> String {
+    const MOST_LISTED: usize = 20;
+    let names = known.iter().map(AsRef::as_ref);
+    match nearest(typo, names.clone()) {
+        Some(name) => format!("did you mean {}?", cited(name)),
+        None if known.is_empty() => "there are none to choose from".to_owned(),
+        None => {
+            let listed: Vec<_> = names.take(MOST_LISTED).map(cited).collect();
+            let rest = if known.len() > MOST_LISTED { ", …" } else { "" };
+            format!("choose from {}{rest}", listed.join(", "))
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn quoted_text_is_one_line_of_json_that_reads_back_whole() {
+        let text = "a\"\n## b\u{1b}[0m\u{0}\u{85}\u{2028}\u{202e}\u{e0041}会";
+        let quoted = quoted(text);
+        assert_eq!(quoted, r#""a\"\n## b\u001b[0m\u0000\u0085\u2028\u202e\udb40\udc41会""#);
+        assert_eq!(serde_json::from_str::<String>(&quoted).unwrap(), text);
+    }
+
+    #[test]
+    fn printable_text_keeps_its_layout() {
+        assert_eq!(printable("a\n\tb\r\u{1b}"), "a\n\tb\\u000d\\u001b");
+    }
+
+    #[test]
+    fn only_a_close_name_is_suggested() {
+        let known = ["timezone", "request"];
+        assert_eq!(suggestion("time_zone", &known), "did you mean `timezone`?");
+        assert_eq!(suggestion("colour", &known), "choose from `timezone`, `request`");
+    }
+}
