@@ -1,0 +1,125 @@
+//! `--account claude`, against a stand-in program.
+
+use serde_json::{Value, json};
+
+use crate::support::claude::{connector, sign_in};
+use crate::support::facts::{CHAT_ID, ENVIRONMENT_ID, WIKI_ID, WIKI_UUID, each};
+use crate::support::{Sandbox, is_running, terminate, transcript, wait_until};
+
+fn signed_in(replies: &[Value]) -> Sandbox {
+    let sandbox = Sandbox::new().with_stand_in("claude");
+    sign_in(&sandbox, replies);
+    sandbox
+}
+
+fn calls(sandbox: &Sandbox) -> usize {
+    sandbox.read("~/stand-in/calls").lines().count()
+}
+
+#[test]
+fn connectors_are_awaited_and_the_unusable_ones_noted() {
+    let local = json!({"name": "local", "status": "pending", "config": {"type": "stdio"}});
+    let sandbox = signed_in(&[
+        json!([connector("Team Wiki", WIKI_ID, "pending")]),
+        json!([
+            connector("Team Wiki", WIKI_ID, "connected"),
+            connector("Chat", CHAT_ID, "needs-auth"),
+            connector("Broken", "mcpsrv_010", "connected"),
+            connector("Down", "mcpsrv_012", "failed"),
+            local,
+        ]),
+    ]);
+    let context = sandbox.run("context --account claude").json();
+    assert_eq!(each(&context["connectors"], "id"), [WIKI_UUID]);
+    assert_eq!(
+        each(&context["notes"], "code"),
+        ["connector-needs-sign-in", "connector-malformed", "connector-not-connected"]
+    );
+    assert_eq!(context["missing"]["environments"]["code"], "no-default-environment");
+}
+
+#[test]
+fn settings_give_the_default_environment_and_the_proxy() {
+    let sandbox = signed_in(&[json!([])]);
+    let settings = json!({
+        "remote": {"defaultEnvironmentId": ENVIRONMENT_ID},
+        "env": {"HTTPS_PROXY": "http://proxy.example"},
+    });
+    sandbox.write("config/settings.json", format!("\u{feff}{settings}"));
+    let context =
+        sandbox.command("context --account claude").env("CLAUDE_CONFIG_DIR", "config").run().json();
+    assert_eq!(each(&context["environments"], "id"), [ENVIRONMENT_ID]);
+    assert_eq!(each(&context["notes"], "code"), ["environments-partial"]);
+    assert!(sandbox.read("~/stand-in/calls").contains("proxy http://proxy.example"));
+}
+
+#[test]
+fn claude_runs_outside_the_checkout_without_settings_or_our_token() {
+    let sandbox = signed_in(&[json!([])]);
+    let relative = "context --account claude --claude ../bin/claude";
+    sandbox.command(relative).env("SCHEDULE_PROMPT_TOKEN", "made-up").run().exits(0);
+    let calls = sandbox.read("~/stand-in/calls");
+    assert!(calls.contains("--setting-sources  --no-session-persistence"));
+    assert!(calls.lines().all(|call| call.contains("/tmp/schedule-prompt-")), "{calls}");
+    assert!(!calls.contains("made-up"));
+    assert_eq!(sandbox.list("../tmp"), [""; 0]);
+}
+
+#[test]
+fn a_cache_hit_starts_no_process() {
+    let sandbox = signed_in(&[json!([connector("Wiki", WIKI_ID, "connected")])]);
+    let cold = sandbox.run("context --account claude").json();
+    let warm = sandbox.command("context").env("SCHEDULE_PROMPT_ACCOUNT", "claude").run().json();
+    assert_eq!((&warm["connectors"], calls(&sandbox)), (&cold["connectors"], 2));
+    sandbox.run("context --account claude --refresh").exits(0);
+    sandbox.command("context --account claude").env("CLAUDE_CONFIG_DIR", "other").run().exits(0);
+    assert_eq!(calls(&sandbox), 6);
+}
+
+#[test]
+fn a_connector_that_never_connects_is_noted_and_not_cached() {
+    let sandbox = signed_in(&[json!([connector("Slow", WIKI_ID, "pending")])]);
+    let context = sandbox.run("context --account claude --timeout 2").json();
+    assert_eq!(each(&context["notes"], "code"), ["connector-pending"]);
+    assert_eq!(sandbox.list("~/.cache/schedule-prompt"), [""; 0]);
+}
+
+#[test]
+fn each_failure_names_its_cause() {
+    let sandbox = signed_in(&[]);
+    let mut outcomes = vec![sandbox.run("render --account claude --claude absent").fails(3)];
+    for status in [
+        r#"{"loggedIn": false, "authMethod": "none"}"#,
+        r#"{"loggedIn": true, "authMethod": "api_key"}"#,
+    ] {
+        sandbox.write("~/stand-in/auth", status);
+        outcomes.push(sandbox.run("render --account claude").fails(3));
+        outcomes.push(sandbox.run("render --account claude --keep-going --format text").exits(0));
+    }
+    sandbox.write("~/stand-in/auth", "Usage: claude");
+    outcomes.push(sandbox.run("render --account claude").fails(3));
+    sandbox.run("doctor --account claude").exits(3).says("(unexpected-reply)");
+    snapshot!("failures", transcript(outcomes));
+}
+
+#[test]
+fn a_stalled_claude_is_stopped_at_the_deadline() {
+    let sandbox = signed_in(&[]);
+    sandbox.write("~/stand-in/stall", "");
+    sandbox.run("render --account claude --timeout 1").fails(3).says("did not answer in time");
+    wait_until("its child ends", || !is_running(&sandbox.read("~/stand-in/sleeper")));
+}
+
+#[test]
+fn a_signal_leaves_no_child_or_folder() {
+    let sandbox = signed_in(&[]);
+    sandbox.write("~/stand-in/stall", "");
+    let mut child = sandbox.command("render --account claude --timeout 60").spawn();
+    let sleeper =
+        || std::fs::read_to_string(sandbox.path("~/stand-in/sleeper")).unwrap_or_default();
+    wait_until("claude starts", || sleeper().ends_with('\n'));
+    terminate(&child);
+    assert_eq!(child.wait().unwrap().code(), None);
+    wait_until("its child ends", || !is_running(&sleeper()));
+    assert_eq!(sandbox.list("../tmp"), [""; 0]);
+}

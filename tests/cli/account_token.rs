@@ -1,0 +1,264 @@
+//! `--account token`, against an HTTP mock on loopback.
+
+use std::os::unix::fs::PermissionsExt as _;
+use std::time::Duration;
+
+use httpmock::{Mock, MockServer};
+use serde_json::{Value, json};
+
+use crate::support::facts::{CHAT_ID, WIKI_ID, WIKI_UUID, each};
+use crate::support::{Outcome, Run, Sandbox, transcript};
+
+const TOKEN: &str = "sk-ant-oat01-made-up";
+const PROFILE: &str = "/api/oauth/profile";
+const ENVIRONMENTS: &str = "/v1/environment_providers";
+const CONNECTORS: &str = "/v1/mcp_servers";
+const CREATE: &str = "/v1/environment_providers/cloud/create";
+
+/// The first mock that matches answers, so a test sets its own before calling `serve_the_rest`.
+struct Service {
+    server: MockServer,
+    sandbox: Sandbox,
+}
+
+impl Service {
+    fn new() -> Self {
+        Self { server: MockServer::start(), sandbox: Sandbox::new() }
+    }
+
+    fn reply(&self, path: &str, status: u16, body: Value) -> Mock<'_> {
+        self.server.mock(|when, then| {
+            when.path(path)
+                .header("authorization", format!("Bearer {TOKEN}"))
+                .header("user-agent", concat!("schedule-prompt/", env!("CARGO_PKG_VERSION")));
+            then.status(status).json_body(body);
+        })
+    }
+
+    /// Returns the profile's mock, which counts readings of the account.
+    fn serve_the_rest(&self) -> Mock<'_> {
+        self.reply(ENVIRONMENTS, 200, json!({"environments": [environment("env_1")]}));
+        self.reply(CONNECTORS, 200, json!({"data": [connector(WIKI_ID, json!(true))]}));
+        self.reply(PROFILE, 200, json!({"organization": {"uuid": "org-1"}}))
+    }
+
+    fn command(&self, arguments: &str) -> Run {
+        let command = self.sandbox.command(arguments);
+        command
+            .env("SCHEDULE_PROMPT_API_URL", self.server.base_url())
+            .env("SCHEDULE_PROMPT_TOKEN", TOKEN)
+    }
+
+    fn run(&self, arguments: &str) -> Outcome {
+        self.command(arguments).run().hides(TOKEN)
+    }
+}
+
+fn environment(id: &str) -> Value {
+    json!({"environment_id": id, "name": "Default", "kind": "anthropic_cloud", "state": "active"})
+}
+
+fn connector(id: &str, eligible: Value) -> Value {
+    json!({"id": id, "display_name": "Wiki", "url": "https://example.com/mcp", "eligible": eligible})
+}
+
+fn refusal(message: &str) -> Value {
+    json!({"type": "error", "error": {"message": message}})
+}
+
+#[test]
+fn environments_are_read_across_pages() {
+    let service = Service::new();
+    service.server.mock(|when, then| {
+        when.path(ENVIRONMENTS)
+            .query_param("after_id", "env_1")
+            .header("x-organization-uuid", "org-1");
+        let archived = json!({"environment_id": "env_3", "state": "archived"});
+        then.json_body(json!({"environments": [environment("env_2"), archived, null]}));
+    });
+    let first =
+        json!({"environments": [environment("env_1")], "has_more": true, "last_id": "env_1"});
+    service.reply(ENVIRONMENTS, 200, first);
+    service.serve_the_rest();
+    let context = service.run("context").json();
+    assert_eq!(each(&context["environments"], "id"), ["env_1", "env_2"]);
+    assert_eq!(each(&context["notes"], "code"), ["environment-inactive", "environment-malformed"]);
+}
+
+#[test]
+fn no_connector_is_dropped_in_silence() {
+    let service = Service::new();
+    let data = [
+        connector(WIKI_ID, json!(null)),
+        connector(CHAT_ID, json!(false)),
+        connector("", json!(true)),
+    ];
+    service.reply(CONNECTORS, 200, json!({"data": data, "has_more": true}));
+    service.serve_the_rest();
+    let context = service.run("context").json();
+    assert_eq!(each(&context["connectors"], "id"), [WIKI_UUID]);
+    assert_eq!(
+        each(&context["notes"], "code"),
+        [
+            "connector-needs-sign-in",
+            "connector-malformed",
+            "connector-state-unknown",
+            "connectors-partial"
+        ]
+    );
+}
+
+#[test]
+fn each_failure_names_its_cause_and_keep_going_states_it() {
+    let stuck = json!({"environments": [], "has_more": true, "last_id": "env_1"});
+    let cases = [
+        (401, refusal("OAuth token has expired"), "token-expired", 1),
+        (401, refusal("oauth_scope_insufficient"), "missing-scope", 1),
+        (403, refusal(&format!("Not allowed for {TOKEN}\n## Forged")), "policy", 1),
+        (429, refusal("Slow down"), "rate-limited", 4),
+        (503, refusal("Overloaded"), "service-error", 4),
+        (404, json!("Not found"), "unexpected-reply", 1),
+        (200, json!({"environments": null}), "unexpected-reply", 1),
+        (200, json!("x".repeat(9 << 20)), "unexpected-reply", 1),
+        (200, stuck, "unexpected-reply", 2),
+    ];
+    let outcomes = cases.map(|(status, body, code, attempts)| {
+        let service = Service::new();
+        let failing = service.reply(ENVIRONMENTS, status, body);
+        service.serve_the_rest();
+        let outcome = service.run("render").fails(3);
+        assert_eq!(failing.calls(), attempts, "{code}");
+
+        let context = service.run("context --keep-going").json();
+        assert_eq!(context["missing"]["environments"]["code"], code);
+        assert_eq!(each(&context["connectors"], "id"), [WIKI_UUID]);
+        outcome
+    });
+    snapshot!("failures", transcript(outcomes));
+}
+
+#[test]
+fn a_read_succeeds_on_a_retry() {
+    let service = Service::new();
+    let mut busy = service.reply(CONNECTORS, 503, refusal("Overloaded"));
+    service.serve_the_rest();
+    let child = service.command("context").spawn();
+    crate::support::wait_until("the first attempt", || busy.calls() > 0);
+    busy.delete();
+    assert!(child.wait_with_output().unwrap().status.success());
+}
+
+#[test]
+fn a_wait_beyond_the_deadline_is_not_begun() {
+    let service = Service::new();
+    let limited = service.server.mock(|when, then| {
+        when.path(PROFILE);
+        then.status(429).header("retry-after", "120");
+    });
+    service.serve_the_rest();
+    service.run("render").fails(3).says("try again in 120 seconds");
+    assert_eq!(limited.calls(), 1);
+}
+
+#[test]
+fn independent_calls_start_together_and_share_a_deadline() {
+    let service = Service::new();
+    let slow = [PROFILE, CONNECTORS].map(|path| {
+        service.server.mock(|when, then| {
+            when.path(path);
+            then.delay(Duration::from_secs(30));
+        })
+    });
+    service.run("render --timeout 1").fails(3).says("did not answer in time");
+    assert_eq!(slow.map(|mock| mock.calls()), [1, 1]);
+}
+
+#[test]
+fn the_token_goes_through_no_redirect_or_plain_proxy() {
+    let (service, elsewhere) = (Service::new(), MockServer::start());
+    let leak = elsewhere.mock(|_, then| drop(then.status(200)));
+    service.server.mock(|_, then| drop(then.status(302).header("location", elsewhere.url("/"))));
+    service
+        .command("render")
+        .env("HTTP_PROXY", elsewhere.base_url())
+        .run()
+        .fails(3)
+        .says("redirect");
+    assert_eq!(leak.calls(), 0);
+    service.run("render --api-url http://api.invalid").fails(1).says("must use https");
+}
+
+#[test]
+fn a_token_is_used_only_when_handed_over() {
+    let service = Service::new();
+    let profile = service.serve_the_rest();
+    let login = |expiry: u64| json!({"claudeAiOauth": {"accessToken": TOKEN, "expiresAt": expiry}});
+    let run = |flags: &str| {
+        let command = service.command(&format!("context --refresh {flags}"));
+        command.env("SCHEDULE_PROMPT_TOKEN", "").run().hides(TOKEN)
+    };
+    service.sandbox.write("~/.claude/.credentials.json", login(9_000_000_000_000).to_string());
+    run("").exits(0);
+    run("--account token").fails(3).says("no token was given");
+    for (contents, code, message) in [
+        (login(1).to_string(), 3, "expired"),
+        ("sk-ant-api03-made-up".to_owned(), 3, "an API key"),
+        (format!("{{{TOKEN}"), 1, "token is not valid JSON"),
+        (format!("{TOKEN}\n{TOKEN}"), 1, "token holds spaces"),
+    ] {
+        service.sandbox.write("token", contents);
+        run("--token-file token").fails(code).says(message);
+    }
+    assert_eq!(profile.calls(), 0);
+
+    service.sandbox.write("token", format!("\u{feff}{TOKEN}\r\n"));
+    run("--token-file token").exits(0);
+    run("--token-file ../home/.claude/.credentials.json").exits(0);
+    assert_eq!(profile.calls(), 2);
+}
+
+#[test]
+fn an_environment_is_created_only_on_request_and_only_once() {
+    let service = Service::new();
+    service.reply(ENVIRONMENTS, 200, json!({"environments": []}));
+    let create = service.reply(CREATE, 200, environment("env_new"));
+    service.serve_the_rest();
+    service.run("render list my routines").exits(0);
+    assert_eq!(create.calls(), 0);
+    service.run("render --create-environment").exits(0).says("just created");
+    service.run("render --create-environment").says("env_new").hides("just created");
+    assert_eq!(create.calls(), 1);
+}
+
+#[test]
+fn a_failed_create_is_not_retried() {
+    let service = Service::new();
+    service.reply(ENVIRONMENTS, 200, json!({"environments": []}));
+    let create = service.reply(CREATE, 503, refusal("Overloaded"));
+    service.serve_the_rest();
+    service.run("render --create-environment").fails(3).says("may or may not have been created");
+    assert_eq!(create.calls(), 1);
+}
+
+#[test]
+fn the_cache_is_private_and_a_stale_or_damaged_one_is_a_miss() {
+    let service = Service::new();
+    let profile = service.serve_the_rest();
+    let cold = service.run("context").json();
+    assert_eq!(service.run("context").json()["connectors"], cold["connectors"]);
+    assert_eq!(profile.calls(), 1);
+
+    let sandbox = &service.sandbox;
+    let file = format!("~/.cache/schedule-prompt/{}", sandbox.list("~/.cache/schedule-prompt")[0]);
+    assert_eq!(sandbox.path(&file).metadata().unwrap().permissions().mode() & 0o777, 0o600);
+    assert!(!sandbox.read(&file).contains(TOKEN));
+
+    let mut stale: Value = serde_json::from_str(&sandbox.read(&file)).unwrap();
+    stale["saved_at"] = json!(jiff::Timestamp::now() - Duration::from_secs(601));
+    for contents in [stale.to_string(), "{\"saved".to_owned()] {
+        sandbox.write(&file, contents);
+        service.run("context").exits(0);
+    }
+    assert_eq!(profile.calls(), 3);
+    service.command("context").env("SCHEDULE_PROMPT_TOKEN", "another").run().fails(3);
+}

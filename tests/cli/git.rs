@@ -1,0 +1,153 @@
+//! Finding the repository in real checkouts.
+
+use serde_json::Value;
+
+use crate::support::Sandbox;
+use crate::support::facts::each;
+
+const WIDGETS: &str = "https://github.com/acme/widgets";
+
+fn checkout(git_commands: &[&str]) -> Sandbox {
+    let sandbox = Sandbox::new().with_program("git").with_stand_in("ssh");
+    for command in git_commands {
+        let identity = "-c user.name=Test -c user.email=test@example.com";
+        sandbox.program(&format!("git {identity} {command}")).run().exits(0);
+    }
+    sandbox
+}
+
+fn with_origin(url: &str) -> Sandbox {
+    checkout(&["init", &format!("remote add origin {url}")])
+}
+
+/// The repository's URL, or the code of the reason that it is missing.
+fn found(context: &Value) -> &str {
+    let url = context["repository"]["url"].as_str();
+    url.or(context["missing"]["repository"]["code"].as_str()).unwrap()
+}
+
+#[track_caller]
+fn assert_finds(sandbox: &Sandbox, flags: &str, expected: &str) {
+    assert_eq!(found(&sandbox.run(&format!("context {flags}")).json()), expected);
+}
+
+#[test]
+fn a_subfolder_and_a_worktree_need_no_git_program() {
+    let sandbox = checkout(&[
+        "init main",
+        "-C main remote add origin git@github.com:acme/widgets.git",
+        "-C main commit --allow-empty -m first",
+        "-C main worktree add ../linked",
+    ]);
+    sandbox.write("main/a/b/file", "");
+    for dir in ["main/a/b", "linked"] {
+        let context = sandbox.command(&format!("context -C {dir}")).env("PATH", "").run().json();
+        assert_eq!(found(&context), WIDGETS);
+    }
+}
+
+#[test]
+fn a_sha256_repository_is_read_by_git() {
+    let add_origin = format!("remote add origin {WIDGETS}");
+    assert_finds(&checkout(&["init --object-format=sha256", &add_origin]), "", WIDGETS);
+}
+
+#[test]
+#[ignore = "needs git 2.45 or later"]
+fn a_reftable_repository_is_read_by_git() {
+    let sandbox =
+        checkout(&["init --ref-format=reftable", &format!("remote add origin {WIDGETS}")]);
+    assert_finds(&sandbox, "", WIDGETS);
+    let without_git = sandbox.command("context").env("PATH", sandbox.path("")).run().json();
+    assert_eq!(found(&without_git), "unreadable-repository");
+}
+
+#[test]
+fn the_first_of_several_urls_counts() {
+    let sandbox = with_origin(WIDGETS);
+    sandbox.program("git remote set-url --add origin https://gitlab.com/a/b").run().exits(0);
+    assert_finds(&sandbox, "", WIDGETS);
+}
+
+#[test]
+fn instead_of_is_read_in_both_directions() {
+    for (origin, rule) in [
+        ("gh:acme/widgets", "url.git@github.com:.insteadOf gh:"),
+        (WIDGETS, "url.https://mirror.example.com/.insteadOf https://github.com/"),
+        (WIDGETS, "url.git@unknown-alias:.insteadOf https://github.com/"),
+    ] {
+        let sandbox = with_origin(origin);
+        sandbox.program(&format!("git config --global {rule}")).run().exits(0);
+        assert_finds(&sandbox, "", WIDGETS);
+    }
+}
+
+#[test]
+fn settings_that_git2_overlooks_count() {
+    let sandbox = with_origin("gh:acme/widgets");
+    let from_variables = sandbox
+        .command("context")
+        .env("GIT_CONFIG_COUNT", "1")
+        .env("GIT_CONFIG_KEY_0", "url.https://github.com/.insteadOf")
+        .env("GIT_CONFIG_VALUE_0", "gh:");
+    assert_eq!(found(&from_variables.run().json()), WIDGETS);
+
+    sandbox.write("~/.gitconfig", "[includeIf \"hasconfig:remote.*.url:gh:*/*\"]\npath = extra\n");
+    sandbox.write("~/extra", "[url \"https://github.com/\"]\ninsteadOf = gh:\n");
+    assert_finds(&sandbox, "", WIDGETS);
+
+    let from_outside = sandbox.command("context -C ../home").env("GIT_DIR", sandbox.path(".git"));
+    assert_eq!(found(&from_outside.run().json()), WIDGETS);
+}
+
+#[test]
+fn ssh_aliases_are_resolved() {
+    for (host, expected) in [
+        ("gh-work", WIDGETS),
+        ("git@github.com-work", WIDGETS),
+        ("git@work.example.com", WIDGETS),
+        ("git@git.example.com", "https://git.example.com/acme/widgets"),
+        ("git@github.com-unknown", "unreadable-remote"),
+    ] {
+        assert_finds(&with_origin(&format!("{host}:acme/widgets.git")), "", expected);
+    }
+}
+
+#[test]
+fn another_remote_is_chosen_with_a_reason() {
+    let sandbox = checkout(&[
+        "init",
+        "remote add origin /srv/mirror.git",
+        "remote add lab git@gitlab.com:acme/platform/widgets.git",
+        &format!("remote add hub {WIDGETS}"),
+    ]);
+    let context = sandbox.run("context").json();
+    assert_eq!(found(&context), WIDGETS);
+    snapshot!("chosen", each(&context["notes"], "message").join("\n"));
+    assert_finds(&sandbox, "--remote lab", "https://gitlab.com/acme/platform/widgets");
+    assert_finds(&sandbox, "--remote origin", "unreadable-remote");
+    sandbox.run("context --remote orign").fails(1).says("did you mean `origin`?");
+}
+
+#[test]
+fn the_three_absences_are_told_apart() {
+    assert_finds(&checkout(&[]), "", "no-repository");
+    assert_finds(&checkout(&["init"]), "", "no-remote");
+    assert_finds(&with_origin("/srv/mirror.git"), "", "unreadable-remote");
+}
+
+#[test]
+fn credentials_appear_nowhere() {
+    for url in [
+        "https://ci:FAKE123@github.com/acme/widgets.git",
+        "https://FAKE123@github.com/acme/widgets",
+        "https://ci:FAKE123@github.com/",
+        "odd://ci:FAKE123@github.com/acme/widgets",
+    ] {
+        let sandbox = with_origin(url);
+        for command in ["render", "context", "doctor"] {
+            sandbox.run(command).exits(0).hides("FAKE123");
+            sandbox.run(&format!("{command} --repo {url}")).hides("FAKE123");
+        }
+    }
+}

@@ -1,0 +1,14 @@
+//! The real binary, run as users run it. One test binary, since each links libgit2 and TLS anew.
+
+#![cfg(all(test, unix))]
+
+#[macro_use]
+mod support;
+
+mod account_claude;
+mod account_token;
+mod context;
+mod git;
+mod help;
+mod output;
+mod prompt;

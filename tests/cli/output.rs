@@ -1,0 +1,63 @@
+//! Formats, and where the output goes.
+
+use std::fs;
+use std::os::unix::fs::{PermissionsExt as _, symlink};
+
+use serde_json::{Value, json};
+
+use crate::support::Sandbox;
+use crate::support::facts::usual;
+
+#[test]
+fn every_format_holds_the_same_prompt() {
+    let sandbox = Sandbox::new();
+    let text = sandbox.run_with("render --format text", &usual()).text();
+    let blocks = json!([{"type": "text", "text": text}]);
+    assert_eq!(sandbox.run_with("render", &usual()).json(), blocks);
+
+    let line = sandbox.run_with("render --format stream-json", &usual()).text();
+    assert_eq!(line.lines().count(), 1);
+    let message = json!({"type": "user", "message": {"role": "user", "content": blocks}});
+    assert_eq!(serde_json::from_str::<Value>(&line).unwrap(), message);
+}
+
+#[test]
+fn a_request_can_come_from_stdin() {
+    let outcome =
+        Sandbox::new().command("context --request-file -").stdin("\u{feff}a\r\nb\r\n").run();
+    assert_eq!(outcome.json()["request"], "a\nb");
+}
+
+#[test]
+fn a_file_is_replaced_through_its_link_with_its_permissions() {
+    let sandbox = Sandbox::new();
+    sandbox.write("real.json", "old");
+    fs::set_permissions(sandbox.path("real.json"), fs::Permissions::from_mode(0o640)).unwrap();
+    symlink("real.json", sandbox.path("link.json")).unwrap();
+
+    assert_eq!(sandbox.run_with("render -o link.json", &usual()).text(), "");
+    assert_eq!(sandbox.read("real.json"), sandbox.run_with("render", &usual()).text());
+    assert_eq!(sandbox.path("real.json").metadata().unwrap().permissions().mode() & 0o777, 0o640);
+    assert_eq!(sandbox.list(""), ["link.json", "real.json"]);
+}
+
+#[test]
+fn a_failed_run_leaves_the_old_file() {
+    let sandbox = Sandbox::new();
+    sandbox.write("out.json", "old");
+    sandbox.run("render -o out.json --account claude").fails(3);
+    assert_eq!(sandbox.read("out.json"), "old");
+}
+
+#[test]
+fn a_closed_stdout_is_silent_success() {
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    assert_eq!(Sandbox::new().command("render").stdout(writer).run().text(), "");
+}
+
+#[test]
+fn an_argument_that_is_not_utf8_is_wrong_usage() {
+    let argument = <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(b"caf\xe9");
+    Sandbox::new().command("render").arg(argument).run().fails(2).says("invalid UTF-8");
+}
