@@ -7,6 +7,7 @@ mod support;
 
 mod account_claude;
 mod account_token;
+mod clients;
 mod context;
 mod git;
 mod help;

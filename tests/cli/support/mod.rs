@@ -1,10 +1,15 @@
 //! What the tests share.
 
 pub(crate) mod claude;
+mod clients;
 pub(crate) mod facts;
+pub(crate) mod model;
+mod namespace;
 mod outcome;
 mod sandbox;
 
+pub(crate) use model::{Model, Reply};
+pub(crate) use namespace::{Namespace, isolated};
 pub(crate) use outcome::Outcome;
 pub(crate) use sandbox::{Run, Sandbox};
 

@@ -1,6 +1,7 @@
 //! A home, a PATH and a working folder of the test's own, so that no real account is in reach.
 
-use std::ffi::OsStr;
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
 use std::io::{Seek as _, Write as _};
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
@@ -14,13 +15,15 @@ use super::Outcome;
 
 pub(crate) struct Sandbox {
     root: PathBuf,
+    variables: BTreeMap<String, OsString>,
     _folder: TempDir,
 }
 
 impl Sandbox {
     pub(crate) fn new() -> Self {
         let folder = TempDir::new().unwrap();
-        let sandbox = Self { root: folder.path().canonicalize().unwrap(), _folder: folder };
+        let root = folder.path().canonicalize().unwrap();
+        let sandbox = Self { root, variables: BTreeMap::new(), _folder: folder };
         for name in ["bin", "home", "tmp", "work"] {
             fs::create_dir(sandbox.root.join(name)).unwrap();
         }
@@ -35,6 +38,10 @@ impl Sandbox {
 
     /// Adds a general-purpose program from this machine, never an agent client.
     pub(crate) fn with_program(self, name: &str) -> Self {
+        assert!(!["claude", "codex", "gemini"].contains(&name), "use `with_{name}`");
+        if self.root.join("bin").join(name).exists() {
+            return self;
+        }
         let path = env::var_os("PATH").unwrap();
         let found = env::split_paths(&path).map(|dir| dir.join(name)).find(|path| path.is_file());
         self.link(name, found.unwrap_or_else(|| panic!("this test needs {name} on the PATH")));
@@ -44,6 +51,18 @@ impl Sandbox {
     /// Adds a script from `tests/stand-ins`.
     pub(crate) fn with_stand_in(self, name: &str) -> Self {
         self.link(name, format!("{}/tests/stand-ins/{name}", env!("CARGO_MANIFEST_DIR")));
+        self
+    }
+
+    /// Sets a variable for every program that the sandbox runs.
+    pub(crate) fn with_env(mut self, name: &str, value: impl Into<OsString>) -> Self {
+        self.variables.insert(name.to_owned(), value.into());
+        self
+    }
+
+    /// Takes back [`Self::with_env`].
+    pub(crate) fn without_env(mut self, name: &str) -> Self {
+        self.variables.remove(name);
         self
     }
 
@@ -91,6 +110,7 @@ impl Sandbox {
             .env("TZ", "UTC")
             // A test that forgets its mock must not reach the service.
             .env("SCHEDULE_PROMPT_API_URL", "http://127.0.0.1:0")
+            .envs(&self.variables)
             .stdin(Stdio::null())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());

@@ -1,0 +1,6 @@
+//! Real Claude Code, Codex and Gemini CLI, against a mock model in a private network namespace.
+//!
+//! Run `.ci/install-clients` once, then `cargo test --test cli -- --ignored`.
+
+mod harness;
+mod input;
