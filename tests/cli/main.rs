@@ -1,6 +1,7 @@
 //! The real binary, run as users run it. One test binary, since each links libgit2 and TLS anew.
 
-#![cfg(all(test, unix))]
+#![cfg(test)]
+#![cfg(unix)]
 
 #[macro_use]
 mod support;
