@@ -94,14 +94,17 @@ pub(crate) fn write(path: &Path, contents: &str) -> Result<()> {
 
 /// Like [`write`], for a file and new folders that only this user may read.
 pub(crate) fn write_private(path: &Path, contents: &str) -> Result<()> {
+    create_private_folder(folder_of(path))
+        .and_then(|()| replace(path, contents, &tempfile::Builder::new(), None))
+        .with_context(|| unwritable(path))
+}
+
+/// Creates whichever folders on the path are missing, for this user alone.
+pub(crate) fn create_private_folder(path: &Path) -> io::Result<()> {
     let mut folders = fs::DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut folders, 0o700);
-    folders
-        .recursive(true)
-        .create(folder_of(path))
-        .and_then(|()| replace(path, contents, &tempfile::Builder::new(), None))
-        .with_context(|| unwritable(path))
+    folders.recursive(true).create(path)
 }
 
 fn unwritable(path: &Path) -> Problem {
@@ -118,9 +121,9 @@ pub(crate) fn folder_of(path: &Path) -> &Path {
 
 fn write_in_one_step(path: &Path, contents: &str) -> io::Result<()> {
     let existing = fs::metadata(path).ok();
-    if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
-        // A rename would put a file in the place of a device or a pipe.
-        return fs::write(path, contents);
+    if is_open_stream(path) || existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
+        // A rename would put a file in the place of a device, a pipe or a log that is being written.
+        return File::options().append(true).open(path)?.write_all(contents.as_bytes());
     }
     let target = link_target(path)?;
     fs::create_dir_all(folder_of(&target))?;
@@ -128,6 +131,12 @@ fn write_in_one_step(path: &Path, contents: &str) -> io::Result<()> {
     #[cfg(unix)]
     draft.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
     replace(&target, contents, &draft, existing.map(|metadata| metadata.permissions()))
+}
+
+fn is_open_stream(path: &Path) -> bool {
+    ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"]
+        .iter()
+        .any(|name| path.starts_with(name))
 }
 
 /// Where `path` leads, even when nothing is there yet.
@@ -149,6 +158,8 @@ fn replace(
     draft: &tempfile::Builder,
     permissions: Option<fs::Permissions>,
 ) -> io::Result<()> {
+    #[cfg(unix)]
+    survive_size_limit();
     let mut draft = draft.tempfile_in(folder_of(path))?;
     if let Some(permissions) = permissions {
         draft.as_file().set_permissions(permissions)?;
@@ -157,6 +168,16 @@ fn replace(
     draft.as_file().sync_all()?;
     draft.persist(path)?;
     Ok(())
+}
+
+/// Makes a write past `ulimit -f` an error. By default it kills the process, and the draft stays.
+#[cfg(unix)]
+fn survive_size_limit() {
+    static UNREAD: AtomicBool = AtomicBool::new(false);
+    static HANDLED: std::sync::Once = std::sync::Once::new();
+    HANDLED.call_once(|| {
+        let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, &UNREAD);
+    });
 }
 
 #[cfg(test)]

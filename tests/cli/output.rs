@@ -61,3 +61,22 @@ fn an_argument_that_is_not_utf8_is_wrong_usage() {
     let argument = <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(b"caf\xe9");
     Sandbox::new().command("render").arg(argument).run().fails(2).says("invalid UTF-8");
 }
+
+#[test]
+fn a_write_that_fails_halfway_leaves_only_the_old_file() {
+    let sandbox = Sandbox::new().with_program("sh");
+    sandbox.write("out.json", "old");
+    let limited = sandbox.program("sh -c").arg("ulimit -f 1; schedule-prompt render -o out.json");
+    limited.run().fails(1).says("cannot write out.json");
+    assert_eq!(sandbox.list(""), ["out.json"]);
+    assert_eq!(sandbox.read("out.json"), "old");
+}
+
+#[test]
+fn a_log_behind_dev_stdout_is_added_to() {
+    let sandbox = Sandbox::new();
+    sandbox.write("log", "earlier\n");
+    let log = fs::File::options().append(true).open(sandbox.path("log")).unwrap();
+    sandbox.command("render -o /dev/stdout").stdout(log).run().exits(0);
+    assert!(sandbox.read("log").starts_with("earlier\n[{"));
+}
