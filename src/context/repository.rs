@@ -13,8 +13,9 @@ use crate::error::Problem;
 const LONGEST_REMOTE: usize = 4096;
 const GITHUB: &str = "github.com";
 const AZURE: &str = "dev.azure.com";
-const PUBLIC_FORGES: [&str; 6] =
-    [GITHUB, AZURE, "gitlab.com", "bitbucket.org", "codeberg.org", "git.sr.ht"];
+/// Public forges whose paths are always `owner/name`.
+const FLAT_FORGES: [&str; 4] = [GITHUB, "bitbucket.org", "codeberg.org", "git.sr.ht"];
+const NESTED_FORGES: [&str; 2] = [AZURE, "gitlab.com"];
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub(crate) struct Repository {
@@ -36,20 +37,7 @@ impl FromStr for Repository {
     type Err = Problem;
 
     fn from_str(typed: &str) -> Result<Self, Problem> {
-        let typed = typed.trim();
-        let segments: Vec<_> = typed.trim_end_matches('/').split('/').collect();
-        let remote = match segments[..] {
-            _ if typed.contains(':') || typed.starts_with(['.', '/', '~']) => typed.to_owned(),
-            [host, _, ..] if host.contains('.') => format!("https://{typed}"),
-            [_, _] => format!("https://{GITHUB}/{typed}"),
-            _ => typed.to_owned(),
-        };
-        RemoteUrl::parse(&remote).and_then(|remote| remote.repository()).map_err(|fault| {
-            Problem::new(
-                format!("not a repository that the cloud can clone: {fault}"),
-                "write `owner/name` for GitHub, or a URL such as `https://gitlab.com/acme/widgets`",
-            )
-        })
+        Ok(RemoteUrl::typed(typed)?.repository()?)
     }
 }
 
@@ -64,6 +52,15 @@ pub(crate) enum RemoteFault {
     NoRepository,
     #[error("its URL is malformed or of an unknown kind")]
     Malformed,
+}
+
+impl From<RemoteFault> for Problem {
+    fn from(fault: RemoteFault) -> Self {
+        Self::new(
+            format!("not a repository that the cloud can clone: {fault}"),
+            "write `owner/name` for GitHub, or a URL such as `https://gitlab.com/acme/widgets`",
+        )
+    }
 }
 
 /// The parts of a remote that are safe to keep.
@@ -88,6 +85,18 @@ enum Transport {
 }
 
 impl RemoteUrl {
+    /// Like [`Self::parse`], with the shorthand that users type and git would take for a path.
+    pub(crate) fn typed(typed: &str) -> Result<Self, RemoteFault> {
+        let typed = typed.trim();
+        let segments: Vec<_> = typed.trim_end_matches('/').split('/').collect();
+        Self::parse(&match segments[..] {
+            _ if typed.contains(':') || typed.starts_with(['.', '/', '~']) => typed.to_owned(),
+            [host, _, ..] if host.contains('.') => format!("https://{typed}"),
+            [_, _] => format!("https://{GITHUB}/{typed}"),
+            _ => typed.to_owned(),
+        })
+    }
+
     pub(crate) fn parse(remote: &str) -> Result<Self, RemoteFault> {
         let remote = remote.trim();
         // The URL parser would quietly drop or encode these.
@@ -111,7 +120,7 @@ impl RemoteUrl {
             .map(str::to_owned)
             .collect();
         // An `@` past the host means that a password with a slash in it was taken for the path.
-        let stray_at = url.port().is_some() && url[url::Position::BeforePath..].contains('@');
+        let stray_at = url[url::Position::BeforePath..].contains('@');
         if stray_at || !path.iter().all(|segment| is_segment(segment)) {
             return Err(RemoteFault::Malformed);
         }
@@ -131,7 +140,8 @@ impl RemoteUrl {
     }
 
     pub(crate) fn is_on_public_forge(&self) -> bool {
-        PUBLIC_FORGES.contains(&self.web_host().as_str())
+        let host = self.web_host();
+        FLAT_FORGES.iter().chain(&NESTED_FORGES).any(|forge| *forge == host)
     }
 
     fn web_host(&self) -> String {
@@ -153,8 +163,7 @@ impl RemoteUrl {
         let segments: Vec<_> = self.path.iter().map(String::as_str).collect();
         let mut path = match (host.as_str(), &segments[..]) {
             // A link copied from a browser goes on to a branch or a file.
-            (GITHUB, [owner, name, ..]) => vec![*owner, name],
-            (GITHUB, _) => return Err(RemoteFault::NoRepository),
+            (host, [owner, name, ..]) if FLAT_FORGES.contains(&host) => vec![*owner, name],
             (AZURE, ["v3", organization, project, name]) => {
                 vec![*organization, project, "_git", name]
             }
@@ -163,7 +172,7 @@ impl RemoteUrl {
         path.pop_if(|last| *last == ".git");
         let last = path.pop().ok_or(RemoteFault::NoRepository)?;
         let name = last.trim_end_matches(".git");
-        if name.trim_matches('.').is_empty() {
+        if name.trim_matches('.').is_empty() || (path.is_empty() && self.is_on_public_forge()) {
             return Err(RemoteFault::NoRepository);
         }
         let origin = match self.transport {
@@ -244,7 +253,8 @@ mod tests {
             assert_eq!(typed(text).unwrap(), "https://github.com/acme/widgets", "{text}");
         }
         assert_eq!(typed("gitlab.com/a/b/c/-/issues").unwrap(), "https://gitlab.com/a/b/c");
-        for text in ["widgets", "a/b/c", "./a/b", "../a", "github.com/acme", "acme/wid\"gets"] {
+        assert_eq!(typed("bitbucket.org/a/b/src/main/").unwrap(), "https://bitbucket.org/a/b");
+        for text in ["widgets", "a/b/c", "./a/b", "github.com/a", "gitlab.com/a", "a/wid\"gets"] {
             assert_eq!(typed(text), None, "{text}");
         }
     }
@@ -255,6 +265,8 @@ mod tests {
             "https://ci:123/SECRET@git.example.com/a/b",
             "https://ci:123/SECRET#x@git.example.com/a/b",
             "https://SECRET/x@git.example.com/a/b",
+            "https://ci:/SECRET/x?y@git.example.com/a/b",
+            "https://ci:443/SECRET#x@git.example.com/a/b",
             "ci.bot:SECRET@git.example.com:a/b",
         ] {
             assert_eq!(typed(text), None, "{text}");

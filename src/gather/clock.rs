@@ -22,8 +22,11 @@ pub(crate) fn zone() -> Result<Zone, Problem> {
     let found = match variable.as_deref() {
         // As in the C library.
         Some("") => Some(Zone::utc()),
-        Some(value) => named_in(value.trim_start_matches(':')).or_else(system_zone),
-        None => linked_zone().or_else(system_zone).or_else(debian_zone),
+        Some(value) => {
+            let value = value.trim_start_matches(':');
+            named_in(value).or_else(|| linked_zone(value)).or_else(system_zone)
+        }
+        None => linked_zone("/etc/localtime").or_else(system_zone).or_else(debian_zone),
     };
     found.ok_or_else(|| {
         let message = match variable {
@@ -41,8 +44,8 @@ fn named_in(text: &str) -> Option<Zone> {
 }
 
 /// The common case, without the scan of the zoneinfo folder that jiff starts with.
-fn linked_zone() -> Option<Zone> {
-    named_in(std::fs::read_link("/etc/localtime").ok()?.to_str()?)
+fn linked_zone(link: &str) -> Option<Zone> {
+    named_in(std::fs::read_link(link).ok()?.to_str()?)
 }
 
 fn system_zone() -> Option<Zone> {

@@ -1,7 +1,7 @@
 //! The gathered facts as `doctor` shows them.
 
-use super::Gathered;
-use crate::context::{Connector, Environment, Fact};
+use super::{Gathered, ZONE_UNKNOWN};
+use crate::context::{Connector, Environment, Fact, Note};
 use crate::system::terminal::{BOLD, DIM, GREEN, PLAIN, Report, YELLOW};
 use crate::text;
 
@@ -12,7 +12,10 @@ impl Gathered {
         let local = context.timezone.local(context.now);
         known(&mut report, "time", &[local.strftime("%A %F %R").to_string()], &origins.now);
         let zone = format!("{}, UTC{}", context.timezone, local.strftime("%:z"));
-        known(&mut report, "time zone", &[zone], &origins.timezone);
+        match context.notes.iter().find(|note| note.code == ZONE_UNKNOWN) {
+            Some(doubt) => missing(&mut report, "time zone", doubt),
+            None => known(&mut report, "time zone", &[zone], &origins.timezone),
+        }
         fact(&mut report, "repository", &context.repository, &origins.repository, |found| {
             vec![found.url.clone()]
         });
@@ -21,7 +24,7 @@ impl Gathered {
             "GitHub access",
             &context.github_access,
             &origins.github_access,
-            |access| vec![if *access { "yes" } else { "no" }.to_owned()],
+            |access| vec![if *access { "yes" } else { NO_GITHUB_ACCESS }.to_owned()],
         );
         fact(&mut report, "environments", &context.environments, &origins.account, |all| {
             list(all, environment, "none; add one at https://claude.ai/code")
@@ -29,13 +32,15 @@ impl Gathered {
         fact(&mut report, "connectors", &context.connectors, &origins.account, |all| {
             list(all, connector, "none; add them at https://claude.ai/customize/connectors")
         });
-        for note in &context.notes {
+        for note in context.notes.iter().filter(|note| note.code != ZONE_UNKNOWN) {
             report.labelled(YELLOW, "note", text::single_line(&note.message));
         }
         report
     }
 }
 
+const NO_GITHUB_ACCESS: &str =
+    "no; run `/web-setup` in Claude Code, or install https://github.com/apps/claude";
 const NAME_WIDTH: usize = 15;
 const INDENT: usize = NAME_WIDTH + "ok ".len();
 
@@ -48,13 +53,15 @@ fn fact<T>(
 ) {
     match fact {
         Fact::Known(value) => known(report, name, &describe(value), origin),
-        Fact::Missing(reason) => {
-            let message = text::single_line(&reason.message);
-            report.push(YELLOW, "-- ").push(BOLD, format!("{name:NAME_WIDTH$}"));
-            report.push(YELLOW, "missing").line(DIM, format!("  ({})", reason.code));
-            report.line(PLAIN, format!("{:INDENT$}{message}", ""));
-        }
+        Fact::Missing(reason) => missing(report, name, reason),
     }
+}
+
+fn missing(report: &mut Report, name: &str, reason: &Note) {
+    let [code, message] = [&reason.code, &reason.message].map(|part| text::single_line(part));
+    report.push(YELLOW, "-- ").push(BOLD, format!("{name:NAME_WIDTH$}"));
+    report.push(YELLOW, "missing").line(DIM, format!("  ({code})"));
+    report.line(PLAIN, format!("{:INDENT$}{message}", ""));
 }
 
 fn known(report: &mut Report, name: &str, lines: &[String], origin: &str) {

@@ -12,6 +12,7 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 pub(crate) use self::account::{AccountRequest, Api, Route, Token};
+pub(crate) use self::git::typed_repository;
 use crate::context::{Context, ContextFile, Fact, Note, Repository, Vars};
 use crate::error::Problem;
 use crate::schedule::Zone;
@@ -76,7 +77,11 @@ impl Gatherer {
         let deadline = Deadline::after(self.timeout);
         let mut gathered = match &self.source {
             Source::File { name, contents } => self.read_file(name, contents)?,
-            Source::Machine { checkout, .. } => self.read_machine(checkout, deadline)?,
+            Source::Machine { checkout, account: None } => self.read_machine(checkout, deadline)?,
+            // Were git or ssh to use up all the time, the account would get the blame.
+            Source::Machine { checkout, .. } => {
+                self.read_machine(checkout, Deadline::after(self.timeout / 2))?
+            }
         };
         self.stated.apply(&mut gathered)?;
         // Last, so that bad input stops the run before the account is read or changed.
@@ -88,7 +93,8 @@ impl Gatherer {
 
     fn read_file(&self, name: &str, file: &ContextFile) -> Result<Gathered> {
         let (zone, doubt) = self.zone(file.timezone.as_ref());
-        let mut context = file.clone().into_context(clock::now(), zone)?;
+        let mut context =
+            file.clone().into_context(clock::now(), zone).map_err(|problem| problem.at(name))?;
         context.notes.extend(doubt);
         let mut origins = Origins::all(name);
         if file.now.is_none() {
@@ -121,13 +127,14 @@ impl Gatherer {
             Ok(zone) => (zone, None),
             Err(problem) => {
                 let message = format!("{}, so UTC stands in; {}", problem.message, problem.hint);
-                (Zone::utc(), Some(Note::new("timezone-unknown", message)))
+                (Zone::utc(), Some(Note::new(ZONE_UNKNOWN, message)))
             }
         }
     }
 }
 
 const MACHINE: &str = "this machine";
+const ZONE_UNKNOWN: &str = "timezone-unknown";
 
 impl Origins {
     fn all(origin: &str) -> Self {

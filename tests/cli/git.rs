@@ -1,8 +1,9 @@
 //! Finding the repository in real checkouts.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::support::Sandbox;
+use crate::support::claude::sign_in;
 use crate::support::facts::each;
 
 const WIDGETS: &str = "https://github.com/acme/widgets";
@@ -23,7 +24,7 @@ fn with_origin(url: &str) -> Sandbox {
 /// The repository's URL, or the code of the reason that it is missing.
 fn found(context: &Value) -> &str {
     let url = context["repository"]["url"].as_str();
-    url.or(context["missing"]["repository"]["code"].as_str()).unwrap()
+    url.or(context["missing"]["repository"]["code"].as_str()).expect("a URL or a reason")
 }
 
 #[track_caller]
@@ -150,4 +151,23 @@ fn credentials_appear_nowhere() {
             sandbox.run(&format!("{command} --repo {url}")).hides("FAKE123");
         }
     }
+}
+
+#[test]
+fn a_typed_remote_may_use_an_ssh_alias() {
+    let sandbox = checkout(&[]);
+    assert_finds(&sandbox, "--repo gh-work:acme/widgets.git", WIDGETS);
+    sandbox.run("context --repo unknown:acme/widgets.git").fails(1).says("ssh alias");
+}
+
+#[test]
+fn a_stalled_checkout_leaves_the_account_its_time() {
+    let sandbox = checkout(&["init", "config include.path pipe"])
+        .with_program("mkfifo")
+        .with_stand_in("claude");
+    sandbox.program("mkfifo .git/pipe").run().exits(0);
+    sign_in(&sandbox, &[json!([])]);
+    let context = sandbox.run("context --account claude --timeout 6").json();
+    assert_eq!(found(&context), "unreadable-repository");
+    assert_eq!(context["connectors"], json!([]));
 }

@@ -8,8 +8,10 @@ use clap::ValueEnum;
 
 use super::account::AccountFlags;
 use super::time::TimeFlags;
-use crate::context::{Context, ContextFile};
-use crate::gather::{Checkout, Gatherer, Source, Stated};
+use crate::context::{Context, ContextFile, Repository};
+use crate::error::Problem;
+use crate::gather::{Checkout, Gatherer, Source, Stated, typed_repository};
+use crate::system::deadline::Deadline;
 use crate::system::{file, terminal};
 
 #[derive(clap::Args)]
@@ -44,6 +46,7 @@ pub(crate) struct FactFlags {
 
     /// One deadline for all gathering
     #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds)]
+    #[arg(allow_negative_numbers = true)]
     timeout: Duration,
 
     #[command(flatten)]
@@ -68,7 +71,7 @@ impl FactFlags {
             now: self.time.now()?,
             timezone: self.time.timezone()?,
             request,
-            repository: super::parse("--repo", self.repo.as_deref())?,
+            repository: self.repository().map_err(|problem| problem.at("--repo"))?,
             github_access: self.github_access.map(|answer| answer == Answer::Yes),
             vars: self
                 .vars
@@ -77,6 +80,11 @@ impl FactFlags {
                 .collect(),
         };
         Ok(Gatherer { source: self.source()?, stated, timeout: self.timeout })
+    }
+
+    fn repository(&self) -> Result<Option<Repository>, Problem> {
+        let deadline = Deadline::after(self.timeout);
+        self.repo.as_deref().map(|typed| typed_repository(typed, deadline)).transpose()
     }
 
     fn source(&self) -> Result<Source> {

@@ -1,9 +1,10 @@
 //! A checkout's remotes: from git2 where it agrees with git, and from `git` where it does not.
 
-use std::env;
 use std::ffi::OsStr;
 use std::path::Path;
 use std::process::Command;
+use std::sync::mpsc;
+use std::{env, thread};
 
 use git2::{ErrorCode, RepositoryOpenFlags};
 
@@ -44,7 +45,7 @@ impl Setting {
 
 pub(super) fn remotes(dir: &Path, deadline: Deadline) -> Result<Vec<Remote>, Unreadable> {
     let needs_git = VARIABLES_ONLY_GIT_READS.iter().any(|name| env::var_os(name).is_some());
-    let settings = match read_with_git2(dir) {
+    let settings = match read_with_git2_until(dir, deadline)? {
         Ok(settings) if !needs_git && !settings.iter().any(is_include_that_git2_skips) => settings,
         Err(error) if !needs_git && error.code() == ErrorCode::NotFound => {
             return Err(Unreadable::NoRepository);
@@ -84,6 +85,19 @@ fn rewrite(url: &str, settings: &[Setting]) -> String {
         })
         .min_by_key(|(_, rest)| rest.len())
         .map_or_else(|| url.to_owned(), |(base, rest)| format!("{base}{rest}"))
+}
+
+/// git2 has no time limit of its own, so on a stalled disk its thread is left behind.
+fn read_with_git2_until(
+    dir: &Path,
+    deadline: Deadline,
+) -> Result<Result<Vec<Setting>, git2::Error>, Unreadable> {
+    let (sender, outcome) = mpsc::channel();
+    let dir = dir.to_owned();
+    thread::spawn(move || sender.send(read_with_git2(&dir)).is_ok());
+    outcome
+        .recv_timeout(deadline.remaining())
+        .map_err(|_| Unreadable::Refused("it did not answer in time".to_owned()))
 }
 
 fn read_with_git2(dir: &Path) -> Result<Vec<Setting>, git2::Error> {

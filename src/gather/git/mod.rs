@@ -67,6 +67,12 @@ pub(super) fn find_repository(checkout: &Checkout, deadline: Deadline) -> Result
     }
 }
 
+/// The repository that a user typed. Only a host that is no domain is looked up as an ssh alias.
+pub(crate) fn typed_repository(typed: &str, deadline: Deadline) -> Result<Repository, Problem> {
+    let url = RemoteUrl::typed(typed)?;
+    Ok(url.repository().or_else(|_| resolve_alias(url, deadline).repository())?)
+}
+
 /// `origin` if it has a web address, else the first remote on GitHub, else the first with one.
 fn choose(remotes: &[Remote], deadline: Deadline) -> Found {
     let default = remotes.iter().find(|remote| remote.name == DEFAULT_REMOTE);
