@@ -1,10 +1,16 @@
 //! Reading JSON that people wrote, with errors that say where and what to change.
 
+use std::iter;
+use std::ops::Range;
+
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::error::Problem;
 use crate::text;
+
+/// A value of two bytes can take hundreds in memory, so a limit on size alone is not enough.
+pub(crate) const MOST_VALUES: usize = 250_000;
 
 /// Parses the contents of the file `name`.
 pub(crate) fn parse<T: DeserializeOwned>(source: &str, name: &str) -> Result<T, Problem> {
@@ -12,6 +18,12 @@ pub(crate) fn parse<T: DeserializeOwned>(source: &str, name: &str) -> Result<T, 
         return Err(Problem::new(
             format!("{name} is empty"),
             "expected JSON; if a command wrote it, check that the command succeeded",
+        ));
+    }
+    if has_too_many_values(source.as_bytes()) {
+        return Err(Problem::new(
+            format!("{name} holds more than the limit of {MOST_VALUES} values"),
+            "check that this is the input you meant, or make it smaller",
         ));
     }
     let mut reader = serde_json::Deserializer::from_str(source);
@@ -27,13 +39,11 @@ pub(crate) fn parse_any_case<T: DeserializeOwned>(
     name: &str,
     verbatim: &str,
 ) -> Result<T, Problem> {
-    // The text is tried first because only it has line numbers.
-    parse(source, name).or_else(|problem| {
-        let written: Value = parse(source, name)?;
-        match with_lower_case_keys(&written, Some(verbatim)) {
-            Some(folded) if folded != written => convert(folded, name),
-            _ => Err(problem),
-        }
+    parse(source, name).or_else(|as_written| {
+        parse(&with_lower_case_keys(source, verbatim), name).map_err(|folded| {
+            let is_same_fault = folded.message.eq_ignore_ascii_case(&as_written.message);
+            if is_same_fault { as_written } else { folded }
+        })
     })
 }
 
@@ -43,27 +53,51 @@ pub(crate) fn convert<T: DeserializeOwned>(value: Value, name: &str) -> Result<T
         .map_err(|error| explain("", name, &error.path().to_string(), error.inner()))
 }
 
-/// `None` when two keys differ by case alone.
-fn with_lower_case_keys(value: &Value, verbatim: Option<&str>) -> Option<Value> {
-    match value {
-        Value::Array(items) => items.iter().map(|item| with_lower_case_keys(item, None)).collect(),
-        Value::Object(members) => {
-            let mut folded = serde_json::Map::new();
-            for (key, member) in members {
-                let key = key.to_ascii_lowercase();
-                let member = if verbatim == Some(&key) {
-                    member.clone()
-                } else {
-                    with_lower_case_keys(member, None)?
-                };
-                if folded.insert(key, member).is_some() {
-                    return None;
+/// Whether there are more than [`MOST_VALUES`], found without building any.
+pub(crate) fn has_too_many_values(json: &[u8]) -> bool {
+    // Each value but the outermost follows one of these, as does the end of an empty one.
+    tokens(json).filter(|token| b",[{".contains(&json[token.start])).nth(MOST_VALUES).is_some()
+}
+
+/// Changes the text itself, so that errors keep their lines and a repeated key stays repeated.
+fn with_lower_case_keys(source: &str, verbatim: &str) -> String {
+    let mut folded = source.to_owned();
+    let mut depth = 0_usize;
+    let mut is_verbatim = false;
+    let mut key = 0..0;
+    for token in tokens(source.as_bytes()) {
+        match &source[token.clone()] {
+            "{" | "[" => depth += 1,
+            "}" | "]" => depth = depth.saturating_sub(1),
+            ":" if depth == 1 || !is_verbatim => {
+                let key = &mut folded[key.clone()];
+                key.make_ascii_lowercase();
+                if depth == 1 {
+                    is_verbatim = key.trim_matches('"') == verbatim;
                 }
             }
-            Some(folded.into())
+            _ => key = token,
         }
-        scalar => Some(scalar.clone()),
     }
+    folded
+}
+
+/// Where each string and each punctuation mark is.
+fn tokens(json: &[u8]) -> impl Iterator<Item = Range<usize>> {
+    let mut bytes = json.iter().enumerate();
+    iter::from_fn(move || {
+        let (start, first) = bytes.find(|(_, byte)| b"\"{}[]:,".contains(byte))?;
+        let mut end = start;
+        if *first == b'"' {
+            let mut is_escaped = false;
+            (end, _) = bytes.find(|&(_, &byte)| {
+                let is_closing = byte == b'"' && !is_escaped;
+                is_escaped = byte == b'\\' && !is_escaped;
+                is_closing
+            })?;
+        }
+        Some(start..end + 1)
+    })
 }
 
 /// Carries a problem and its hint through serde, whose errors are plain text.
@@ -123,4 +157,34 @@ fn explain(source: &str, name: &str, path: &str, error: &serde_json::Error) -> P
 fn unknown_key(message: &str) -> Option<(&str, Vec<&str>)> {
     let (key, known) = message.strip_prefix("unknown field `")?.rsplit_once("`, expected ")?;
     Some((key, known.split('`').skip(1).step_by(2).collect()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_keys_outside_the_verbatim_one_are_folded() {
+        let written = r#"{"A": "B\":\\", "Vars": {"C": {"D": 1}}, "É": [{"Vars": {"F": "G"}}]}"#;
+        let folded = r#"{"a": "B\":\\", "vars": {"C": {"D": 1}}, "É": [{"vars": {"f": "G"}}]}"#;
+        assert_eq!(with_lower_case_keys(written, "vars"), folded);
+    }
+
+    #[test]
+    fn values_are_counted_outside_strings() {
+        let list = |length: usize| format!("[{}0]", "0,".repeat(length - 1));
+        assert!(!has_too_many_values(list(MOST_VALUES).as_bytes()));
+        assert!(has_too_many_values(list(MOST_VALUES + 1).as_bytes()));
+        assert!(!has_too_many_values(format!("\"{}\"", list(MOST_VALUES + 1)).as_bytes()));
+    }
+
+    #[test]
+    fn folding_any_text_changes_only_letter_case() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let pieces = ["\"", "\\", "{", "}", "[", "]", ":", ",", "A", "会"];
+        for _ in 0..5000 {
+            let text: String = (0..12).map(|_| random.choice(pieces).unwrap()).collect();
+            assert!(with_lower_case_keys(&text, "a").eq_ignore_ascii_case(&text), "{text}");
+        }
+    }
 }

@@ -37,13 +37,24 @@ pub(crate) fn without_mentions(line: &str) -> String {
         .collect()
 }
 
-/// Hides the `user:password@` of every URL in a message.
+/// Hides the `user:password@` of every URL in a message, and any of Anthropic's keys and tokens.
 pub(crate) fn without_credentials(message: &str) -> String {
     let hide = |word: &str| {
         let (scheme, rest) = word.split_once("://")?;
         Some(format!("{scheme}://***@{}", rest.rsplit_once('@')?.1))
     };
     let words = message.split_inclusive(char::is_whitespace);
+    words.map(|word| without_tokens(hide(word).as_deref().unwrap_or(word))).collect()
+}
+
+fn without_tokens(text: &str) -> String {
+    const PREFIX: &str = "sk-ant-";
+    let is_token_part = |c: char| c.is_ascii_alphanumeric() || "_-".contains(c);
+    let hide = |word: &str| {
+        let after = word.strip_prefix(PREFIX)?.trim_start_matches(is_token_part);
+        (word.len() > PREFIX.len() + after.len()).then(|| format!("{PREFIX}***{after}"))
+    };
+    let words = text.split_inclusive(|c| !is_token_part(c));
     words.map(|word| hide(word).unwrap_or_else(|| word.to_owned())).collect()
 }
 
@@ -132,6 +143,14 @@ mod tests {
     #[test]
     fn printable_text_keeps_its_layout() {
         assert_eq!(printable("a\n\tb\r\u{1b}"), "a\n\tb\\u000d\\u001b");
+    }
+
+    #[test]
+    fn passwords_and_tokens_are_hidden() {
+        let message = "'sk-ant-oat01-a_b' at http://ci:pw@example.com/task-ant-farm";
+        let hidden = "'sk-ant-***' at http://***@example.com/task-ant-farm";
+        assert_eq!(without_credentials(message), hidden);
+        assert_eq!(without_credentials(hidden), hidden);
     }
 
     #[test]

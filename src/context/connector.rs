@@ -34,14 +34,20 @@ pub(crate) struct RawConnector {
 impl RawConnector {
     /// A note about this connector.
     pub(crate) fn note(&self, code: &str, remark: &str) -> Note {
-        let known_as = [&self.name, &self.slug, &self.id].into_iter().flatten().next();
-        let label = known_as.map_or("with no name".to_owned(), |name| text::label(name));
+        let known_as = self.shown_name().or_else(|| self.id.clone());
+        let label = known_as.map_or("with no name".to_owned(), |name| text::label(&name));
         Note::new(code, format!("connector {label} {remark}"))
     }
 
     pub(crate) fn needs_sign_in(&self) -> Note {
         let remark = "is not signed in; connect it at https://claude.ai/customize/connectors";
         self.note("connector-needs-sign-in", remark)
+    }
+
+    /// People name a connector after its URL, credentials and all.
+    fn shown_name(&self) -> Option<String> {
+        let mut names = [&self.name, &self.slug].into_iter().flatten();
+        names.find(|name| !name.trim().is_empty()).map(|name| text::without_credentials(name))
     }
 
     fn malformed(&self, fault: &str) -> Note {
@@ -65,7 +71,7 @@ impl RawConnector {
             self.url.as_deref().filter(|&text| url.as_str().strip_suffix('/') == Some(text));
         Ok(Connector {
             id,
-            name: self.name.clone().or_else(|| self.slug.clone()).unwrap_or_default(),
+            name: self.shown_name().unwrap_or_default(),
             slug: self.slug.clone().unwrap_or_default(),
             url: written.unwrap_or(url.as_str()).to_owned(),
         })
@@ -92,6 +98,9 @@ impl Connector {
             }
         }
         assign_slugs(&mut listing);
+        for nameless in listing.items.iter_mut().filter(|connector| connector.name.is_empty()) {
+            nameless.name.clone_from(&nameless.slug);
+        }
         listing
     }
 
@@ -112,9 +121,17 @@ fn web_url(text: &str) -> Option<Url> {
         return None;
     }
     let url = Url::parse(text).ok()?;
-    // With a slash in the password, the rest of it would pass for the path.
-    let hides_password = url.port().is_some() && url.username().is_empty() && text.contains('@');
-    (matches!(url.scheme(), "http" | "https") && !hides_password).then_some(url)
+    (matches!(url.scheme(), "http" | "https") && !may_hide_password(text)).then_some(url)
+}
+
+/// With a slash in a password, its start passes for the host and its end for the path.
+fn may_hide_password(url: &str) -> bool {
+    let address = url.split_once("//").map_or(url, |(_, address)| address);
+    let Some((authority, rest)) = address.split_once(['/', '\\', '?', '#']) else { return false };
+    let host = authority.rsplit('@').next().unwrap_or(authority);
+    let is_plain_domain = host.contains('.') && !host.contains(':');
+    // Package scopes, as in `/@acme/wiki`, are common in the paths of MCP servers.
+    !is_plain_domain && rest.split('/').any(|part| part.trim_start_matches('@').contains('@'))
 }
 
 fn without_secrets(url: &Url) -> Url {
@@ -197,6 +214,20 @@ mod tests {
                 slug => slug,
             };
             assert_eq!(slugs(&[row["name"].as_str().unwrap()]), [expected], "{row}");
+        }
+    }
+
+    #[test]
+    fn a_password_is_never_taken_for_a_host_or_path() {
+        for (url, is_kept) in [
+            ("https://ci:443/SECRET@example.com/mcp", false),
+            ("https://ci.bot:/SECRET@example.com/mcp", false),
+            ("https://SECRET/x@example.com/mcp", false),
+            ("https://ci:a@SECRET#b@example.com/mcp", false),
+            ("https://example.com:8443/@acme/wiki", true),
+            ("https://example.com/wiki@2/mcp?user=a@example.com", true),
+        ] {
+            assert_eq!(web_url(url).is_some(), is_kept, "{url}");
         }
     }
 

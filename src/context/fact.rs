@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::text;
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Fact<T> {
     Known(T),
@@ -39,8 +41,9 @@ pub(crate) struct Note {
 }
 
 impl Note {
+    /// A message may quote another program, which may quote a credential.
     pub(crate) fn new(code: &str, message: impl Into<String>) -> Self {
-        Self { code: code.to_owned(), message: message.into() }
+        Self { code: code.to_owned(), message: text::without_credentials(&message.into()) }
     }
 }
 

@@ -81,6 +81,10 @@ impl ContextFile {
 }
 
 fn state<T>(fact: &mut Fact<T>, value: Option<T>, reason: Option<Note>) {
+    let reason = reason.map(|reason| match reason.message.trim() {
+        "" => Note { message: "the context gives no details".to_owned(), ..reason },
+        _ => reason,
+    });
     if let Some(stated) = value.map(Fact::Known).or(reason.map(Fact::Missing)) {
         *fact = stated;
     }
@@ -153,7 +157,7 @@ impl RepositoryParts {
             ("owner", self.owner, &repository.owner),
             ("name", self.name, &repository.name),
         ] {
-            if stated.is_some_and(|stated| !stated.eq_ignore_ascii_case(derived)) {
+            if stated.is_some_and(|stated| !stated.trim().eq_ignore_ascii_case(derived)) {
                 return Err(E::custom(format!(
                     "`{key}` disagrees with `url`, which has `{derived}`"
                 )));

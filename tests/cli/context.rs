@@ -67,9 +67,12 @@ fn a_connector_that_cannot_be_used_becomes_a_note() {
 #[test]
 fn the_machines_zone_is_named_or_doubted() {
     let sandbox = Sandbox::new();
+    let link = sandbox.path("localtime");
+    std::os::unix::fs::symlink("zoneinfo/Europe/Rome", &link).unwrap();
     for (tz, zone, notes) in [
         ("Asia/Kolkata", "Asia/Kolkata", 0),
         (":/usr/share/zoneinfo/Europe/Oslo", "Europe/Oslo", 0),
+        (&format!(":{}", link.display()), "Europe/Rome", 0),
         ("", "UTC", 0),
         ("JST-9", "Etc/GMT-9", 0),
         ("Mars/Olympus", "UTC", 1),
@@ -93,6 +96,12 @@ fn a_bad_file_is_named_with_its_line() {
         r#"{"now": "tomorrow"}"#,
         r#"{"version": 2}"#,
         r#"{"request": "a", "request": "b"}"#,
+        r#"{"Request": "a", "Request": "b"}"#,
+        "{\n  \"Now\": null,\n  \"Timezone\": \"Berln\"\n}",
+        r#"{"githubAccess": true}"#,
+        r#""sk-ant-oat01-SECRET""#,
+        &json!({"request": "x".repeat(300_000)}).to_string(),
+        &json!({"vars": {"zeros": vec![0; 250_000]}}).to_string(),
         r#"{"connectors": [{"ulr": "https://example.com"}]}"#,
         r#"{"connectors": "https://ci:SECRET@example.com"}"#,
         r#"{"environments": [{"id": "a\n## b"}]}"#,
@@ -126,8 +135,37 @@ fn a_bad_value_names_its_flag() {
 fn doctor_shows_origins_and_remedies() {
     let sandbox = Sandbox::new();
     let bare = sandbox.run(&format!("doctor --now {NOW}"));
+    let facts =
+        json!({"now": NOW, "github_access": false, "missing": {"connectors": {"code": "a\nb"}}});
+    let doubtful =
+        sandbox.command("doctor --context -").stdin(facts.to_string()).env("TZ", "Mars").run();
     snapshot!(
         "doctor",
-        transcript([bare, sandbox.run_with("doctor --github-access yes", &usual())])
+        transcript([bare, sandbox.run_with("doctor --github-access yes", &usual()), doubtful])
     );
+}
+
+#[test]
+fn a_connector_always_has_a_name_and_never_a_password() {
+    let url = "https://ci:SECRET@example.com/mcp";
+    let connectors = json!({"connectors": [
+        {"id": WIKI_ID, "name": "", "url": url},
+        {"id": "mcpsrv_012", "name": url, "url": url},
+    ]});
+    let context = Sandbox::new().run_with("context", &connectors).hides("SECRET").json();
+    let names = each(&context["connectors"], "name");
+    assert_eq!(names, ["connector-3f2b8c1e", "https://***@example.com/mcp"]);
+}
+
+#[test]
+fn a_misplaced_token_is_not_echoed() {
+    for command in ["doctor", "render --account", "render --context", "render -C"] {
+        let outcome = Sandbox::new().run(&format!("{command} sk-ant-oat01-SECRET"));
+        outcome.says("sk-ant-***").hides("SECRET");
+    }
+}
+
+#[test]
+fn a_negative_timeout_is_a_bad_value_and_not_a_flag() {
+    Sandbox::new().run("render --timeout -1").fails(2).says("expected a number above 0");
 }
