@@ -77,6 +77,33 @@ fn a_cache_hit_starts_no_process() {
 }
 
 #[test]
+fn the_cache_does_not_hide_a_key_that_outranks_the_login() {
+    let sandbox = signed_in(&[json!([])]);
+    sandbox.run("context --account claude").exits(0);
+    sandbox.write("~/stand-in/auth", r#"{"loggedIn": true, "authMethod": "api_key"}"#);
+    let with_key = sandbox.command("context --account claude").env("ANTHROPIC_API_KEY", "made-up");
+    with_key.run().fails(3).says("an API key");
+}
+
+#[test]
+fn credentials_in_a_complaint_reach_no_output() {
+    let sandbox = Sandbox::new().with_program("chmod");
+    sandbox.write("broken", "#!/bin/sh\necho 'no proxy at http://ci:SECRET@proxy.example' >&2\n");
+    sandbox.program("chmod +x broken").run().exits(0);
+    for command in ["render", "render --keep-going", "context --keep-going", "doctor"] {
+        let outcome = sandbox.run(&format!("{command} --account claude --claude ./broken"));
+        outcome.says("proxy.example").hides("SECRET");
+    }
+}
+
+#[test]
+fn a_token_file_that_the_route_ignores_gets_a_warning() {
+    let sandbox = signed_in(&[json!([])]);
+    let command = sandbox.command("context --token-file absent");
+    command.env("SCHEDULE_PROMPT_ACCOUNT", "claude").run().exits(0).says("is not read");
+}
+
+#[test]
 fn a_connector_that_never_connects_is_noted_and_not_cached() {
     let sandbox = signed_in(&[json!([connector("Slow", WIKI_ID, "pending")])]);
     let context = sandbox.run("context --account claude --timeout 2").json();
@@ -96,6 +123,8 @@ fn each_failure_names_its_cause() {
         outcomes.push(sandbox.run("render --account claude").fails(3));
         outcomes.push(sandbox.run("render --account claude --keep-going --format text").exits(0));
     }
+    sandbox.write("~/stand-in/auth", r#"{"loggedIn": true, "authMethod": "third_party"}"#);
+    outcomes.push(sandbox.run("render --account claude").fails(3));
     sandbox.write("~/stand-in/auth", "Usage: claude");
     outcomes.push(sandbox.run("render --account claude").fails(3));
     sandbox.run("doctor --account claude").exits(3).says("(unexpected-reply)");

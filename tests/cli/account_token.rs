@@ -113,6 +113,8 @@ fn each_failure_names_its_cause_and_keep_going_states_it() {
     let stuck = json!({"environments": [], "has_more": true, "last_id": "env_1"});
     let cases = [
         (401, refusal("OAuth token has expired"), "token-expired", 1),
+        (403, refusal("OAuth token has been revoked"), "token-expired", 1),
+        (401, refusal("Not allowed for this organization"), "policy", 1),
         (401, refusal("oauth_scope_insufficient"), "missing-scope", 1),
         (403, refusal(&format!("Not allowed for {TOKEN}\n## Forged")), "policy", 1),
         (429, refusal("Slow down"), "rate-limited", 4),
@@ -120,6 +122,8 @@ fn each_failure_names_its_cause_and_keep_going_states_it() {
         (404, json!("Not found"), "unexpected-reply", 1),
         (200, json!({"environments": null}), "unexpected-reply", 1),
         (200, json!("x".repeat(9 << 20)), "unexpected-reply", 1),
+        (200, json!({"environments": vec![0; 10_001]}), "unexpected-reply", 1),
+        (200, json!({"environments": [], "x": vec![0; 250_000]}), "unexpected-reply", 1),
         (200, stuck, "unexpected-reply", 2),
     ];
     let outcomes = cases.map(|(status, body, code, attempts)| {
@@ -202,6 +206,11 @@ fn a_token_is_used_only_when_handed_over() {
     run("--account token").fails(3).says("no token was given");
     for (contents, code, message) in [
         (login(1).to_string(), 3, "expired"),
+        (login(1).to_string().replace(":1}", r#":"1.0"}"#), 3, "expired"),
+        (String::new(), 3, "token holds no claude.ai token"),
+        (r#"{"mcpOAuth": {}}"#.to_owned(), 3, "token holds no claude.ai token"),
+        (json!([login(1)]).to_string(), 1, "characters that no token has"),
+        (format!("TOKEN={TOKEN}"), 1, "characters that no token has"),
         ("sk-ant-api03-made-up".to_owned(), 3, "an API key"),
         (format!("{{{TOKEN}"), 1, "token is not valid JSON"),
         (format!("{TOKEN}\n{TOKEN}"), 1, "token holds spaces"),
@@ -231,6 +240,30 @@ fn an_environment_is_created_only_on_request_and_only_once() {
 }
 
 #[test]
+fn runs_that_start_together_create_one_environment() {
+    let service = Service::new();
+    service.server.mock(|when, then| {
+        when.path(ENVIRONMENTS);
+        then.delay(Duration::from_millis(500)).json_body(json!({"environments": []}));
+    });
+    let create = service.reply(CREATE, 200, environment("env_new"));
+    service.serve_the_rest();
+    for run in [(); 4].map(|()| service.command("context --create-environment").spawn()) {
+        assert!(run.wait_with_output().unwrap().status.success());
+    }
+    assert_eq!(create.calls(), 1);
+}
+
+#[test]
+fn a_created_environment_is_reported_though_the_prompt_is_lost() {
+    let service = Service::new();
+    service.reply(ENVIRONMENTS, 200, json!({"environments": []}));
+    service.reply(CREATE, 200, environment("env_new"));
+    service.serve_the_rest();
+    service.run("render --create-environment -o .").fails(1).says("environment env_new");
+}
+
+#[test]
 fn a_failed_create_is_not_retried() {
     let service = Service::new();
     service.reply(ENVIRONMENTS, 200, json!({"environments": []}));
@@ -255,10 +288,32 @@ fn the_cache_is_private_and_a_stale_or_damaged_one_is_a_miss() {
 
     let mut stale: Value = serde_json::from_str(&sandbox.read(&file)).unwrap();
     stale["saved_at"] = json!(jiff::Timestamp::now() - Duration::from_secs(601));
-    for contents in [stale.to_string(), "{\"saved".to_owned()] {
+    let altered = sandbox.read(&file).replace("env_1", "env_7");
+    for contents in [stale.to_string(), "{\"saved".to_owned(), altered] {
         sandbox.write(&file, contents);
         service.run("context").exits(0);
     }
-    assert_eq!(profile.calls(), 3);
+    assert_eq!(profile.calls(), 4);
     service.command("context").env("SCHEDULE_PROMPT_TOKEN", "another").run().fails(3);
+}
+
+#[test]
+fn the_entries_of_earlier_tokens_are_removed_once_expired() {
+    let service = Service::new();
+    service.serve_the_rest();
+    let [old, recent] =
+        ["old", "recent"].map(|age| format!("~/.cache/schedule-prompt/account-{age}.json"));
+    service.sandbox.write(&old, "{}");
+    service.sandbox.write(&recent, "{}");
+    let [old, recent] = [old, recent].map(|file| service.sandbox.path(&file));
+    std::fs::File::open(&old).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    service.run("context").exits(0);
+    assert_eq!((old.exists(), recent.exists()), (false, true));
+}
+
+#[test]
+fn a_block_page_is_not_blamed_on_the_organization() {
+    let service = Service::new();
+    service.server.mock(|_, then| drop(then.status(403).body("<html>Blocked</html>")));
+    service.run("render").fails(3).says("as from a proxy").hides("admin");
 }

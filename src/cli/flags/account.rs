@@ -10,7 +10,7 @@ use crate::claude::Claude;
 use crate::cli::usage;
 use crate::error::Problem;
 use crate::gather::{AccountRequest, Api, Route, Token};
-use crate::system::file;
+use crate::system::{file, terminal};
 use crate::text;
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -69,6 +69,9 @@ impl AccountFlags {
                 "--create-environment needs the token route",
                 "add `--account token`, or create one at https://claude.ai/code",
             ));
+        }
+        if self.token_file.is_some() && account != Account::Token {
+            terminal::warn("--token-file is not read on this route; `--account token` reads it");
         }
         let route = match account {
             Account::None => return Ok(None),

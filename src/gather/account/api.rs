@@ -16,7 +16,7 @@ use super::Failure;
 use crate::error::Problem;
 use crate::system::deadline::Deadline;
 use crate::system::file::{self, MIB};
-use crate::text;
+use crate::{json, text};
 
 const USER_AGENT: &str = concat!("schedule-prompt/", env!("CARGO_PKG_VERSION"));
 const REPLY_LIMIT: usize = 8 * MIB;
@@ -152,6 +152,9 @@ impl Client<'_> {
     }
 
     fn interpret<T: DeserializeOwned>(&self, reply: &Reply) -> Result<T, Failure> {
+        if json::has_too_many_values(&reply.body) {
+            return Err(unexpected(format!("more than {} values", json::MOST_VALUES)));
+        }
         let json = serde_json::from_slice::<Value>(&reply.body);
         if reply.status.is_success() {
             let mut json = json.map_err(|_| unexpected("not JSON".to_owned()))?;
@@ -165,12 +168,18 @@ impl Client<'_> {
             Some(message) => format!("HTTP {status}: {}", text::quoted(&self.excerpt(message))),
             None => format!("HTTP {status}"),
         };
+        let complaint = error.to_string().to_lowercase();
+        let mentions = |word| complaint.contains(word);
         Err(match status {
-            401 | 403 if error.to_string().to_lowercase().contains("scope") => {
-                Failure::MissingScope(detail)
+            401 | 403 if mentions("scope") => Failure::MissingScope(detail),
+            401 | 403 if mentions("expired") || mentions("revoked") => {
+                Failure::TokenExpired(detail)
             }
-            401 => Failure::TokenExpired,
-            403 => Failure::Policy(detail),
+            401 | 403 | 407 if reply.body.trim_ascii_start().starts_with(b"<") => {
+                Failure::Unreachable(format!("{detail} with a web page, as from a proxy"))
+            }
+            401 if !mentions("organization") => Failure::TokenExpired(detail),
+            401 | 403 => Failure::Policy(detail),
             429 => Failure::RateLimited { wait_seconds: reply.retry_after },
             300..=399 => unexpected(format!("{detail}, a redirect, which a token never follows")),
             500.. => Failure::ServiceDown(detail),

@@ -1,6 +1,6 @@
 //! Reading an account through the user's own Claude Code, which keeps the token to itself.
 
-use std::io;
+use std::{env, io};
 
 use super::{Failure, Reading};
 use crate::claude::{Claude, Login, McpServer};
@@ -9,6 +9,19 @@ use crate::system::deadline::Deadline;
 use crate::text;
 
 pub(super) const STILL_CONNECTING: &str = "connector-pending";
+
+/// The names of the variables that are set and outrank the login in the config folder.
+pub(super) fn login_overrides() -> String {
+    let names = [
+        "ANTHROPIC_API_KEY",
+        "ANTHROPIC_AUTH_TOKEN",
+        "CLAUDE_CODE_OAUTH_TOKEN",
+        "CLAUDE_CODE_USE_BEDROCK",
+        "CLAUDE_CODE_USE_FOUNDRY",
+        "CLAUDE_CODE_USE_VERTEX",
+    ];
+    names.into_iter().filter(|name| env::var_os(name).is_some()).collect()
+}
 
 /// Claude Code cannot list environments, so that list only says whether the user is signed in.
 pub(super) fn read(claude: &Claude, deadline: Deadline) -> Reading {
@@ -19,10 +32,11 @@ pub(super) fn read(claude: &Claude, deadline: Deadline) -> Reading {
             from_cache: false,
         },
         Ok(Login::SignedOut) => Reading::failed(Failure::SignedOut),
-        Ok(Login::Other(method)) => Reading::failed(Failure::OtherLogin(match method.as_str() {
-            "api_key" => "an API key".to_owned(),
-            _ => text::label(&method),
-        })),
+        Ok(Login::Other(method)) => Reading::failed(match method.as_str() {
+            "third_party" => Failure::CloudProvider,
+            "api_key" => Failure::OtherLogin("an API key".to_owned()),
+            _ => Failure::OtherLogin(text::label(&method)),
+        }),
         Err(error) => Reading::failed(failure(error)),
     }
 }

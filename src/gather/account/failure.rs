@@ -9,12 +9,16 @@ pub(super) enum Failure {
     SignedOut,
     #[error("no token was given")]
     NoToken,
+    #[error("{0} holds no claude.ai token")]
+    NoTokenIn(String),
+    #[error("Claude Code uses a cloud provider, and routines need a claude.ai subscription")]
+    CloudProvider,
     #[error("Claude Code is signed in by {0}, and routines need a claude.ai subscription")]
     OtherLogin(String),
     #[error("the token is an API key, and routines need a claude.ai subscription")]
     ApiKeyAsToken,
-    #[error("the token has expired or was revoked")]
-    TokenExpired,
+    #[error("the token has expired or was revoked ({0})")]
+    TokenExpired(String),
     #[error("the token lacks a scope that this needs ({0})")]
     MissingScope(String),
     #[error("the service refused access ({0})")]
@@ -38,9 +42,9 @@ pub(super) enum Failure {
 impl Failure {
     fn code(&self) -> &'static str {
         match self {
-            Self::SignedOut | Self::NoToken => "signed-out",
-            Self::OtherLogin(_) | Self::ApiKeyAsToken => "api-key-login",
-            Self::TokenExpired => "token-expired",
+            Self::SignedOut | Self::NoToken | Self::NoTokenIn(_) => "signed-out",
+            Self::OtherLogin(_) | Self::CloudProvider | Self::ApiKeyAsToken => "api-key-login",
+            Self::TokenExpired(_) => "token-expired",
             Self::MissingScope(_) => "missing-scope",
             Self::Policy(_) => "policy",
             Self::RateLimited { .. } => "rate-limited",
@@ -57,12 +61,17 @@ impl Failure {
         match self {
             Self::SignedOut => "run `claude auth login` with a claude.ai subscription",
             Self::NoToken => "use `--account claude`, or hand a token over with `--token-file`",
+            Self::NoTokenIn(_) => "sign in with `claude auth login`, then use `--account claude`",
+            Self::CloudProvider => {
+                "unset CLAUDE_CODE_USE_BEDROCK, CLAUDE_CODE_USE_VERTEX and \
+                 CLAUDE_CODE_USE_FOUNDRY, then run `claude auth login`"
+            }
             Self::OtherLogin(_) => {
                 "unset ANTHROPIC_API_KEY, ANTHROPIC_AUTH_TOKEN, CLAUDE_CODE_OAUTH_TOKEN and \
                  apiKeyHelper, then run `claude auth login`"
             }
             Self::ApiKeyAsToken => "run `claude auth login`, then use `--account claude`",
-            Self::TokenExpired => "start `claude` to renew the login, or use `--account claude`",
+            Self::TokenExpired(_) => "start `claude` to renew the login, or use `--account claude`",
             Self::MissingScope(_) => {
                 "tokens from `claude setup-token` cannot read an account; use `--account claude`"
             }

@@ -77,7 +77,12 @@ impl AccountRequest {
 
     fn ask_claude(&self, claude: &Claude, deadline: Deadline) -> Reading {
         let config_dir = claude.config_dir().unwrap_or_default();
-        let cache = Cache::new(&[b"claude", config_dir.as_os_str().as_encoded_bytes()]);
+        let overrides = claude_route::login_overrides();
+        let cache = Cache::new(&[
+            b"claude",
+            config_dir.as_os_str().as_encoded_bytes(),
+            overrides.as_bytes(),
+        ]);
         if !self.refresh
             && let Some(entry) = cache.load()
         {
@@ -100,6 +105,8 @@ impl AccountRequest {
             Err(failure) => return Reading::failed(failure),
         };
         let cache = Cache::new(&[b"token", secret.as_bytes(), api.as_str().as_bytes()]);
+        // Runs that start together would each find no environment, and each create one.
+        let _turn = may_create.then(|| cache.take_turn(deadline));
         // Whether to create is never decided from a list that may be minutes old.
         let would_create =
             |entry: &Entry| may_create && token_route::lacks_cloud(&entry.environments);

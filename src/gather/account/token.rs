@@ -9,7 +9,8 @@ use crate::error::Problem;
 use crate::system::file::MIB;
 
 pub(crate) struct Token {
-    /// `None` for a credentials file that holds no claude.ai login.
+    origin: String,
+    /// `None` for a file that is empty or holds no claude.ai login.
     secret: Option<SecretString>,
     expires_at: Option<Timestamp>,
 }
@@ -34,23 +35,38 @@ impl Token {
         };
         let login = &credentials["claudeAiOauth"];
         let secret = login["accessToken"].as_str().filter(|secret| !secret.is_empty());
-        if secret.is_some_and(|secret| !secret.chars().all(|c| c.is_ascii_graphic())) {
+        // Otherwise a whole file of other secrets could be sent as the token.
+        if secret.is_some_and(|secret| !is_bearer_token(secret)) {
             return Err(invalid("holds spaces or other characters that no token has"));
         }
-        let expires_at =
-            login["expiresAt"].as_i64().and_then(|ms| Timestamp::from_millisecond(ms).ok());
-        Ok(Self { secret: secret.map(SecretString::from), expires_at })
+        Ok(Self {
+            origin: origin.to_owned(),
+            secret: secret.map(SecretString::from),
+            expires_at: instant(&login["expiresAt"]),
+        })
     }
 
     /// The secret, unless it is plain without a call that the service would refuse it.
     pub(super) fn usable_secret(&self) -> Result<&str, Failure> {
-        let secret = self.secret.as_ref().ok_or(Failure::NoToken)?.expose_secret();
+        let secret = self.secret.as_ref().map(SecretString::expose_secret);
+        let secret = secret.ok_or_else(|| Failure::NoTokenIn(self.origin.clone()))?;
         if secret.starts_with("sk-ant-api") || secret.starts_with("sk-ant-admin") {
             Err(Failure::ApiKeyAsToken)
         } else if self.expires_at.is_some_and(|expiry| expiry <= Timestamp::now()) {
-            Err(Failure::TokenExpired)
+            Err(Failure::TokenExpired("its `expiresAt` has passed".to_owned()))
         } else {
             Ok(secret)
         }
     }
+}
+
+/// The syntax of RFC 6750.
+fn is_bearer_token(text: &str) -> bool {
+    text.trim_end_matches('=').chars().all(|c| c.is_ascii_alphanumeric() || "-._~+/".contains(c))
+}
+
+/// Milliseconds since 1970, also when another tool has rewritten them as a fraction or a string.
+fn instant(milliseconds: &Value) -> Option<Timestamp> {
+    let number = milliseconds.as_f64().or_else(|| milliseconds.as_str()?.parse().ok())?;
+    Timestamp::from_millisecond(number as i64).ok()
 }

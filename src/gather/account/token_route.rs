@@ -11,9 +11,11 @@ use super::{Failure, Reading};
 use crate::context::{
     Connector, Environment, EnvironmentId, Listing, Note, RawConnector, is_plain_name,
 };
+use crate::system::terminal;
 use crate::text;
 
 const MOST_PAGES: usize = 20;
+const MOST_ENVIRONMENTS: usize = 10_000;
 const ORGANIZATION: &str = "x-organization-uuid";
 const BETA: &str = "anthropic-beta";
 
@@ -47,7 +49,10 @@ pub(super) fn read(client: &Client, create: Create) -> Reading {
         create == Create::Always || (create == Create::IfAllWasRead && connectors.is_ok());
     let environments = listed.and_then(|(mut listing, organization)| {
         if may_create && lacks_cloud(&listing) {
-            listing.items.push(create_environment(client, &organization)?);
+            let created = create_environment(client, &organization)?;
+            // The prompt says so too, but a later failure would lose the prompt.
+            terminal::warn(format!("created the cloud environment {} on your account", created.id));
+            listing.items.push(created);
         }
         Ok(listing)
     });
@@ -81,6 +86,9 @@ fn list_environments(client: &Client, organization: &str) -> Result<Listing<Envi
     let mut ids = HashSet::new();
     for _ in 0..MOST_PAGES {
         let page: Page = client.get(&path, &[(ORGANIZATION, organization)])?;
+        if entries.len() + page.environments.len() > MOST_ENVIRONMENTS {
+            return Err(unexpected(format!("more than {MOST_ENVIRONMENTS} environments")));
+        }
         let parsed = page.environments.iter().map(environment);
         entries.extend(
             parsed.filter(|entry| entry.as_ref().map_or(true, |new| ids.insert(new.id.clone()))),
@@ -125,7 +133,7 @@ fn create_environment(client: &Client, organization: &str) -> Result<Environment
         .and_then(|reply| environment(&reply).map_err(|note| unexpected(note.message)))
         .map(|environment| Environment { created: true, ..environment })
         .map_err(|failure| match failure {
-            Failure::TokenExpired
+            Failure::TokenExpired(_)
             | Failure::MissingScope(_)
             | Failure::Policy(_)
             | Failure::RateLimited { .. } => failure,
