@@ -37,22 +37,40 @@ pub(crate) fn without_mentions(line: &str) -> String {
         .collect()
 }
 
-/// Hides the `user:password@` of every URL in a message, and any of Anthropic's keys and tokens.
+/// Hides the `user:password@` and the query of every URL, and any of Anthropic's keys and tokens.
+///
+/// It comes before any cut, which could take away the `@` that gives a password away.
 pub(crate) fn without_credentials(message: &str) -> String {
-    let hide = |word: &str| {
-        let (scheme, rest) = word.split_once("://")?;
-        Some(format!("{scheme}://***@{}", rest.rsplit_once('@')?.1))
-    };
+    if !message.contains("://") && !message.contains(TOKEN_PREFIX) {
+        return message.to_owned();
+    }
     let words = message.split_inclusive(char::is_whitespace);
-    words.map(|word| without_tokens(hide(word).as_deref().unwrap_or(word))).collect()
+    without_tokens(&words.map(without_url_secrets).collect::<String>())
 }
 
+fn without_url_secrets(word: &str) -> Cow<'_, str> {
+    let Some((scheme, address)) = word.split_once("://") else { return word.into() };
+    let query_start = address.find('?').filter(|&start| address[start..].contains('='));
+    let (address, query) = address.split_at(query_start.unwrap_or(address.len()));
+    let address = match address.rsplit_once('@') {
+        // The `?` may be part of a password, so what precedes it is not safe either.
+        _ if query.contains('@') => "***".to_owned(),
+        Some((_, host)) => format!("***@{host}"),
+        None => address.to_owned(),
+    };
+    let inside = query.trim_end_matches(|c: char| c.is_whitespace() || "\"'`),.:;".contains(c));
+    let hidden = if query.is_empty() { "" } else { "?***" };
+    format!("{scheme}://{address}{hidden}{}", &query[inside.len()..]).into()
+}
+
+const TOKEN_PREFIX: &str = "sk-ant-";
+
 fn without_tokens(text: &str) -> String {
-    const PREFIX: &str = "sk-ant-";
     let is_token_part = |c: char| c.is_ascii_alphanumeric() || "_-".contains(c);
     let hide = |word: &str| {
-        let after = word.strip_prefix(PREFIX)?.trim_start_matches(is_token_part);
-        (word.len() > PREFIX.len() + after.len()).then(|| format!("{PREFIX}***{after}"))
+        let after = word.strip_prefix(TOKEN_PREFIX)?.trim_start_matches(is_token_part);
+        let has_secret = word.len() > TOKEN_PREFIX.len() + after.len();
+        has_secret.then(|| format!("{TOKEN_PREFIX}***{after}"))
     };
     let words = text.split_inclusive(|c| !is_token_part(c));
     words.map(|word| hide(word).unwrap_or_else(|| word.to_owned())).collect()
@@ -147,10 +165,17 @@ mod tests {
 
     #[test]
     fn passwords_and_tokens_are_hidden() {
-        let message = "'sk-ant-oat01-a_b' at http://ci:pw@example.com/task-ant-farm";
-        let hidden = "'sk-ant-***' at http://***@example.com/task-ant-farm";
-        assert_eq!(without_credentials(message), hidden);
-        assert_eq!(without_credentials(hidden), hidden);
+        for (message, hidden) in [
+            ("'sk-ant-oat01-a_b' task-ant-farm", "'sk-ant-***' task-ant-farm"),
+            ("at http://ci:pw@example.com/a b", "at http://***@example.com/a b"),
+            ("(`https://example.com/a?key=pw`) b", "(`https://example.com/a?***`) b"),
+            ("https://example.com?to=a@b&key=pw", "https://***?***"),
+            ("https://ci:pw?a=b@example.com", "https://***?***"),
+            ("is it https://example.com? a=b", "is it https://example.com? a=b"),
+        ] {
+            assert_eq!(without_credentials(message), hidden);
+            assert_eq!(without_credentials(hidden), hidden);
+        }
     }
 
     #[test]

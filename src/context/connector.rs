@@ -34,7 +34,8 @@ pub(crate) struct RawConnector {
 impl RawConnector {
     /// A note about this connector.
     pub(crate) fn note(&self, code: &str, remark: &str) -> Note {
-        let known_as = self.shown_name().or_else(|| self.id.clone());
+        let known_as =
+            self.shown_name().or_else(|| self.id.as_deref().map(text::without_credentials));
         let label = known_as.map_or("with no name".to_owned(), |name| text::label(&name));
         Note::new(code, format!("connector {label} {remark}"))
     }

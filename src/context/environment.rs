@@ -5,6 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::is_plain_name;
+use crate::text;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, expecting = "an environment: an object with an `id`")]
@@ -19,6 +20,13 @@ pub(crate) struct Environment {
 }
 
 impl Environment {
+    /// Its name and kind are free text, of any length and perhaps with a URL's credentials.
+    pub(crate) fn tidied(self) -> Self {
+        const LONGEST: usize = 500;
+        let tidy = |raw: String| text::shortened(&text::without_credentials(&raw), LONGEST).into();
+        Self { name: self.name.map(tidy), kind: self.kind.map(tidy), ..self }
+    }
+
     pub(crate) fn is_own_machine(&self) -> bool {
         self.kind.as_deref().is_some_and(|kind| kind.eq_ignore_ascii_case("bridge"))
     }

@@ -62,7 +62,10 @@ impl ContextFile {
         let mut context = Context::new(self.now.unwrap_or(now), self.timezone.unwrap_or(timezone));
         context.set_request(self.request.as_deref().unwrap_or_default())?;
         context.vars = self.vars.unwrap_or_default();
-        context.notes = self.notes.unwrap_or_default();
+        let notes = self.notes.into_iter().flatten();
+        context.notes = notes.map(|note| Note::new(&note.code, note.message)).collect();
+        let environments =
+            self.environments.map(|all| all.into_iter().map(Environment::tidied).collect());
 
         let connectors = self.connectors.map(|entries| {
             let listing = Connector::list(entries.into_iter().map(Ok));
@@ -74,7 +77,7 @@ impl ContextFile {
         let github_access = self.github_access.map(|answer| answer.0);
         state(&mut context.repository, self.repository, reasons.repository);
         state(&mut context.github_access, github_access, reasons.github_access);
-        state(&mut context.environments, self.environments, reasons.environments);
+        state(&mut context.environments, environments, reasons.environments);
         state(&mut context.connectors, connectors, reasons.connectors);
         Ok(context)
     }
@@ -82,8 +85,8 @@ impl ContextFile {
 
 fn state<T>(fact: &mut Fact<T>, value: Option<T>, reason: Option<Note>) {
     let reason = reason.map(|reason| match reason.message.trim() {
-        "" => Note { message: "the context gives no details".to_owned(), ..reason },
-        _ => reason,
+        "" => Note::new(&reason.code, "the context gives no details"),
+        _ => Note::new(&reason.code, reason.message),
     });
     if let Some(stated) = value.map(Fact::Known).or(reason.map(Fact::Missing)) {
         *fact = stated;

@@ -25,7 +25,7 @@ impl Output {
     /// The child's own account of a failure, on one line.
     pub(crate) fn complaint(&self) -> String {
         match self.stderr.lines().map(str::trim).find(|line| !line.is_empty()) {
-            Some(line) => text::shortened(line, 300).into_owned(),
+            Some(line) => text::shortened(&text::without_credentials(line), 300).into_owned(),
             None => self.status.to_string(),
         }
     }

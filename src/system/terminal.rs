@@ -95,7 +95,7 @@ pub(crate) fn error(error: &anyhow::Error) {
             .line(PLAIN, text::without_credentials(&cause.to_string()));
     }
     if let Some(problem) = error.downcast_ref::<Problem>() {
-        report.labelled(CYAN, "hint", &problem.hint);
+        report.labelled(CYAN, "hint", text::without_credentials(&problem.hint));
     }
     report.eprint();
 }

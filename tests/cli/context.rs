@@ -158,11 +158,26 @@ fn a_connector_always_has_a_name_and_never_a_password() {
 }
 
 #[test]
+fn a_url_in_a_name_or_note_loses_its_secrets() {
+    let url = "https://ci:SECRET@example.com/mcp?key=SECRET";
+    let facts = json!({
+        "environments": [{"id": "env_1", "name": url, "kind": url}],
+        "connectors": [{"id": WIKI_ID, "name": url, "url": url}, {"id": url}],
+        "missing": {"repository": {"message": url}},
+        "notes": [{"message": url}],
+    });
+    for command in ["render", "context", "doctor"] {
+        Sandbox::new().run_with(command, &facts).exits(0).hides("SECRET");
+    }
+}
+
+#[test]
 fn a_misplaced_token_is_not_echoed() {
     for command in ["doctor", "render --account", "render --context", "render -C"] {
         let outcome = Sandbox::new().run(&format!("{command} sk-ant-oat01-SECRET"));
         outcome.says("sk-ant-***").hides("SECRET");
     }
+    Sandbox::new().run("render --https://ci:SECRET@example.com").fails(2).hides("SECRET");
 }
 
 #[test]
