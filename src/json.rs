@@ -59,6 +59,15 @@ pub(crate) fn has_too_many_values(json: &[u8]) -> bool {
     tokens(json).filter(|token| b",[{".contains(&json[token.start])).nth(MOST_VALUES).is_some()
 }
 
+/// What another program printed, or null if that is not JSON of a sane size.
+pub(crate) fn value_or_null(json: &[u8]) -> Value {
+    if has_too_many_values(json) {
+        Value::Null
+    } else {
+        serde_json::from_slice(json).unwrap_or_default()
+    }
+}
+
 /// Changes the text itself, so that errors keep their lines and a repeated key stays repeated.
 fn with_lower_case_keys(source: &str, verbatim: &str) -> String {
     let mut folded = source.to_owned();
@@ -126,6 +135,9 @@ fn explain(source: &str, name: &str, path: &str, error: &serde_json::Error) -> P
     };
     let full = error.to_string();
     let message = full.strip_suffix(&format!(" at line {line} column {column}")).unwrap_or(&full);
+    if message == "recursion limit exceeded" {
+        return Problem::new(format!("{place}: nested too deeply"), "use fewer than 128 levels");
+    }
     if !error.is_data() {
         return Problem::new(
             format!("{place}: not valid JSON: {message}"),

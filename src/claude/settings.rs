@@ -1,9 +1,10 @@
 //! The little that we read from the user's Claude Code settings.
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use serde_json::Value;
 
 use super::Claude;
+use crate::json;
 use crate::system::file::{self, MIB};
 
 const NETWORK_VARIABLES: [&str; 4] =
@@ -18,12 +19,10 @@ impl Claude {
         let Some(path) = self.config_dir().map(|dir| dir.join("settings.json")) else {
             return Ok(Settings::default());
         };
-        let Some(text) = file::read_text_if_present(&path, 16 * MIB)? else {
-            return Ok(Settings::default());
-        };
-        serde_json::from_str(&text).map(Settings).map_err(|error| {
-            anyhow!("Claude Code's settings.json is not valid JSON at line {}", error.line())
-        })
+        match file::read_text_if_present(&path, 16 * MIB)?.filter(|text| !text.trim().is_empty()) {
+            Some(text) => Ok(Settings(json::parse(&text, "Claude Code's settings.json")?)),
+            None => Ok(Settings::default()),
+        }
     }
 }
 

@@ -11,7 +11,7 @@ use super::Claude;
 use crate::system::deadline::Deadline;
 use crate::system::process::Child;
 use crate::system::scratch::Scratch;
-use crate::text;
+use crate::{json, text};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(100);
 
@@ -57,7 +57,7 @@ impl Claude {
         let mut command = self.command();
         command.args(["auth", "status"]).current_dir(folder.path());
         let output = self.spawn(&mut command)?.finish(deadline)?;
-        let status: Value = serde_json::from_slice(&output.stdout).unwrap_or_default();
+        let status = json::value_or_null(&output.stdout);
         match (status["loggedIn"].as_bool(), status["authMethod"].as_str()) {
             (Some(false), _) => Ok(Login::SignedOut),
             (Some(true), Some("claude.ai")) => Ok(Login::Subscription),
@@ -113,13 +113,14 @@ impl Control {
             json!({"type": "control_request", "request_id": id, "request": {"subtype": subtype}});
         self.child.send(format!("{request}\n").as_bytes());
         while let Some(line) = self.child.next_line(self.deadline)? {
-            let message: Value = serde_json::from_slice(&line).unwrap_or_default();
+            let message = json::value_or_null(&line);
             let reply = &message["response"];
             if message["type"] != "control_response" || reply["request_id"] != id {
                 continue;
             }
             if reply["subtype"] != "success" {
-                let reason = text::label(reply["error"].as_str().unwrap_or_default());
+                let reason = reply["error"].as_str().unwrap_or_default();
+                let reason = text::label(&text::without_credentials(reason));
                 return Err(unexpected(format!("it refused `{subtype}`: {reason}")));
             }
             return Ok(reply["response"].clone());

@@ -44,6 +44,8 @@ impl FromStr for Repository {
 /// Why a remote has no web address.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub(crate) enum RemoteFault {
+    #[error("it is empty")]
+    Empty,
     #[error("it is a local path, not a URL")]
     Local,
     #[error("its host is an ssh alias that could not be resolved")]
@@ -99,6 +101,9 @@ impl RemoteUrl {
 
     pub(crate) fn parse(remote: &str) -> Result<Self, RemoteFault> {
         let remote = remote.trim();
+        if remote.is_empty() {
+            return Err(RemoteFault::Empty);
+        }
         // The URL parser would quietly drop or encode these.
         if remote.len() > LONGEST_REMOTE || remote.contains(char::is_control) {
             return Err(RemoteFault::Malformed);

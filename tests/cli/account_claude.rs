@@ -54,6 +54,32 @@ fn settings_give_the_default_environment_and_the_proxy() {
 }
 
 #[test]
+fn blank_settings_are_none_and_broken_ones_are_named_but_not_quoted() {
+    let sandbox = signed_in(&[json!([])]);
+    for (settings, code, message) in [
+        ("\n", "no-default-environment", "/remote-env"),
+        ("{\n\"key\": \"SECRET\",}", "unreadable-settings", "settings.json:2:"),
+    ] {
+        sandbox.write("~/.claude/settings.json", settings);
+        let context = sandbox.run("context --account claude").says(message).hides("SECRET").json();
+        assert_eq!(context["missing"]["environments"]["code"], code);
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_run_under_nohup_outlives_its_terminal() {
+    use rustix::process::{Pid, Signal, kill_process};
+
+    let sandbox = signed_in(&[]).with_program("nohup");
+    sandbox.write("~/stand-in/stall", "");
+    let run = sandbox.program("nohup schedule-prompt render --account claude --timeout 3").spawn();
+    wait_until("Claude Code has started", || sandbox.path("~/stand-in/sleeper").exists());
+    kill_process(Pid::from_child(&run), Signal::HUP).unwrap();
+    assert_eq!(run.wait_with_output().unwrap().status.code(), Some(3));
+}
+
+#[test]
 fn claude_runs_outside_the_checkout_without_settings_or_our_token() {
     let sandbox = signed_in(&[json!([])]);
     let relative = "context --account claude --claude ../bin/claude";
@@ -88,7 +114,9 @@ fn the_cache_does_not_hide_a_key_that_outranks_the_login() {
 #[test]
 fn credentials_in_a_complaint_reach_no_output() {
     let sandbox = Sandbox::new().with_program("chmod");
-    sandbox.write("broken", "#!/bin/sh\necho 'no proxy at http://ci:SECRET@proxy.example' >&2\n");
+    let password = "SECRET".repeat(99);
+    let script = format!("#!/bin/sh\necho 'no proxy at http://ci:{password}@proxy.example' >&2\n");
+    sandbox.write("broken", script);
     sandbox.program("chmod +x broken").run().exits(0);
     for command in ["render", "render --keep-going", "context --keep-going", "doctor"] {
         let outcome = sandbox.run(&format!("{command} --account claude --claude ./broken"));

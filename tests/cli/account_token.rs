@@ -312,6 +312,40 @@ fn the_entries_of_earlier_tokens_are_removed_once_expired() {
 }
 
 #[test]
+fn many_runs_can_share_one_cache() {
+    let service = Service::new();
+    service.serve_the_rest();
+    let runs = ["context", "context --refresh"].repeat(6);
+    for run in runs.into_iter().map(|line| service.command(line).spawn()).collect::<Vec<_>>() {
+        let context: Value =
+            serde_json::from_slice(&run.wait_with_output().unwrap().stdout).unwrap();
+        assert_eq!(each(&context["connectors"], "id"), [WIKI_UUID]);
+    }
+    assert_eq!(service.sandbox.list("~/.cache/schedule-prompt").len(), 1);
+    service.run("doctor").exits(0).says("(cached)");
+}
+
+#[test]
+fn an_unusable_cache_folder_costs_only_the_cache() {
+    let service = Service::new();
+    service.serve_the_rest();
+    service.sandbox.write("~/.cache", "a file");
+    assert_eq!(each(&service.run("context").json()["connectors"], "id"), [WIKI_UUID]);
+}
+
+#[test]
+fn lists_and_names_from_the_service_are_bounded() {
+    let service = Service::new();
+    let name = format!("https://ci:SECRET{}@example.com/{}", "x".repeat(999), "x".repeat(9999));
+    let listed = json!([{"environment_id": "env_1", "name": name}, {"name": name}]);
+    service.reply(ENVIRONMENTS, 200, json!({"environments": listed}));
+    service.reply(CONNECTORS, 200, json!({"data": vec![0; 10_001]}));
+    service.serve_the_rest();
+    let outcome = service.run("context --keep-going").hides("SECRET");
+    assert!(outcome.says("more than 10000 connectors").text().len() < 2500);
+}
+
+#[test]
 fn a_block_page_is_not_blamed_on_the_organization() {
     let service = Service::new();
     service.server.mock(|_, then| drop(then.status(403).body("<html>Blocked</html>")));

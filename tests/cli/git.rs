@@ -171,3 +171,10 @@ fn a_stalled_checkout_leaves_the_account_its_time() {
     assert_eq!(found(&context), "unreadable-repository");
     assert_eq!(context["connectors"], json!([]));
 }
+
+#[test]
+fn a_repo_flag_that_is_empty_or_overrides_a_remote_is_pointed_out() {
+    let sandbox = Sandbox::new();
+    sandbox.run("context --repo=").fails(1).says("it is empty");
+    sandbox.run("context --repo a/b --remote hub").exits(0).says("--remote is ignored");
+}

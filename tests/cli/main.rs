@@ -12,5 +12,6 @@ mod clients;
 mod context;
 mod git;
 mod help;
+mod hostile;
 mod output;
 mod prompt;

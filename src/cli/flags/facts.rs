@@ -89,6 +89,9 @@ impl FactFlags {
 
     fn source(&self) -> Result<Source> {
         let Some(path) = &self.context else {
+            if self.repo.is_some() && self.remote.is_some() {
+                terminal::warn("--remote is ignored, because --repo names the repository");
+            }
             let dir = self.checkout.clone().unwrap_or_else(|| ".".into());
             let checkout = Checkout { dir, remote: self.remote.clone() };
             return Ok(Source::Machine { checkout, account: self.account.request()? });

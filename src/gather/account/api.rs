@@ -5,6 +5,8 @@ use std::str::FromStr;
 use std::time::Duration;
 use std::{io, iter, thread};
 
+use jiff::Timestamp;
+use jiff::fmt::rfc2822;
 use reqwest::StatusCode;
 use reqwest::blocking::RequestBuilder;
 use reqwest::header::{CONTENT_TYPE, RETRY_AFTER};
@@ -141,7 +143,7 @@ impl Client<'_> {
             .map_err(|error| transport_failure(&error))?;
         let status = response.status();
         let retry_after = response.headers().get(RETRY_AFTER);
-        let retry_after = retry_after.and_then(|value| value.to_str().ok()?.parse().ok());
+        let retry_after = retry_after.and_then(|value| seconds_to_wait(value.to_str().ok()?));
         let body = file::read_at_most(response, REPLY_LIMIT)
             .map_err(|error| match self.deadline.has_passed() {
                 true => Failure::TimedOut(SERVICE),
@@ -156,6 +158,12 @@ impl Client<'_> {
             return Err(unexpected(format!("more than {} values", json::MOST_VALUES)));
         }
         let json = serde_json::from_slice::<Value>(&reply.body);
+        let status = reply.status.as_u16();
+        if matches!(status, 200 | 401 | 403 | 407) && reply.is_web_page() {
+            return Err(Failure::Unreachable(format!(
+                "HTTP {status} with a web page, as from a proxy"
+            )));
+        }
         if reply.status.is_success() {
             let mut json = json.map_err(|_| unexpected("not JSON".to_owned()))?;
             self.redact_strings(&mut json);
@@ -163,7 +171,6 @@ impl Client<'_> {
                 .map_err(|error| unexpected(self.excerpt(&error.to_string())));
         }
         let error = json.map(|json| json["error"].clone()).unwrap_or_default();
-        let status = reply.status.as_u16();
         let detail = match error["message"].as_str() {
             Some(message) => format!("HTTP {status}: {}", text::quoted(&self.excerpt(message))),
             None => format!("HTTP {status}"),
@@ -174,9 +181,6 @@ impl Client<'_> {
             401 | 403 if mentions("scope") => Failure::MissingScope(detail),
             401 | 403 if mentions("expired") || mentions("revoked") => {
                 Failure::TokenExpired(detail)
-            }
-            401 | 403 | 407 if reply.body.trim_ascii_start().starts_with(b"<") => {
-                Failure::Unreachable(format!("{detail} with a web page, as from a proxy"))
             }
             401 if !mentions("organization") => Failure::TokenExpired(detail),
             401 | 403 => Failure::Policy(detail),
@@ -189,7 +193,8 @@ impl Client<'_> {
 
     /// The service's words, cut short, without the token should it echo that.
     fn excerpt(&self, message: &str) -> String {
-        text::shortened(&message.replace(self.secret, "***"), 200).into_owned()
+        let message = text::without_credentials(&message.replace(self.secret, "***"));
+        text::shortened(&message, 200).into_owned()
     }
 
     fn redact_strings(&self, json: &mut Value) {
@@ -218,6 +223,18 @@ impl Reply {
     fn is_transient(&self) -> bool {
         self.status == StatusCode::TOO_MANY_REQUESTS || self.status.is_server_error()
     }
+
+    fn is_web_page(&self) -> bool {
+        self.body.trim_ascii_start().starts_with(b"<")
+    }
+}
+
+/// `Retry-After` holds a number of seconds or a date.
+fn seconds_to_wait(retry_after: &str) -> Option<u64> {
+    retry_after.parse().ok().or_else(|| {
+        let date = rfc2822::DateTimeParser::new().parse_timestamp(retry_after).ok()?;
+        date.duration_since(Timestamp::now()).as_secs().try_into().ok()
+    })
 }
 
 pub(super) fn unexpected(detail: String) -> Failure {

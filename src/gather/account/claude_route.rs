@@ -53,7 +53,9 @@ pub(super) fn default_environment(
         Ok(None) => {
             return missing("no-default-environment", "Claude Code cannot list environments");
         }
-        Err(error) => return missing("unreadable-settings", &error.to_string()),
+        Err(error) => {
+            return Fact::missing("unreadable-settings", format!("{error:#}; mend that file"));
+        }
     };
     let Ok(id) = id else {
         return missing("unreadable-settings", "Claude Code's default environment has no valid id");

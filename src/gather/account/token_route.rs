@@ -15,7 +15,7 @@ use crate::system::terminal;
 use crate::text;
 
 const MOST_PAGES: usize = 20;
-const MOST_ENVIRONMENTS: usize = 10_000;
+const LONGEST_LIST: usize = 10_000;
 const ORGANIZATION: &str = "x-organization-uuid";
 const BETA: &str = "anthropic-beta";
 
@@ -86,8 +86,8 @@ fn list_environments(client: &Client, organization: &str) -> Result<Listing<Envi
     let mut ids = HashSet::new();
     for _ in 0..MOST_PAGES {
         let page: Page = client.get(&path, &[(ORGANIZATION, organization)])?;
-        if entries.len() + page.environments.len() > MOST_ENVIRONMENTS {
-            return Err(unexpected(format!("more than {MOST_ENVIRONMENTS} environments")));
+        if entries.len() + page.environments.len() > LONGEST_LIST {
+            return Err(unexpected(format!("more than {LONGEST_LIST} environments")));
         }
         let parsed = page.environments.iter().map(environment);
         entries.extend(
@@ -108,7 +108,8 @@ fn list_environments(client: &Client, organization: &str) -> Result<Listing<Envi
 fn environment(entry: &Value) -> Result<Environment, Note> {
     let name = text_at(entry, "name");
     let note = |code, remark: &str| {
-        let label = name.as_deref().map_or("with no name".to_owned(), text::label);
+        let label = name.as_deref().map(text::without_credentials);
+        let label = label.as_deref().map_or("with no name".to_owned(), text::label);
         Note::new(code, format!("environment {label} is left out: {remark}"))
     };
     let id = text_at(entry, "environment_id").and_then(|id| EnvironmentId::try_from(id).ok());
@@ -117,7 +118,7 @@ fn environment(entry: &Value) -> Result<Environment, Note> {
         Some(state @ ("archived" | "deleted" | "inactive" | "disabled")) => {
             Err(note("environment-inactive", &format!("it is {state}")))
         }
-        _ => Ok(Environment { id, name, kind: text_at(entry, "kind"), created: false }),
+        _ => Ok(Environment { id, name, kind: text_at(entry, "kind"), created: false }.tidied()),
     }
 }
 
@@ -150,6 +151,9 @@ fn list_connectors(client: &Client) -> Result<Listing<Connector>, Failure> {
 
     let page: Page =
         client.get("/v1/mcp_servers?limit=1000", &[(BETA, "mcp-servers-2025-12-04")])?;
+    if page.data.len() > LONGEST_LIST {
+        return Err(unexpected(format!("more than {LONGEST_LIST} connectors")));
+    }
     let mut doubts = Vec::new();
     let mut listing = Connector::list(page.data.iter().map(|entry| {
         let connector = RawConnector {
