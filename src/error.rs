@@ -10,6 +10,7 @@ pub(crate) enum Exit {
     Failed = 1,
     Usage = 2,
     AccountUnreadable = 3,
+    Differs = 4,
 }
 
 impl From<Exit> for ExitCode {

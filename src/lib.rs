@@ -7,10 +7,14 @@ mod claude;
 mod cli;
 mod context;
 mod error;
+mod fixture;
+mod front_matter;
 mod gather;
 mod json;
+mod project;
 mod prompt;
 mod schedule;
+mod skill;
 mod system;
 #[cfg(test)]
 mod testing;

@@ -25,7 +25,7 @@ impl Claude {
     }
 
     /// The folder that holds its settings and its login.
-    pub(crate) fn config_dir(&self) -> Option<PathBuf> {
+    pub(crate) fn config_dir() -> Option<PathBuf> {
         match env::var_os("CLAUDE_CONFIG_DIR").filter(|dir| !dir.is_empty()) {
             Some(dir) => path::absolute(dir).ok(),
             None => env::home_dir().map(|home| home.join(".claude")),

@@ -16,7 +16,7 @@ pub(crate) struct Settings(Value);
 impl Claude {
     /// Settings may hold secrets, so no error quotes them.
     pub(crate) fn settings(&self) -> Result<Settings> {
-        let Some(path) = self.config_dir().map(|dir| dir.join("settings.json")) else {
+        let Some(path) = Self::config_dir().map(|dir| dir.join("settings.json")) else {
             return Ok(Settings::default());
         };
         match file::read_text_if_present(&path, 16 * MIB)?.filter(|text| !text.trim().is_empty()) {

@@ -1,9 +1,13 @@
 //! The command line: flags and wiring, one file a command.
 
+mod build;
 mod context;
 mod doctor;
 mod flags;
+mod init;
+mod install;
 mod render;
+mod test;
 mod usage;
 
 use std::process::ExitCode;
@@ -27,13 +31,17 @@ Examples:
   schedule-prompt render \"every weekday at 9, triage new issues\"
   schedule-prompt doctor --account claude
 
-Exit codes: 0 done, 1 failed, 2 wrong usage, 3 account unreadable";
+Exit codes: 0 done, 1 failed, 2 wrong usage, 3 account unreadable, 4 a check found a difference";
 
 #[derive(Subcommand)]
 enum Command {
     Render(render::Args),
     Context(context::Args),
     Doctor(doctor::Args),
+    Init(init::Args),
+    Test(test::Args),
+    Build(build::Args),
+    Install(install::Args),
 }
 
 impl Command {
@@ -42,6 +50,10 @@ impl Command {
             Self::Render(args) => args.run(),
             Self::Context(args) => args.run(),
             Self::Doctor(args) => args.run(),
+            Self::Init(args) => args.run(),
+            Self::Test(args) => args.run(),
+            Self::Build(args) => args.run(),
+            Self::Install(args) => args.run(),
         }
     }
 }

@@ -4,40 +4,52 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::flags::{FactFlags, RequestFlags};
+use super::flags::PromptFlags;
 use crate::error::Exit;
-use crate::prompt::{Format, Template};
+use crate::prompt::Format;
+use crate::skill::{self, Target};
 use crate::system::{file, terminal};
 
 /// Gather the facts and print the scheduling prompt
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {
-    #[command(flatten)]
-    request: RequestFlags,
-
     /// The shape of the output
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     format: Format,
+
+    /// Print what an installed skill gives this agent: text, with --keep-going and no warnings
+    #[arg(long, value_name = "TARGET", ignore_case = true, conflicts_with = "format")]
+    #[arg(hide_possible_values = true)]
+    skill: Option<Target>,
 
     /// Write to a file, whole or not at all
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
 
     #[command(flatten)]
-    facts: FactFlags,
+    prompt: PromptFlags,
 }
 
 const EXAMPLES: &str = "\
 Examples:
   schedule-prompt render \"every weekday at 9, triage new issues\"
   schedule-prompt render --account claude --format text
-  schedule-prompt render --context facts.json -o prompt.json";
+  schedule-prompt render --context facts.json -o prompt.json
+  schedule-prompt render --template review.md --var team=web
+  schedule-prompt render --skill claude       # or agents, or gemini";
 
 impl Args {
-    pub(super) fn run(self) -> Result<Exit> {
-        let context = self.facts.context(self.request.read()?)?;
-        let output = self.format.apply(&Template::built_in().render(&context)?);
+    pub(super) fn run(mut self) -> Result<Exit> {
+        let output = match self.skill {
+            None => self.format.apply(&self.prompt.render()?),
+            Some(target) => {
+                terminal::mute_warnings();
+                self.prompt.facts.account.keep_going = true;
+                let (template, context) = self.prompt.load()?;
+                skill::render_live(&template, &context, target)?
+            }
+        };
         match self.output.filter(|path| !file::is_dash(path)) {
             Some(path) => file::write(&path, &output)?,
             None => terminal::print(&output)?,

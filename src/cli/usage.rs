@@ -4,6 +4,7 @@ use anyhow::Result;
 use clap::error::ErrorKind;
 
 use crate::error::{Exit, Problem};
+use crate::system::terminal;
 
 pub(super) fn wrong(message: impl Into<String>, hint: impl Into<String>) -> Problem {
     Problem::new(message, hint).with_exit(Exit::Usage)
@@ -12,7 +13,7 @@ pub(super) fn wrong(message: impl Into<String>, hint: impl Into<String>) -> Prob
 /// Prints help or the version, or turns clap's complaint into a message and a hint.
 pub(super) fn explain(error: &clap::Error) -> Result<Exit> {
     if !error.use_stderr() || error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand {
-        let _ = error.print();
+        terminal::unless_closed(error.print())?;
         return Ok(if error.use_stderr() { Exit::Usage } else { Exit::Done });
     }
     let complaint = error.render().to_string();

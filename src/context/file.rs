@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::fmt;
+use std::path::Path;
 
 use jiff::Timestamp;
 use serde::de::{self, IgnoredAny, MapAccess, value::MapAccessDeserializer};
@@ -11,7 +12,7 @@ use super::{Connector, Context, Environment, Fact, Note, RawConnector, Repositor
 use crate::error::Problem;
 use crate::json::{self, invalid};
 use crate::schedule::{Zone, parse_instant};
-use crate::system::file::MIB;
+use crate::system::file::{self, MIB};
 
 #[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a context: a JSON object")]
@@ -45,6 +46,11 @@ struct Reasons {
 
 impl ContextFile {
     pub(crate) const LIMIT: usize = 16 * MIB;
+
+    /// Reads a file that the user named, or stdin.
+    pub(crate) fn read(path: &Path) -> anyhow::Result<Self> {
+        Ok(Self::parse(&file::read_input(path, Self::LIMIT)?, &file::input_name(path))?)
+    }
 
     pub(crate) fn parse(source: &str, name: &str) -> Result<Self, Problem> {
         // serde would read a list as the fields in order.

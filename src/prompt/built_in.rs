@@ -1,12 +1,34 @@
 //! The templates that are embedded in the binary.
 
+use std::path::Path;
+
+use anyhow::{Context as _, Result};
 use include_dir::{Dir, include_dir};
+use minijinja::value::Serde;
+use serde::Serialize;
+
+use super::engine;
 
 static SCHEDULE: Dir = include_dir!("$CARGO_MANIFEST_DIR/templates/schedule");
+static WORDING: Dir = include_dir!("$CARGO_MANIFEST_DIR/templates/wording");
 
+/// Users' templates reach the scheduling prompt and its sections under this prefix.
 pub(super) const PREFIX: &str = "builtin/";
 pub(super) const MAIN: &str = "builtin/schedule.md";
 
 pub(super) fn source(name: &str) -> Option<&'static str> {
     SCHEDULE.get_file(name.strip_prefix(PREFIX)?)?.contents_utf8()
+}
+
+/// The path and text of each file of the scheduling prompt.
+pub(crate) fn prompt_files() -> impl Iterator<Item = (&'static Path, &'static str)> {
+    let files = SCHEDULE.files().chain(SCHEDULE.dirs().flat_map(Dir::files));
+    files.filter_map(|file| Some((file.path(), file.contents_utf8()?)))
+}
+
+/// Renders `templates/wording/NAME.md`: text for a model that is no part of the scheduling prompt.
+pub(crate) fn wording(name: &str, values: impl Serialize) -> Result<String> {
+    let source = WORDING.get_file(format!("{name}.md")).and_then(|file| file.contents_utf8());
+    let source = source.with_context(|| format!("no wording is named {name}"))?;
+    Ok(engine::new().render_named_str(name, source, Serde(values))?.trim_end().to_owned())
 }

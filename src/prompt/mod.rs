@@ -1,10 +1,20 @@
 //! From a context to the text that an agent reads. All wording lives in `templates/`.
 
 mod built_in;
+mod diagnostic;
 mod engine;
 mod filters;
+mod folder;
 mod format;
+mod header;
+mod library;
+mod outline;
+mod template;
 mod variables;
 
-pub(crate) use self::engine::Template;
+pub(crate) use self::built_in::{prompt_files, wording};
 pub(crate) use self::format::Format;
+pub(crate) use self::header::CLAUDE_KEYS;
+pub(crate) use self::library::{Library, Traced};
+pub(crate) use self::template::Template;
+pub(crate) use self::variables::Variables;

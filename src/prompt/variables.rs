@@ -1,21 +1,18 @@
 //! What a template sees: the context, and what follows from it.
 
+use std::collections::BTreeMap;
+
 use jiff::Timestamp;
+use minijinja::Value;
+use minijinja::value::Serde;
 use serde::Serialize;
 
 use crate::context::Context;
 use crate::schedule::Zone;
+use crate::system::program;
 
-/// How many environments, connectors or notes the built-in prompt shows.
-const LIST_LIMIT: usize = 100;
-
-#[derive(Serialize)]
-pub(super) struct Variables<'a> {
-    #[serde(flatten)]
-    context: &'a Context,
-    clock: Clock,
-    list_limit: usize,
-}
+#[derive(Clone)]
+pub(crate) struct Variables(BTreeMap<String, Value>);
 
 #[derive(Serialize)]
 struct Clock {
@@ -32,15 +29,49 @@ struct LocalTime {
     offset: String,
 }
 
-impl<'a> Variables<'a> {
-    pub(super) fn new(context: &'a Context) -> Self {
+impl Variables {
+    /// How many environments, connectors or notes the built-in prompt shows.
+    pub(crate) const LIST_LIMIT: usize = 100;
+
+    pub(crate) fn new(context: &Context) -> Self {
+        let facts = Value::from(Serde(context));
+        let pairs =
+            facts.as_object().and_then(|facts| facts.try_iter_pairs()).into_iter().flatten();
         let local = |instant| LocalTime::new(instant, &context.timezone);
         let next_change = context.timezone.next_offset_change(context.now).map(local);
-        Self {
-            context,
-            clock: Clock { now: local(context.now), next_change },
-            list_limit: LIST_LIMIT,
-        }
+        Self(pairs.map(|(name, value)| (name.to_string(), value)).collect())
+            .with("clock", Clock { now: local(context.now), next_change })
+            .with("list_limit", Self::LIST_LIMIT)
+            .with("program", program::NAME)
+            .with("skill", ())
+            .with("compiled", false)
+    }
+
+    pub(crate) fn with(mut self, name: &str, value: impl Serialize) -> Self {
+        self.0.insert(name.to_owned(), Serde(value).into());
+        self
+    }
+
+    /// Adds a function of one argument, or hides a built-in one.
+    pub(crate) fn with_function(mut self, name: &str, function: fn(&str) -> String) -> Self {
+        self.0.insert(name.to_owned(), Value::from_function(function));
+        self
+    }
+
+    /// For text that is stored, and so must not depend on when it was rendered.
+    pub(crate) fn without_now(mut self) -> Self {
+        self.0.retain(|name, _| !["now", "clock"].contains(&name.as_str()));
+        self
+    }
+
+    /// For text that is shared, and so must not depend on where it was rendered.
+    pub(crate) fn without_timezone(mut self) -> Self {
+        self.0.retain(|name, _| !["timezone", "clock"].contains(&name.as_str()));
+        self
+    }
+
+    pub(super) fn to_value(&self) -> Value {
+        Value::from_pairs(self.0.clone())
     }
 }
 

@@ -114,6 +114,23 @@ fn unwritable(path: &Path) -> Problem {
     )
 }
 
+/// Removes a file, and its folder if that leaves it empty.
+pub(crate) fn remove(path: &Path) -> Result<()> {
+    fs::remove_file(path).with_context(|| {
+        Problem::new(format!("cannot remove {}", path.display()), "check its folder's permissions")
+    })?;
+    let _ = fs::remove_dir(folder_of(path));
+    Ok(())
+}
+
+/// The path with every link resolved, as far as it exists.
+pub(crate) fn real_path(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| match path.file_name() {
+        Some(name) => real_path(folder_of(path)).join(name),
+        None => path.to_owned(),
+    })
+}
+
 /// The folder that holds `path`, which is `.` for a bare name.
 pub(crate) fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."))

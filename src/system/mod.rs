@@ -1,8 +1,11 @@
 //! The one way to reach files, child processes, signals and the terminal.
 
 pub(crate) mod deadline;
+mod diff;
 pub(crate) mod file;
 pub(crate) mod interrupt;
+pub(crate) mod listing;
 pub(crate) mod process;
+pub(crate) mod program;
 pub(crate) mod scratch;
 pub(crate) mod terminal;

@@ -1,6 +1,7 @@
 //! The product goes to stdout and everything else to stderr, in colour only on a terminal.
 
 use std::io::{self, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use anstyle::{AnsiColor, Style};
 use anyhow::{Context as _, Result};
@@ -81,8 +82,22 @@ pub(crate) fn print_json(value: &impl Serialize) -> Result<()> {
     print(&format!("{}\n", text::printable(&serde_json::to_string_pretty(value)?)))
 }
 
+static WARNINGS_MUTED: AtomicBool = AtomicBool::new(false);
+
+/// An agent merges a skill's stderr into the prompt.
+pub(crate) fn mute_warnings() {
+    WARNINGS_MUTED.store(true, Ordering::Relaxed);
+}
+
 pub(crate) fn warn(message: impl AsRef<str>) {
-    Report::default().labelled(YELLOW, "warning", message).eprint();
+    if !WARNINGS_MUTED.load(Ordering::Relaxed) {
+        Report::default().labelled(YELLOW, "warning", message).eprint();
+    }
+}
+
+/// Advice on what to type next, where there is no error to carry it.
+pub(crate) fn hint(advice: &str) {
+    Report::default().labelled(CYAN, "hint", advice).eprint();
 }
 
 /// Prints an error, its causes and its hint.
@@ -101,7 +116,12 @@ pub(crate) fn error(error: &anyhow::Error) {
 }
 
 fn write_stdout(mut stdout: impl Write, text: &str) -> Result<()> {
-    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+    unless_closed(stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()))
+}
+
+/// What a write to stdout means for the run.
+pub(crate) fn unless_closed(written: io::Result<()>) -> Result<()> {
+    match written {
         // A reader such as `head` has seen enough, which is no reason to leave work half done.
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         outcome => outcome.with_context(|| {

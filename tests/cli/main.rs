@@ -8,10 +8,14 @@ mod support;
 
 mod account_claude;
 mod account_token;
+mod build;
 mod clients;
 mod context;
+mod fixtures;
 mod git;
 mod help;
 mod hostile;
+mod install;
 mod output;
 mod prompt;
+mod templates;

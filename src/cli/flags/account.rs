@@ -23,6 +23,16 @@ pub(crate) enum Account {
     Token,
 }
 
+impl Account {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::None => "none",
+            Self::Claude => "claude",
+            Self::Token => "token",
+        }
+    }
+}
+
 #[derive(clap::Args)]
 #[command(next_help_heading = "Account")]
 pub(crate) struct AccountFlags {
@@ -58,7 +68,7 @@ pub(crate) struct AccountFlags {
 
     /// If the account cannot be read, go on with those facts missing
     #[arg(long)]
-    keep_going: bool,
+    pub(crate) keep_going: bool,
 }
 
 impl AccountFlags {

@@ -8,6 +8,7 @@ use clap::ValueEnum;
 
 use super::account::AccountFlags;
 use super::time::TimeFlags;
+use super::vars::VarFlags;
 use crate::context::{Context, ContextFile, Repository};
 use crate::error::Problem;
 use crate::gather::{Checkout, Gatherer, Source, Stated, typed_repository};
@@ -40,9 +41,8 @@ pub(crate) struct FactFlags {
     #[command(flatten)]
     time: TimeFlags,
 
-    /// Set `vars.NAME` for templates
-    #[arg(long = "var", value_name = "NAME=VALUE", value_parser = name_and_value)]
-    vars: Vec<(String, String)>,
+    #[command(flatten)]
+    pub(super) vars: VarFlags,
 
     /// One deadline for all gathering
     #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds)]
@@ -50,7 +50,7 @@ pub(crate) struct FactFlags {
     timeout: Duration,
 
     #[command(flatten)]
-    account: AccountFlags,
+    pub(crate) account: AccountFlags,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -73,11 +73,7 @@ impl FactFlags {
             request,
             repository: self.repository().map_err(|problem| problem.at("--repo"))?,
             github_access: self.github_access.map(|answer| answer == Answer::Yes),
-            vars: self
-                .vars
-                .iter()
-                .map(|(name, value)| (name.clone(), value.as_str().into()))
-                .collect(),
+            vars: self.vars.vars(),
         };
         Ok(Gatherer { source: self.source()?, stated, timeout: self.timeout })
     }
@@ -99,18 +95,8 @@ impl FactFlags {
         if self.checkout.is_some() || self.remote.is_some() {
             terminal::warn("--context reads no checkout; to replace its repository, use --repo");
         }
-        let name = file::input_name(path);
-        let contents = ContextFile::parse(&file::read_input(path, ContextFile::LIMIT)?, &name)?;
-        Ok(Source::File { name, contents: Box::new(contents) })
-    }
-}
-
-fn name_and_value(text: &str) -> Result<(String, String), &'static str> {
-    match text.split_once('=') {
-        Some((name, value)) if crate::context::is_plain_name(name) => {
-            Ok((name.into(), value.into()))
-        }
-        _ => Err("expected NAME=VALUE, with a name of letters, digits, `_` or `-`"),
+        let contents = Box::new(ContextFile::read(path)?);
+        Ok(Source::File { name: file::input_name(path), contents })
     }
 }
 

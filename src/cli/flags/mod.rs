@@ -2,13 +2,18 @@
 
 mod account;
 mod facts;
+mod prompt;
 mod request;
 mod time;
+mod vars;
 
 use std::str::FromStr;
 
+pub(super) use self::account::Account;
 pub(super) use self::facts::FactFlags;
+pub(super) use self::prompt::PromptFlags;
 pub(super) use self::request::RequestFlags;
+pub(super) use self::vars::VarFlags;
 use crate::error::Problem;
 
 /// Parses a flag's value here and not in clap, which would echo it, and it may hold a token.

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
+use crate::cli::usage;
 use crate::context::REQUEST_LIMIT;
 use crate::system::file;
 
@@ -21,6 +22,10 @@ impl RequestFlags {
     pub(crate) fn read(&self) -> Result<Option<String>> {
         match &self.request_file {
             Some(path) => file::read_input(path, REQUEST_LIMIT).map(Some),
+            None if self.request == ["-"] => {
+                Err(usage::wrong("`-` is no request", "`--request-file -` reads it from stdin")
+                    .into())
+            }
             None => Ok((!self.request.is_empty()).then(|| self.request.join(" "))),
         }
     }

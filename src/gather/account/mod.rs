@@ -76,7 +76,7 @@ impl AccountRequest {
     }
 
     fn ask_claude(&self, claude: &Claude, deadline: Deadline) -> Reading {
-        let config_dir = claude.config_dir().unwrap_or_default();
+        let config_dir = Claude::config_dir().unwrap_or_default();
         let overrides = claude_route::login_overrides();
         let cache = Cache::new(&[
             b"claude",

@@ -1,0 +1,33 @@
+//! `--var`.
+
+use crate::context::{Vars, is_plain_name};
+use crate::prompt::Template;
+use crate::system::terminal;
+
+#[derive(clap::Args)]
+pub(crate) struct VarFlags {
+    /// Set `vars.NAME` for templates
+    #[arg(long = "var", value_name = "NAME=VALUE", value_parser = name_and_value)]
+    vars: Vec<(String, String)>,
+}
+
+impl VarFlags {
+    pub(crate) fn vars(&self) -> Vars {
+        self.vars.iter().map(|(name, value)| (name.clone(), value.as_str().into())).collect()
+    }
+
+    /// A misspelt name would silently leave the default in place.
+    pub(crate) fn warn_of_undeclared(&self, templates: &[Template]) {
+        for (name, _) in &self.vars {
+            let warnings: Option<Vec<_>> = templates.iter().map(|it| it.undeclared(name)).collect();
+            warnings.into_iter().flatten().take(1).for_each(terminal::warn);
+        }
+    }
+}
+
+fn name_and_value(text: &str) -> Result<(String, String), &'static str> {
+    match text.split_once('=') {
+        Some((name, value)) if is_plain_name(name) => Ok((name.into(), value.into())),
+        _ => Err("expected NAME=VALUE, with a name of letters, digits, `_` or `-`"),
+    }
+}

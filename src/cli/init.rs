@@ -1,0 +1,36 @@
+//! `schedule-prompt init`
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use crate::error::Exit;
+use crate::fixture;
+use crate::system::terminal::{self, GREEN, PLAIN, Report};
+
+/// Start a template project from the built-in prompt, with fixtures and snapshots
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Args {
+    /// Where to put it. No file is overwritten
+    #[arg(default_value = ".")]
+    dir: PathBuf,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  schedule-prompt init demo && schedule-prompt test demo";
+
+impl Args {
+    pub(super) fn run(self) -> Result<Exit> {
+        let mut report = Report::default();
+        for path in fixture::start_project(&self.dir)? {
+            report.push(GREEN.bold(), "wrote    ").line(PLAIN, path.display().to_string());
+        }
+        report.print()?;
+        terminal::hint(
+            "edit the templates; then `test` shows what changed, and `build` makes skills",
+        );
+        Ok(Exit::Done)
+    }
+}

@@ -1,0 +1,93 @@
+//! One key of the front matter, which knows where it stands.
+
+use serde_json::Value;
+
+use crate::error::Problem;
+use crate::text;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Field {
+    pub(super) key: String,
+    pub(super) value: Value,
+    /// The value as typed, when it is on the key's line.
+    pub(super) typed: Option<String>,
+    pub(super) place: String,
+}
+
+impl Field {
+    pub(crate) fn key(&self) -> &str {
+        &self.key
+    }
+
+    pub(crate) fn value(&self) -> &Value {
+        &self.value
+    }
+
+    /// The file and line.
+    pub(crate) fn place(&self) -> &str {
+        &self.place
+    }
+
+    pub(super) fn is(&self, key: &str) -> bool {
+        let folded = |byte: u8| if byte == b'_' { b'-' } else { byte.to_ascii_lowercase() };
+        self.key.bytes().map(folded).eq(key.bytes().map(folded))
+    }
+
+    /// `remark` continues a sentence that starts with the key.
+    pub(crate) fn problem(&self, remark: impl AsRef<str>, hint: impl Into<String>) -> Problem {
+        let message = format!("{} {}", text::cited(&self.key), remark.as_ref());
+        Problem::new(message, hint).at(&self.place)
+    }
+
+    /// `1.10` and `[file]` stay as typed, though YAML sees a number and a list.
+    pub(crate) fn text(&self) -> Result<String, Problem> {
+        match (&self.value, &self.typed) {
+            (Value::String(text), _) => Ok(text.trim().to_owned()),
+            (_, Some(typed)) => Ok(typed.clone()),
+            _ => Err(self.problem("must be text", "put the value on the key's line, in quotes")),
+        }
+    }
+
+    /// A YAML list, or one line with commas between the items.
+    pub(crate) fn list(&self) -> Result<Vec<String>, Problem> {
+        let not_a_list = || self.problem("must be a list of text", "write it as `[one, \"two\"]`");
+        let item = |item: &Value| match item {
+            Value::String(text) => Ok(text.trim().to_owned()),
+            Value::Number(number) if !number.is_f64() => Ok(number.to_string()),
+            _ => Err(not_a_list()),
+        };
+        match &self.value {
+            Value::Array(items) => items.iter().map(item).collect(),
+            Value::Object(_) => Err(not_a_list()),
+            _ => Ok(split_outside_brackets(&self.text()?, |c| c == ',')),
+        }
+    }
+
+    /// Like [`Self::list`], for names that have spaces only inside brackets: `Read Bash(git log)`.
+    pub(crate) fn words(&self) -> Result<Vec<String>, Problem> {
+        let items = self.list()?;
+        let words = items.iter().flat_map(|item| split_outside_brackets(item, char::is_whitespace));
+        Ok(words.collect())
+    }
+
+    pub(crate) fn flag(&self) -> Result<bool, Problem> {
+        match self.text()?.to_lowercase().as_str() {
+            "true" | "yes" | "on" => Ok(true),
+            "false" | "no" | "off" => Ok(false),
+            _ => Err(self.problem("must be true or false", "write `true` or `false`")),
+        }
+    }
+}
+
+fn split_outside_brackets(text: &str, is_separator: fn(char) -> bool) -> Vec<String> {
+    let mut depth = 0_usize;
+    let items = text.split(|c| {
+        match c {
+            '(' => depth += 1,
+            ')' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        depth == 0 && is_separator(c)
+    });
+    items.map(str::trim).filter(|item| !item.is_empty()).map(str::to_owned).collect()
+}

@@ -1,0 +1,167 @@
+//! The YAML at the top of a Markdown file, read as people write it.
+
+mod field;
+mod yaml;
+
+pub(crate) use self::field::Field;
+use crate::error::Problem;
+use crate::text;
+
+/// Keys match in any letter case, and with `_` for `-`.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct FrontMatter {
+    fields: Vec<Field>,
+}
+
+/// A file cut in two. The body starts at its first line that is not blank.
+pub(crate) struct Parts<'a> {
+    /// With the opening `---` and all before it, so that YAML's line numbers are the file's.
+    yaml: &'a str,
+    pub(crate) body: &'a str,
+}
+
+impl<'a> Parts<'a> {
+    /// A file that does not open with `---` is all body.
+    pub(crate) fn split(source: &'a str, file: &str) -> Result<Self, Problem> {
+        let mut lines = line_starts(source).skip_while(|(_, line)| line.trim().is_empty());
+        if lines.next().is_none_or(|(_, line)| line.trim_end() != "---") {
+            return Ok(Self { yaml: "", body: source });
+        }
+        let Some((end, _)) = lines.find(|(_, line)| matches!(line.trim_end(), "---" | "..."))
+        else {
+            return Err(Problem::new(
+                format!("{file}: the front matter never ends"),
+                "close it with a line of `---`",
+            ));
+        };
+        let body = lines.find(|(_, line)| !line.trim().is_empty());
+        Ok(Self { yaml: &source[..end], body: body.map_or("", |(start, _)| &source[start..]) })
+    }
+}
+
+fn line_starts(source: &str) -> impl Iterator<Item = (usize, &str)> {
+    source.split_inclusive('\n').scan(0, |offset, line| {
+        let start = *offset;
+        *offset += line.len();
+        Some((start, line))
+    })
+}
+
+impl FrontMatter {
+    /// Reads the front matter of the file called `file`. Without any, there are no keys.
+    pub(crate) fn parse(source: &str, file: &str) -> Result<Self, Problem> {
+        let fields = yaml::fields(Parts::split(source, file)?.yaml, file)?;
+        for (index, field) in fields.iter().enumerate() {
+            if fields[..index].iter().any(|earlier| earlier.is(field.key())) {
+                return Err(field.problem("is given twice", "keep one of them"));
+            }
+        }
+        Ok(Self { fields })
+    }
+
+    /// A key with no value counts as absent.
+    pub(crate) fn get(&self, key: &str) -> Option<&Field> {
+        self.fields.iter().find(|field| field.is(key) && !field.value().is_null())
+    }
+
+    /// A problem for each key that is not one of `known`.
+    pub(crate) fn unknown_keys(&self, known: &[&str]) -> impl Iterator<Item = Problem> {
+        let unknown = self.fields.iter().filter(|field| !known.iter().any(|key| field.is(key)));
+        unknown.map(|field| {
+            let message = format!("unknown key {}", text::cited(field.key()));
+            Problem::new(message, text::suggestion(field.key(), known)).at(field.place())
+        })
+    }
+}
+
+/// A Markdown file with these fields at its top, under a comment if there is one.
+pub(crate) fn write(
+    comment: Option<&str>,
+    fields: &impl serde::Serialize,
+    body: &str,
+) -> anyhow::Result<String> {
+    let comment = comment.map(|comment| format!("# {}\n", text::single_line(comment)));
+    Ok(format!("---\n{}{}---\n{body}", comment.unwrap_or_default(), yaml::write(fields)?))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn parse(yaml: &str) -> Result<FrontMatter, Problem> {
+        FrontMatter::parse(&format!("---\n{yaml}\n---\nBody"), "f.md")
+    }
+
+    #[test]
+    fn fences_are_found_as_people_type_them() {
+        for source in [
+            "---\nname: a\n---\nBody\n---\n",
+            "--- \nname: a\n---\t\n\nBody\n---\n",
+            "\n---\nNAME: a\n...\nBody\n---\n",
+        ] {
+            let fields = FrontMatter::parse(source, "f.md").unwrap();
+            assert_eq!(fields.get("name").unwrap().text().unwrap(), "a", "{source:?}");
+            assert_eq!(Parts::split(source, "f.md").unwrap().body, "Body\n---\n");
+        }
+    }
+
+    #[test]
+    fn front_matter_may_be_absent_or_empty() {
+        for source in ["", "Body", "----\nname: a\n---\n", "---\n---\n", "---\n# note\n---"] {
+            assert!(FrontMatter::parse(source, "f.md").unwrap().fields.is_empty(), "{source:?}");
+        }
+    }
+
+    #[test]
+    fn text_is_what_was_typed_even_where_yaml_sees_something_else() {
+        for typed in ["1.10", "007", "no", "True", "[ticket]", "2027-03-05", "9:30", "1e3", ".inf"]
+        {
+            let fields = parse(&format!("key: {typed} # why")).unwrap();
+            assert_eq!(fields.get("key").unwrap().text().unwrap(), typed);
+        }
+    }
+
+    #[test]
+    fn a_list_may_be_one_line_of_text() {
+        for typed in ["[a, 'b(c, d)']", "a, b(c, d)", "\n- a\n- b(c, d)"] {
+            let fields = parse(&format!("key: {typed}")).unwrap();
+            assert_eq!(fields.get("key").unwrap().list().unwrap(), ["a", "b(c, d)"]);
+        }
+    }
+
+    #[test]
+    fn a_value_that_needs_quotes_gets_them_in_the_hint() {
+        for line in ["about: Use when: releasing", "hint: [ticket] [--draft]", "at: * * * * *"] {
+            let problem = parse(&format!("name: a\n{line}\nlast: b")).unwrap_err();
+            let (key, value) = line.split_once(": ").unwrap();
+            assert!(problem.message.starts_with("f.md:3: "), "{problem}");
+            assert!(problem.hint.contains(&format!("{key}: \"{value}\"")), "{}", problem.hint);
+        }
+    }
+
+    #[test]
+    fn a_repeated_key_is_refused_in_any_spelling() {
+        for yaml in ["a-b: 1\na-b: 2", "a-b: 1\nA_B: 2"] {
+            assert!(parse(yaml).unwrap_err().message.starts_with("f.md:3: "));
+        }
+    }
+
+    #[test]
+    fn any_text_that_is_written_reads_back() {
+        let pieces = [
+            "a", " ", "\n", "\r", "\t", "---", "...", ": ", " #", "\"", "'", "\\", "会", "\u{85}",
+            "\u{feff}", "\u{2028}", "\0", "null", "1", "~", "[", "*", "no",
+        ];
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..3000 {
+            let value: String =
+                (0..random.usize(0..6)).map(|_| random.choice(pieces).unwrap()).collect();
+            let source = write(Some("note"), &json!({"a": value, "b": [value]}), "Body").unwrap();
+            let fields = FrontMatter::parse(&source, "f.md").unwrap();
+            assert_eq!(fields.get("a").unwrap().value(), &json!(value), "{source}");
+            assert_eq!(fields.get("b").unwrap().value(), &json!([value]), "{source}");
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! The folder that a user's templates come from, and may not leave.
+
+use std::borrow::Cow;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context as _, Result, bail};
+
+use super::{built_in, outline};
+use crate::error::Problem;
+use crate::front_matter::Parts;
+use crate::system::file::{self, MIB};
+use crate::system::listing;
+use crate::text;
+
+pub(super) const TEMPLATE_LIMIT: usize = 4 * MIB;
+
+#[derive(Clone, Debug)]
+pub(super) struct Folder {
+    /// As the user named it, for messages.
+    shown: PathBuf,
+    real: PathBuf,
+}
+
+impl Folder {
+    pub(super) fn open(path: &Path) -> Result<Self> {
+        let real = path.canonicalize().with_context(|| {
+            Problem::new(format!("cannot open {}", path.display()), "check the folder's name")
+        })?;
+        Ok(Self { shown: path.strip_prefix(".").unwrap_or(path).to_owned(), real })
+    }
+
+    pub(super) fn path(&self) -> &Path {
+        &self.shown
+    }
+
+    /// What messages call the template `name`.
+    pub(super) fn show(&self, name: &str) -> String {
+        self.shown.join(name).display().to_string()
+    }
+
+    /// The text of a file in the folder, if it is there.
+    pub(super) fn read(&self, name: &str) -> Result<Option<String>> {
+        let outside = || {
+            Problem::new(
+                format!("{} is outside the project's folder", text::cited(name)),
+                "copy the file into the folder; links may not lead out of it either",
+            )
+        };
+        // Checked before the disk is, so that a template cannot probe for files.
+        if name.split('/').next() == Some("..") || Path::new(name).has_root() {
+            bail!(outside());
+        }
+        match self.real.join(name).canonicalize() {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+            Ok(real) if !real.starts_with(&self.real) => bail!(outside()),
+            // A pipe would never end.
+            Ok(real) if !real.is_file() => bail!(Problem::new(
+                format!("{} is not a file", self.show(name)),
+                "name a template, such as `_notes.md`",
+            )),
+            _ => file::read_text(&self.shown.join(name), TEMPLATE_LIMIT).map(Some),
+        }
+    }
+
+    /// The files beside `name`, one of which a typo may have meant.
+    pub(super) fn neighbours(&self, name: &str) -> Vec<String> {
+        let files = listing::entries(file::folder_of(&self.real.join(name))).unwrap_or_default();
+        files.iter().filter(|path| path.is_file()).map(|path| listing::name_of(path)).collect()
+    }
+}
+
+/// Whether a file is a piece of other templates, with no front matter or output of its own.
+pub(super) fn is_partial(name: &str) -> bool {
+    let name = name.rsplit('/').next().unwrap_or(name);
+    name.starts_with('_') || !listing::has_extension(Path::new(name), "md")
+}
+
+/// The Jinja of a whole file. A comment stands in for front matter, so that lines keep their numbers.
+pub(super) fn jinja(source: &str, file: &str, has_front_matter: bool) -> Result<String, Problem> {
+    let body = if has_front_matter { Parts::split(source, file)?.body } else { source };
+    let jinja = match source[..source.len() - body.len()].matches('\n').count() {
+        0 => body.to_owned(),
+        lines => format!("{{#{}#}}\n{body}", "\n".repeat(lines - 1)),
+    };
+    outline::check_tags(&jinja, file)?;
+    Ok(jinja)
+}
+
+/// The full name of `name` as the template `parent` includes it: relative to that template.
+pub(super) fn join<'a>(name: &'a str, parent: &'a str) -> Cow<'a, str> {
+    if name.starts_with(built_in::PREFIX) || name.starts_with('/') {
+        return Cow::Borrowed(name);
+    }
+    let mut steps: Vec<&str> = parent.split('/').collect();
+    steps.pop();
+    for step in name.split(['/', '\\']) {
+        match step {
+            "" | "." => {}
+            ".." if steps.last().is_some_and(|last| *last != "..") => drop(steps.pop()),
+            _ => steps.push(step),
+        }
+    }
+    Cow::Owned(steps.join("/"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_is_relative_to_the_template_that_uses_it() {
+        for (name, parent, joined) in [
+            ("_a.md", "main.md", "_a.md"),
+            ("./parts/_a.md", "templates/main.md", "templates/parts/_a.md"),
+            ("../_a.md", "templates/main.md", "_a.md"),
+            ("a/../../../b", "main.md", "../../b"),
+            ("builtin/schedule.md", "templates/main.md", "builtin/schedule.md"),
+        ] {
+            assert_eq!(join(name, parent), joined);
+        }
+    }
+}

@@ -1,0 +1,150 @@
+//! A template's front matter, and the variables that it declares.
+
+use serde_json::Value;
+
+use crate::context::{Vars, is_plain_name};
+use crate::error::Problem;
+use crate::front_matter::{Field, FrontMatter};
+use crate::text;
+
+const KEYS: [&str; 10] = [
+    "name",
+    "description",
+    "argument-hint",
+    "allowed-tools",
+    "variables",
+    "vars",
+    "targets",
+    "license",
+    "compatibility",
+    "metadata",
+];
+
+/// Settings that only Claude Code has. They pass into its skills unchanged.
+pub(crate) const CLAUDE_KEYS: [&str; 9] = [
+    "when_to_use",
+    "disable-model-invocation",
+    "user-invocable",
+    "model",
+    "effort",
+    "context",
+    "agent",
+    "paths",
+    "hooks",
+];
+
+#[derive(Default)]
+pub(super) struct Header {
+    pub(super) fields: FrontMatter,
+    variables: Vec<Variable>,
+}
+
+struct Variable {
+    name: String,
+    /// Null when the user must give a value.
+    default: Value,
+    description: Option<String>,
+    place: String,
+}
+
+impl Header {
+    pub(super) fn parse(source: &str, file: &str) -> Result<Self, Problem> {
+        let fields = FrontMatter::parse(source, file)?;
+        if let Some(problem) = fields.unknown_keys(&[&KEYS[..], &CLAUDE_KEYS].concat()).next() {
+            return Err(problem);
+        }
+        let declarations = ["variables", "vars"].into_iter().filter_map(|key| fields.get(key));
+        let variables: Vec<_> = declarations.map(Variable::list).collect::<Result<_, _>>()?;
+        Ok(Self { fields, variables: variables.into_iter().flatten().collect() })
+    }
+
+    pub(super) fn variable_names(&self) -> Vec<&str> {
+        self.variables.iter().map(|variable| variable.name.as_str()).collect()
+    }
+
+    /// The given values, with defaults for the rest.
+    pub(super) fn complete(&self, given: &Vars) -> Result<Vars, Problem> {
+        let mut vars = given.clone();
+        for variable in &self.variables {
+            let value = variable.value(given.get(&variable.name));
+            vars.insert(
+                variable.name.clone(),
+                value.map_err(|problem| problem.at(&variable.place))?,
+            );
+        }
+        Ok(vars)
+    }
+}
+
+impl Variable {
+    fn list(field: &Field) -> Result<Vec<Self>, Problem> {
+        let declared: Vec<(String, Value)> = match field.value() {
+            Value::Object(map) => map.clone().into_iter().collect(),
+            _ => {
+                let hint = "indent a line of `NAME: DEFAULT` under it for each variable";
+                let names = field.list().map_err(|_| field.problem("has the wrong shape", hint))?;
+                names.into_iter().map(|name| (name, Value::Null)).collect()
+            }
+        };
+        declared.into_iter().map(|(name, value)| Self::new(name, value, field)).collect()
+    }
+
+    /// `declared` is the default, or a mapping of `default` and `description`.
+    fn new(name: String, declared: Value, field: &Field) -> Result<Self, Problem> {
+        if !is_plain_name(&name) {
+            let remark = format!("has the name {}", text::cited(&name));
+            return Err(field.problem(remark, "use letters, digits, `_` and `-`"));
+        }
+        let place = field.place().to_owned();
+        let Value::Object(details) = declared else {
+            return Ok(Self { name, default: declared, description: None, place });
+        };
+        let mut variable = Self { name, default: Value::Null, description: None, place };
+        for (key, value) in details {
+            match key.to_lowercase().as_str() {
+                "default" => variable.default = value,
+                "description" => variable.description = value.as_str().map(str::to_owned),
+                _ => {
+                    let remark = format!("gives `{}` the key {}", variable.name, text::cited(&key));
+                    let hint = "a variable takes `default` and `description`; a mapping goes under `default`";
+                    return Err(field.problem(remark, hint));
+                }
+            }
+        }
+        Ok(variable)
+    }
+
+    /// `--var` gives text, so `--var draft=false` would be true without the default's type.
+    fn value(&self, given: Option<&Value>) -> Result<Value, Problem> {
+        let Self { name, default, .. } = self;
+        let (typed, kind, is_of_kind): (_, _, fn(&Value) -> bool) = match (given, default) {
+            (None, Value::Null) => {
+                let about =
+                    self.description.iter().map(|it| format!(" ({})", text::single_line(it)));
+                return Err(Problem::new(
+                    format!("the variable `{name}`{} has no value", about.collect::<String>()),
+                    format!("pass `--var {name}=VALUE`, or set it under `vars` in the context"),
+                ));
+            }
+            (Some(Value::String(typed)), Value::Bool(_)) => {
+                (typed.to_lowercase(), "true or false", Value::is_boolean)
+            }
+            (Some(Value::String(typed)), Value::Number(_)) => {
+                (typed.clone(), "a number", Value::is_number)
+            }
+            (Some(Value::String(typed)), Value::Array(_)) => {
+                (typed.clone(), "a JSON list", Value::is_array)
+            }
+            (Some(Value::String(typed)), Value::Object(_)) => {
+                (typed.clone(), "a JSON object", Value::is_object)
+            }
+            _ => return Ok(given.unwrap_or(default).clone()),
+        };
+        serde_json::from_str(&typed).ok().filter(is_of_kind).ok_or_else(|| {
+            Problem::new(
+                format!("the variable `{name}` is {kind}, not {}", text::cited(&typed)),
+                format!("write it like its default, {}", text::cited(&default.to_string())),
+            )
+        })
+    }
+}

@@ -1,0 +1,108 @@
+//! One prompt to render: the built-in one, or a user's file with its front matter.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::folder::TEMPLATE_LIMIT;
+use super::header::Header;
+use super::{Library, Traced, Variables, built_in};
+use crate::context::Context;
+use crate::error::Problem;
+use crate::front_matter::FrontMatter;
+use crate::system::{file, listing};
+use crate::text;
+
+pub(crate) struct Template {
+    library: Library,
+    name: String,
+    header: Header,
+}
+
+impl Template {
+    /// A project keeps its templates in this folder, and may include files from beside it.
+    pub(crate) const FOLDER: &str = "templates";
+
+    pub(crate) fn built_in() -> Self {
+        Self {
+            library: Library::built_in(),
+            name: built_in::MAIN.to_owned(),
+            header: Header::default(),
+        }
+    }
+
+    /// Opens a file that the user named, or stdin, whose includes start in the current folder.
+    pub(crate) fn open(path: &Path) -> Result<Self> {
+        let source = file::read_input(path, TEMPLATE_LIMIT)?;
+        if file::is_dash(path) {
+            return Self::new(Library::open(Path::new("."))?, file::input_name(path), &source);
+        }
+        let (library, prefix) = Self::library_around(file::folder_of(path))?;
+        Self::new(library, format!("{prefix}{}", listing::name_of(path)), &source)
+    }
+
+    /// The library for the templates in `folder`, and the start of their names in it.
+    pub(crate) fn library_around(folder: &Path) -> Result<(Library, &'static str)> {
+        let project = if folder.ends_with(Self::FOLDER) {
+            file::folder_of(folder).to_owned()
+        } else if folder.canonicalize().is_ok_and(|real| real.ends_with(Self::FOLDER)) {
+            folder.join("..")
+        } else {
+            return Ok((Library::open(folder)?, ""));
+        };
+        Ok((Library::open(&project)?, "templates/"))
+    }
+
+    /// `name` is a path from the library's folder.
+    pub(crate) fn new(mut library: Library, name: String, source: &str) -> Result<Self> {
+        let header = Header::parse(source, &library.show(&name))?;
+        library.add(&name, source)?;
+        Ok(Self { library, name, header })
+    }
+
+    /// The path from the project's folder, which is the same on every machine.
+    pub(crate) fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The file's name without its extensions.
+    pub(crate) fn stem(&self) -> &str {
+        let name = self.name.rsplit('/').next().unwrap_or_default();
+        name.rsplit_once('.').map_or(name, |(stem, _)| stem.strip_suffix(".md").unwrap_or(stem))
+    }
+
+    /// What messages call it.
+    pub(crate) fn shown(&self) -> String {
+        self.library.show(&self.name)
+    }
+
+    pub(crate) fn project_folder(&self) -> &Path {
+        self.library.folder()
+    }
+
+    pub(crate) fn front_matter(&self) -> &FrontMatter {
+        &self.header.fields
+    }
+
+    /// A warning for a `--var` that is not among the declared ones, if any are declared.
+    pub(crate) fn undeclared(&self, name: &str) -> Option<String> {
+        let declared = self.header.variable_names();
+        (!declared.is_empty() && !declared.contains(&name)).then(|| {
+            let hint = text::suggestion(name, &declared);
+            format!("{} declares no variable `{name}`; {hint}", self.shown())
+        })
+    }
+
+    /// What this template sees of a context, with its variables' defaults filled in.
+    pub(crate) fn variables(&self, context: &Context) -> Result<Variables, Problem> {
+        Ok(Variables::new(context).with("vars", self.header.complete(&context.vars)?))
+    }
+
+    pub(crate) fn render(&self, context: &Context) -> Result<String, Problem> {
+        self.library.render(&self.name, &self.variables(context)?)
+    }
+
+    pub(crate) fn trace(&self, variables: &Variables) -> Result<Traced<'_>, Problem> {
+        self.library.trace(&self.name, variables)
+    }
+}

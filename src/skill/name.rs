@@ -1,0 +1,64 @@
+//! A skill's name, as the Agent Skills specification allows it.
+
+use std::str::FromStr;
+
+use crate::error::Problem;
+use crate::text;
+
+const LONGEST: usize = 64;
+
+/// Lower-case letters and digits, with single hyphens between them. So it is safe as a file name.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Name(String);
+
+impl Name {
+    pub(super) fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    /// Claude Code lets a skill replace one of its own commands without a word.
+    pub(super) fn hides_a_command(&self) -> bool {
+        const COMMANDS: &str = "agents clear compact config context help hooks init login logout loop \
+            mcp memory model permissions resume review routines schedule skills status";
+        COMMANDS.split_whitespace().any(|command| command == self.0)
+    }
+}
+
+impl FromStr for Name {
+    type Err = Problem;
+
+    fn from_str(typed: &str) -> Result<Self, Problem> {
+        let lower = typed.to_lowercase();
+        let words: Vec<_> =
+            lower.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+        let valid = words.join("-");
+        let cited = text::cited(typed);
+        if typed.chars().count() > LONGEST {
+            let message = format!("the skill name {cited} has more than {LONGEST} characters");
+            Err(Problem::new(message, "give a shorter `name` in the front matter"))
+        } else if valid.is_empty() || valid != typed {
+            let message = format!(
+                "{cited} is no skill name: use lower-case letters, digits and single hyphens"
+            );
+            let example = if valid.is_empty() { "my-skill" } else { &valid };
+            Err(Problem::new(message, format!("write `name: {example}` in the front matter")))
+        } else {
+            Ok(Self(valid))
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_follow_the_specification() {
+        for valid in ["a", "pdf-2", "日報", &"a".repeat(64)] {
+            assert_eq!(valid.parse::<Name>().unwrap().as_str(), valid);
+        }
+        for invalid in ["", "-a", "a-", "a--b", "A", "a_b", "a b", "../a", &"a".repeat(65)] {
+            assert!(invalid.parse::<Name>().is_err(), "{invalid}");
+        }
+    }
+}

@@ -1,0 +1,36 @@
+//! The agents that a skill is written for.
+
+use std::fmt;
+
+use clap::ValueEnum;
+use serde::Serialize;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, ValueEnum, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Target {
+    /// Claude Code: .claude/skills/NAME/SKILL.md
+    Claude,
+    /// Codex, Gemini CLI and other readers of Agent Skills: .agents/skills/NAME/SKILL.md
+    #[value(alias = "codex")]
+    Agents,
+    /// A Gemini CLI slash command: .gemini/commands/NAME.toml
+    Gemini,
+}
+
+impl Target {
+    pub(crate) const ALL: [Self; 3] = [Self::Claude, Self::Agents, Self::Gemini];
+
+    pub(super) fn name(self) -> &'static str {
+        match self {
+            Self::Claude => "claude",
+            Self::Agents => "agents",
+            Self::Gemini => "gemini",
+        }
+    }
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}

@@ -1,0 +1,51 @@
+//! What is in a folder.
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use anyhow::{Context as _, Result};
+
+use crate::error::Problem;
+
+/// Sorted, and without hidden entries such as editors' drafts. A folder that is not there has none.
+pub(crate) fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
+    let names: io::Result<Vec<_>> = match fs::read_dir(Path::new(".").join(folder)) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
+        listed => listed.and_then(|all| all.map(|entry| Ok(entry?.file_name())).collect()),
+    };
+    let mut names = names.with_context(|| {
+        let message = format!("cannot list {}", folder.display());
+        Problem::new(message, "check that it is a folder that you may read")
+    })?;
+    names.retain(|name| !name.as_encoded_bytes().starts_with(b"."));
+    names.sort();
+    Ok(names.into_iter().map(|name| folder.join(name)).collect())
+}
+
+/// The [`entries`] that are not folders and end in `.extension`.
+pub(crate) fn files(folder: &Path, extension: &str) -> Result<Vec<PathBuf>> {
+    let mut paths = entries(folder)?;
+    paths.retain(|path| has_extension(path, extension) && !path.is_dir());
+    Ok(paths)
+}
+
+/// The Markdown [`files`] that stand alone: not partials, whose names start with `_`, or a README.
+pub(crate) fn documents(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut paths = files(folder, "md")?;
+    paths.retain(|path| {
+        !name_of(path).starts_with('_') && !stem_of(path).eq_ignore_ascii_case("readme")
+    });
+    Ok(paths)
+}
+
+pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
+}
+
+pub(crate) fn name_of(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+pub(crate) fn stem_of(path: &Path) -> String {
+    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}

@@ -1,0 +1,198 @@
+//! What reaches the model when a real client loads a skill that we wrote.
+
+use serde_json::json;
+
+use crate::support::claude::{connector, sign_in};
+use crate::support::facts::{WIKI_ID, WIKI_UUID};
+use crate::support::{Model, Reply, Sandbox, isolated};
+
+const REQUEST: &str = "it's $(touch x) at $1.50";
+const LITERAL: &str = r#"Under $1.50, $0, $$2 and $ARGUMENTS[0]: awk '{print $1}' \ """ Go!`now`"#;
+
+fn with_built_skill(sandbox: Sandbox) -> Sandbox {
+    let header =
+        "description: \"Use when releasing: tags and notes\"\nargument-hint: \"[a] [--b]\"";
+    let body =
+        format!("Start <{{{{ request }}}}>\n{LITERAL}\nLive: {{{{ shell('cat note.txt') }}}}\n");
+    sandbox.write("note.txt", "a marker");
+    sandbox.write("prompts/demo.md", format!("---\n{header}\n---\n{body}"));
+    sandbox.run("build prompts").exits(0);
+    sandbox
+}
+
+#[track_caller]
+fn assert_reached(sandbox: &Sandbox, model: &Model, texts: &[&str]) {
+    let seen = model.text();
+    for text in texts {
+        assert!(
+            seen.contains(text),
+            "no {text:?} in {:#?}",
+            model.requests().last().map(|it| it.user_texts())
+        );
+    }
+    assert!(!sandbox.path("x").exists());
+}
+
+fn invoke(sandbox: &Sandbox, client: &str, message: &str) {
+    sandbox.program(client).arg(message).run().exits(0).says(Model::DONE);
+}
+
+/// Headless, Gemini CLI runs a command's shell line only under a policy.
+fn allow_in_gemini(sandbox: &Sandbox, program: &str) {
+    let rule = format!("toolName = 'run_shell_command'\ncommandPrefix = '{program}'");
+    sandbox.write("policy.toml", format!("[[rule]]\n{rule}\ndecision = 'allow'\npriority = 100\n"));
+}
+
+#[test]
+#[ignore = "needs the clients from .ci/install-clients"]
+fn a_built_skill_arrives_as_written_in_claude() {
+    isolated(|namespace| {
+        let model = Model::playing(namespace, []);
+        let sandbox = with_built_skill(Sandbox::new().with_claude(&model));
+        invoke(&sandbox, "claude -p", &format!("/demo {REQUEST}"));
+        assert_reached(
+            &sandbox,
+            &model,
+            &[&format!("Start <{REQUEST}>\n{LITERAL}\nLive: a marker")],
+        );
+    });
+}
+
+#[test]
+#[ignore = "needs the clients from .ci/install-clients"]
+fn a_built_skill_arrives_as_written_in_codex() {
+    isolated(|namespace| {
+        let model = Model::playing(namespace, []);
+        let sandbox = with_built_skill(Sandbox::new().with_codex(&model));
+        invoke(&sandbox, "codex exec", &format!("$demo {REQUEST}"));
+        assert_reached(
+            &sandbox,
+            &model,
+            &[REQUEST, LITERAL, "Start <(what the user", "run `cat note.txt`"],
+        );
+    });
+}
+
+#[test]
+#[ignore = "needs the clients from .ci/install-clients"]
+fn a_built_command_and_skill_arrive_as_written_in_gemini() {
+    isolated(|namespace| {
+        let model = Model::playing(namespace, []);
+        let sandbox = with_built_skill(Sandbox::new().with_gemini(&model));
+        allow_in_gemini(&sandbox, "cat");
+        invoke(&sandbox, "gemini --policy policy.toml -p", &format!("/demo {REQUEST}"));
+        assert_reached(
+            &sandbox,
+            &model,
+            &[&format!("Start <{REQUEST}>\n{LITERAL}\nLive: a marker")],
+        );
+
+        let model =
+            Model::playing(namespace, [Reply::call("activate_skill", json!({"name": "demo"}))]);
+        let sandbox = with_built_skill(Sandbox::new().with_gemini(&model));
+        invoke(&sandbox, "gemini --yolo -p", REQUEST);
+        assert_reached(&sandbox, &model, &["Use when releasing: tags and notes", LITERAL]);
+    });
+}
+
+#[test]
+#[ignore = "needs the clients from .ci/install-clients"]
+fn the_installed_skill_asks_the_real_claude_and_finds_an_api_key() {
+    isolated(|namespace| {
+        let model = Model::playing(namespace, []);
+        let sandbox = Sandbox::new().with_claude(&model);
+        sandbox.run("install").exits(0);
+        invoke(&sandbox, "claude -p", &format!("/schedule-prompt {REQUEST}"));
+        assert_reached(
+            &sandbox,
+            &model,
+            &["takes a claude.ai subscription login", "signed in by an API key"],
+        );
+    });
+}
+
+#[test]
+#[ignore = "needs the clients from .ci/install-clients"]
+fn the_installed_skill_gives_claude_the_whole_prompt_and_allows_only_cron() {
+    isolated(|namespace| {
+        let bash = |command: &str| Reply::call("Bash", json!({"command": command}));
+        let calls = [
+            bash("schedule-prompt cron 'daily at 9:07' --timezone UTC"),
+            bash("schedule-prompt init"),
+        ];
+        let model = Model::playing(namespace, calls);
+        let sandbox = Sandbox::new().with_claude(&model);
+        sandbox.link("signed-in", format!("{}/tests/stand-ins/claude", env!("CARGO_MANIFEST_DIR")));
+        let sandbox = sandbox.with_env("SCHEDULE_PROMPT_CLAUDE", "signed-in");
+        sign_in(&sandbox, &[json!([connector("Wiki", WIKI_ID, "connected")])]);
+        sandbox.run("install --user").exits(0);
+        invoke(
+            &sandbox,
+            "claude --permission-mode manual -p",
+            &format!("/schedule-prompt {REQUEST}"),
+        );
+        let arguments = format!("ARGUMENTS: {REQUEST}");
+        assert_reached(
+            &sandbox,
+            &model,
+            &["# Schedule cloud agents", WIKI_UUID, "## Begin", &arguments],
+        );
+        let results = model.tool_results();
+        assert!(results[0].text.contains("7 9 * * *") && results[1].is_error, "{results:#?}");
+    });
+}
+
+#[test]
+#[ignore = "needs the clients from .ci/install-clients"]
+fn the_installed_skill_names_a_command_that_codex_can_run() {
+    isolated(|namespace| {
+        let model = Model::answering(namespace, |request| {
+            let text = request.user_texts().join("\n");
+            let command = text.lines().skip_while(|line| *line != "```sh").nth(1);
+            match command.filter(|_| request.tool_results().is_empty()) {
+                Some(command) => Reply::call("exec_command", json!({"cmd": command})),
+                None => Reply::text(Model::DONE),
+            }
+        });
+        let sandbox = Sandbox::new().with_codex(&model);
+        sandbox.run("install --target agents").exits(0);
+        invoke(
+            &sandbox,
+            "codex exec --sandbox danger-full-access",
+            &format!("$schedule-prompt {REQUEST}"),
+        );
+        assert_reached(&sandbox, &model, &[REQUEST, "# Prepare a cloud routine", "## Begin"]);
+    });
+}
+
+#[test]
+#[ignore = "needs the clients from .ci/install-clients"]
+fn the_installed_command_gives_gemini_the_prompt() {
+    isolated(|namespace| {
+        let model = Model::playing(namespace, []);
+        let sandbox = Sandbox::new().with_gemini(&model);
+        sandbox.run("install --target gemini --user").exits(0);
+        allow_in_gemini(&sandbox, "schedule-prompt");
+        invoke(&sandbox, "gemini --policy policy.toml -p", &format!("/schedule-prompt {REQUEST}"));
+        assert_reached(&sandbox, &model, &[REQUEST, "# Prepare a cloud routine", "## Begin"]);
+    });
+}
+
+#[test]
+#[ignore = "needs skills-ref from .ci/install-clients"]
+fn portable_skills_pass_the_reference_validator() {
+    let sandbox = with_built_skill(Sandbox::new().with_skills_ref());
+    let header = "description: \"Two\\nlines, 'quotes' # and 会\"\nallowed-tools: [Read, 'Bash(git *)']\n\
+        license: MIT\ncompatibility: git\nmetadata: {version: '1.10', n: 2}\nmodel: opus";
+    sandbox.write("full.md", format!("---\n{header}\n---\nBody"));
+    for line in ["build full.md", "install --target agents", "init new", "build new"] {
+        sandbox.run(line).exits(0);
+    }
+    assert_eq!(
+        sandbox.list(".agents/skills"),
+        ["demo", "full", "schedule-prompt", "schedule-routines"]
+    );
+    for name in sandbox.list(".agents/skills") {
+        sandbox.program(&format!("skills-ref validate .agents/skills/{name}")).run().exits(0);
+    }
+}

@@ -1,0 +1,125 @@
+//! `init` and `test`.
+
+use std::fs;
+
+use crate::support::{Sandbox, transcript};
+
+fn project() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("templates/greet.md", "Hello\n{{ request }} at {{ now }} in {{ timezone }}\nBye\n");
+    sandbox.write("fixtures/one.json", r#"{"request": "one"}"#);
+    sandbox.run("test --update").exits(0);
+    sandbox
+}
+
+#[test]
+fn a_new_project_passes_renders_and_builds() {
+    let sandbox = Sandbox::new();
+    snapshot!(
+        "start",
+        transcript(["init demo", "test demo", "build demo"].map(|line| sandbox.run(line).exits(0)))
+    );
+    let render = "render --format text --context demo/fixtures/request.json";
+    let copy = sandbox.run(&format!("{render} --template demo/templates/schedule.md")).text();
+    assert_eq!(copy, sandbox.run(render).text());
+    assert_eq!(copy, sandbox.read("demo/snapshots/schedule/request.txt"));
+
+    sandbox.write("demo/templates/sections/_role.md", "Ours.\n");
+    sandbox.run("test demo").exits(4).says("+Ours.");
+}
+
+#[test]
+fn init_overwrites_nothing_and_leaves_no_half_project() {
+    let sandbox = Sandbox::new();
+    sandbox.write("fixtures/request.json", "mine");
+    sandbox.run("init").fails(1).says("fixtures/request.json already exists");
+    assert_eq!(sandbox.list(""), ["fixtures"]);
+    assert_eq!(sandbox.read("fixtures/request.json"), "mine");
+}
+
+#[test]
+fn a_fixture_without_a_time_gets_a_fixed_one() {
+    let sandbox = project();
+    assert_eq!(
+        sandbox.read("snapshots/greet/one.txt"),
+        "Hello\none at 2027-01-13T12:00:00Z in UTC\nBye\n"
+    );
+    sandbox
+        .command("test")
+        .env("TZ", "Asia/Tokyo")
+        .env("SCHEDULE_PROMPT_ACCOUNT", "claude")
+        .run()
+        .exits(0);
+}
+
+#[test]
+fn differences_are_shown_and_then_accepted() {
+    let sandbox = project();
+    sandbox.write("fixtures/one.json", r#"{"request": "uno"}"#);
+    sandbox.write("fixtures/two.json", "{}");
+    sandbox.write("snapshots/gone/old.txt", "old");
+    let before = sandbox.run("test").exits(4);
+    assert_eq!(sandbox.list("snapshots/greet"), ["one.txt"]);
+    snapshot!(
+        "differences",
+        transcript([before, sandbox.run("test --update"), sandbox.run("test").exits(0)])
+    );
+    assert_eq!(sandbox.list("snapshots"), ["greet"]);
+}
+
+#[test]
+fn a_diff_is_coloured_only_on_request() {
+    let sandbox = project();
+    sandbox.write("snapshots/greet/one.txt", "Hello\n");
+    sandbox.run("test").exits(4).hides("\u{1b}");
+    sandbox.command("test").env("CLICOLOR_FORCE", "1").run().exits(4).says("\u{1b}[32m");
+}
+
+#[test]
+fn a_stale_snapshot_alone_is_reported_and_is_no_failure() {
+    let sandbox = project();
+    sandbox.write("snapshots/greet/old.txt", "old");
+    sandbox.run("test").exits(0).says("stale    snapshots/greet/old.txt");
+}
+
+#[test]
+fn testing_one_template_leaves_the_others_snapshots_alone() {
+    let sandbox = project();
+    sandbox.write("templates/other.md", "Other {{ request }}");
+    sandbox.write("fixtures/other/one.json", r#"{"request": "its own"}"#);
+    sandbox.run("test templates/other.md --update").exits(0);
+    assert_eq!(sandbox.read("snapshots/other/one.txt"), "Other its own");
+    assert_eq!(sandbox.run("test").text(), "2 passed\n");
+}
+
+#[test]
+fn a_broken_fixture_exits_1_and_keeps_its_snapshot() {
+    let sandbox = project();
+    sandbox.write("fixtures/one.json", r#"{"reqest": "one"}"#);
+    sandbox.write("fixtures/two.json", "{}");
+    sandbox.run("test --update").exits(1).says("fixtures/one.json:1: unknown key `reqest`");
+    assert_eq!(sandbox.list("snapshots/greet"), ["one.txt", "two.txt"]);
+}
+
+#[test]
+fn snapshots_survive_git_editors_and_control_characters() {
+    let sandbox = project();
+    let stored = sandbox.read("snapshots/greet/one.txt");
+    sandbox.write(
+        "snapshots/greet/one.txt",
+        format!("\u{feff}{}", stored.trim_end().replace('\n', "\r\n")),
+    );
+    sandbox.write("fixtures/odd.JSON", r#"{"request": "a\r\n\u0000\u001bb"}"#);
+    sandbox.run("test --update").exits(0).says("1 passed, 1 updated");
+    sandbox.run("test").exits(0);
+}
+
+#[test]
+fn nothing_to_test_is_an_error() {
+    Sandbox::new().run("test").fails(1).says("there is no template");
+    let sandbox = project();
+    fs::remove_dir_all(sandbox.path("fixtures")).unwrap();
+    sandbox.run("test --update").fails(1).says("there is no fixture");
+    assert_eq!(sandbox.list("snapshots/greet"), ["one.txt"]);
+}

@@ -1,0 +1,112 @@
+//! `install`, and `render --skill`, which the installed skill runs.
+
+use std::fs;
+
+use serde_json::json;
+
+use crate::support::Sandbox;
+use crate::support::facts::{self, usual, usual_with};
+
+const CLAUDE: &str = ".claude/skills/schedule-prompt/SKILL.md";
+const AGENTS: &str = ".agents/skills/schedule-prompt/SKILL.md";
+const GEMINI: &str = ".gemini/commands/schedule-prompt.toml";
+
+#[test]
+fn each_target_gets_a_fixed_command() {
+    let sandbox = Sandbox::new();
+    let run = sandbox.run("install --target claude,agents,gemini").exits(0);
+    let files =
+        [CLAUDE, AGENTS, GEMINI].map(|path| format!("\n==> {path}\n{}", sandbox.read(path)));
+    let binary = fs::canonicalize(env!("CARGO_BIN_EXE_schedule-prompt")).unwrap();
+    let text = format!("{run}{}", files.concat()).replace(binary.to_str().unwrap(), "[binary]");
+    snapshot!("files", text);
+}
+
+#[test]
+fn a_program_off_the_path_is_named_by_its_quoted_path() {
+    // A child process copies it, since a file that this one holds open for writing cannot be run.
+    let sandbox = Sandbox::new().with_program("cp");
+    for (folder, name) in [("my tools", "spaced"), ("$tools", "odd")] {
+        fs::create_dir(sandbox.path(folder)).unwrap();
+        sandbox.program("cp").arg(env!("CARGO_BIN_EXE_schedule-prompt")).arg(folder).run().text();
+        sandbox.link(name, sandbox.path(folder).join("schedule-prompt"));
+    }
+    sandbox.program("spaced install").run().text();
+    let command =
+        format!("'{}' render --skill claude", sandbox.path("my tools/schedule-prompt").display());
+    assert!(sandbox.read(CLAUDE).contains(&format!("!`{command}")));
+    sandbox.program("odd install").run().fails(1).says("would misread this program's path");
+}
+
+#[test]
+fn user_installs_at_home_or_where_claude_keeps_its_settings() {
+    let sandbox = Sandbox::new();
+    sandbox.run("install --user --account none").text();
+    assert!(sandbox.read(&format!("~/{CLAUDE}")).contains("--skill claude --account none`"));
+    let elsewhere =
+        sandbox.command("install --user").env("CLAUDE_CONFIG_DIR", sandbox.path("~/other"));
+    elsewhere.run().text();
+    assert_eq!(sandbox.list("~/other/skills"), ["schedule-prompt"]);
+    assert!(sandbox.list("").is_empty());
+}
+
+#[test]
+fn only_our_own_file_is_replaced_or_removed() {
+    let sandbox = Sandbox::new();
+    sandbox.write(CLAUDE, "mine");
+    sandbox.run("install").fails(1).says("--force");
+    sandbox.run("install --uninstall").fails(1);
+    assert_eq!(sandbox.read(CLAUDE), "mine");
+
+    sandbox.run("install --force").exits(0).says("wrote");
+    sandbox.run("install").exits(0).says("current");
+    sandbox.run("install --uninstall").exits(0).says("removed");
+    assert!(sandbox.list(".claude/skills").is_empty());
+    sandbox.run("install --uninstall").exits(0).says("absent");
+}
+
+#[test]
+fn a_skill_keeps_going_in_silence() {
+    let sandbox = Sandbox::new();
+    let prompt = sandbox.run("render --skill claude --account claude --token-file unread").text();
+    assert!(prompt.starts_with("# Schedule cloud agents") && prompt.contains("Unknown: "));
+    sandbox.run("render --skill claude --format blocks").fails(2);
+}
+
+#[test]
+fn the_first_step_works_with_or_without_a_request() {
+    let facts = usual_with(json!({"request": null, "connectors": []}));
+    let prompt = Sandbox::new().run_with("render --skill claude", &facts).text();
+    snapshot!("begin", &prompt[prompt.find("## Begin").unwrap()..]);
+}
+
+#[test]
+fn a_skill_stays_under_30000_bytes() {
+    let sandbox = Sandbox::new();
+    let url = format!("https://example.com/{}", "x".repeat(2000));
+    let mut connectors = facts::connectors(3000, &"会".repeat(200));
+    connectors.as_array_mut().unwrap().iter_mut().for_each(|it| it["url"] = url.clone().into());
+    let facts = usual_with(json!({"connectors": connectors}));
+    for target in ["claude", "agents", "gemini"] {
+        let prompt = sandbox.run_with(&format!("render --skill {target}"), &facts).text();
+        assert!(prompt.len() < 30_000 && prompt.contains("more, not shown"), "{}", prompt.len());
+    }
+    let too_long = usual_with(json!({"request": "x".repeat(30_000)}));
+    sandbox.run_with("render --skill claude", &too_long).fails(1).says("fewer than 30000");
+}
+
+#[test]
+fn other_agents_hear_of_no_tool_that_they_lack() {
+    let sandbox = Sandbox::new();
+    let signed_out = json!({"missing": {"connectors": {"code": "signed-out"}}, "connectors": null});
+    for facts in [usual(), usual_with(signed_out)] {
+        for target in ["agents", "gemini"] {
+            let run = sandbox.run_with(&format!("render --skill {target}"), &facts).exits(0);
+            run.says("routines check")
+                .hides("RemoteTrigger")
+                .hides("AskUserQuestion")
+                .hides("ToolSearch");
+        }
+    }
+    snapshot!("hand_off", sandbox.run_with("render --skill agents", &usual()).text());
+}

@@ -1,0 +1,184 @@
+//! Users' own templates, through `render --template`.
+
+use std::os::unix::fs::symlink;
+
+use serde_json::json;
+
+use crate::support::facts::{usual, usual_with};
+use crate::support::{Outcome, Sandbox, transcript};
+
+fn render(sandbox: &Sandbox, template: &str, flags: &str) -> Outcome {
+    sandbox.write("t.md", template);
+    sandbox.run_with(&format!("render --format text --template t.md {flags}"), &usual())
+}
+
+#[test]
+fn a_template_sees_the_facts_and_includes_its_neighbours() {
+    let sandbox = Sandbox::new();
+    sandbox.write("parts/_rules.md", "{% include '_tone.md' %} in {{ repository.name }}");
+    sandbox.write("parts/_tone.md", "Be brief");
+    let template = "{% include 'parts/_rules.md' %}: {{ request }} ({{ clock.weekday }})\n";
+    let expected = "Be brief in widgets: every weekday at 9, triage new issues (Wednesday)\n";
+    assert_eq!(render(&sandbox, template, "").text(), expected);
+}
+
+#[test]
+fn extending_the_built_in_prompt_replaces_one_section() {
+    let sandbox = Sandbox::new();
+    let template = "---\nname: ours\n---\n{% extends 'builtin/schedule.md' %}\n\
+        {% block repository %}Always use acme/ops.\n{% endblock %}\n";
+    let built_in = sandbox.run_with("render --format text", &usual()).text();
+    let (start, end) =
+        (built_in.find("## Repository").unwrap(), built_in.find("\n## Env").unwrap());
+    let expected = format!("{}Always use acme/ops.\n{}", &built_in[..start], &built_in[end..]);
+    assert_eq!(render(&sandbox, template, "").text(), expected);
+}
+
+#[test]
+fn variables_take_their_defaults_and_their_defaults_types() {
+    let sandbox = Sandbox::new();
+    let template = "---\nvariables:\n  team: web\n  draft: true\n  limit: {default: 5, description: Most}\n  \
+        labels: [bug]\n---\n{{ vars.team }} {{ 'draft' if vars.draft else 'final' }} {{ vars.limit + 1 }} {{ vars.labels | join }}";
+    assert_eq!(render(&sandbox, template, "").text(), "web draft 6 bug");
+    let flags = r#"--var team=007 --var draft=False --var limit=9 --var labels=["a","b"]"#;
+    assert_eq!(render(&sandbox, template, flags).text(), "007 final 10 ab");
+    render(&sandbox, template, "--var taem=x").exits(0).says("did you mean `team`?");
+    render(&sandbox, template, "--var limit=many").fails(1).says("is a number, not `many`");
+}
+
+#[test]
+fn values_are_never_expanded_again() {
+    let sandbox = Sandbox::new();
+    let value = "$100 {{ 7*7 }} {% include 't.md' %} <b>&";
+    sandbox
+        .write("t.md", "---\nvars: {a: '{{ 6*6 }}'}\n---\n{{ request }}|{{ vars.a }}|{{ vars.b }}");
+    let facts = usual_with(json!({"request": value, "vars": {"b": value}}));
+    let text = sandbox.run_with("render --format text --template t.md", &facts).text();
+    assert_eq!(text, format!("{value}|{{{{ 6*6 }}}}|{value}"));
+}
+
+#[test]
+fn values_print_as_a_prompt_would_have_them() {
+    let template = r#"[{{ github_access }}] {{ true }} {{ {"a": "it's <b>"} | tojson }} {{ 5 | quote }} {{ shell("date") }}"#;
+    let expected =
+        r#"[] true {"a":"it's <b>"} 5 (run `date`, and read its output as if it stood here)"#;
+    assert_eq!(render(&Sandbox::new(), template, "").text(), expected);
+}
+
+#[test]
+fn a_file_as_people_save_it_renders_like_a_clean_one() {
+    let sandbox = Sandbox::new();
+    let messy = "\u{feff}--- \r\nVariables:\r\n  a: b\r\n---\r\n\r\nOne {{ vars.a }}\r\nTwo\r\n";
+    assert_eq!(render(&sandbox, messy, "").text(), "One b\nTwo\n");
+    sandbox.write("wide.md", messy.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+    assert_eq!(sandbox.run("render --format text --template wide.md").text(), "One b\nTwo\n");
+}
+
+#[test]
+fn a_template_can_come_from_stdin() {
+    let run = Sandbox::new();
+    assert_eq!(
+        run.command("render hi --format text --template -").stdin("{{ request }}!").run().text(),
+        "hi!"
+    );
+}
+
+#[test]
+fn a_checkouts_templates_are_not_read_unasked() {
+    let sandbox = Sandbox::new();
+    for path in [
+        "templates/schedule.md",
+        "builtin/schedule.md",
+        "schedule.md",
+        "templates/schedule/schedule.md",
+    ] {
+        sandbox.write(path, "PLANTED");
+    }
+    sandbox.run("render").exits(0).hides("PLANTED");
+    render(&sandbox, "{% extends 'builtin/schedule.md' %}", "").exits(0).hides("PLANTED");
+}
+
+#[test]
+fn includes_stay_inside_the_project() {
+    let sandbox = Sandbox::new();
+    sandbox.write("secret.txt", "SECRET");
+    sandbox.write("project/shared.txt", "shared");
+    sandbox.write("project/templates/t.md", "{% include vars.path %}");
+    symlink(sandbox.path("secret.txt"), sandbox.path("project/templates/_link.md")).unwrap();
+    symlink(sandbox.path(""), sandbox.path("project/templates/up")).unwrap();
+    let include = |path: &str| {
+        sandbox.run(&format!(
+            "render --format text --template project/templates/t.md --var path={path}"
+        ))
+    };
+    assert_eq!(include("../shared.txt").text(), "shared");
+    let absolute = sandbox.path("secret.txt").display().to_string();
+    for path in [
+        "../../secret.txt",
+        "../../absent",
+        "_link.md",
+        "up/secret.txt",
+        &absolute,
+        "a/../../../secret.txt",
+    ] {
+        include(path).fails(1).says("outside the project's folder").hides("SECRET");
+    }
+}
+
+#[test]
+fn a_runaway_is_stopped() {
+    let sandbox = Sandbox::new();
+    let long_sum = format!("{{{{ {}1 }}}}", "1+".repeat(100_000));
+    for (template, cause) in [
+        (
+            "{% for a in range(99999) %}{% for b in range(99999) %}{% endfor %}{% endfor %}",
+            "more work",
+        ),
+        (
+            "{% set n = namespace(s='x') %}{% for i in range(99) %}{% set n.s = n.s ~ n.s %}{% endfor %}",
+            "more work",
+        ),
+        ("{{ 'x' * 20000000 }}", "limit of 16 MiB"),
+        ("{% include 't.md' %}", "includes itself"),
+        ("{% macro m() %}{{ m() }}{% endmacro %}{{ m() }}", "includes itself"),
+        ("{% set n = namespace() %}{% set n.n = n %}{{ n | tojson }}", "nested more than"),
+        (&long_sum, "bytes of code"),
+    ] {
+        render(&sandbox, template, "").fails(1).says(cause);
+    }
+}
+
+#[test]
+fn errors_name_the_file_the_line_and_the_fix() {
+    let sandbox = Sandbox::new();
+    sandbox.write("_rules.md", "One\nUse {{ repository.nmae }} here\n");
+    let templates = [
+        "---\nname: a\n---\n\nDo {{ reqest }} now.",
+        "{% include '_rules.md' %}",
+        "{% include '_rule.md' %}",
+        "{% for connector in connectors %}{{ connector.slgu }}{% endfor %}",
+        "{% set total = 1 %}{% if totl %}{% endif %}",
+        "{{ vars.team }}",
+        "{{ reqest | quote }}",
+        "{{ reqest | label }}",
+        "---\nvariables: {team: web}\n---\n{{ team }}",
+        "---\nvariables:\n  team: {description: Who owns it}\n---\n",
+        "---\nvariables:\n  team: {defualt: web}\n---\n",
+        "{{ request | qoute }}",
+        "{{args}}",
+        "One\n{% if request %}\nTwo",
+        "{% extends 'builtin/schedule.md' %}\n{% block conectors %}{% endblock %}",
+        "---\nname: a\ndescription: Use when releasing: tags and notes\n---\n",
+        "---\nargument-hint: [ticket] [--draft]\n---\n",
+        "---\ndescripton: a\n---\n",
+        "---\nname: a\nname: b\n---\n",
+        "---\njust words\n---\n",
+        "---\nname: a\n",
+    ];
+    let failures = templates.map(|template| render(&sandbox, template, "").fails(1));
+    snapshot!(
+        "errors",
+        transcript(failures)
+            .replace("$ schedule-prompt render --format text --template t.md  --context -\n", "")
+    );
+}
