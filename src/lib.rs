@@ -15,5 +15,6 @@ mod system;
 #[cfg(test)]
 mod testing;
 mod text;
+mod tmux;
 
 pub use cli::main;

@@ -1,9 +1,11 @@
 //! The command line: flags and wiring, one file a command.
 
+mod buffer;
 mod context;
 mod doctor;
 mod flags;
 mod render;
+mod send;
 mod usage;
 
 use std::process::ExitCode;
@@ -34,6 +36,8 @@ enum Command {
     Render(render::Args),
     Context(context::Args),
     Doctor(doctor::Args),
+    Send(send::Args),
+    Buffer(buffer::Args),
 }
 
 impl Command {
@@ -42,6 +46,8 @@ impl Command {
             Self::Render(args) => args.run(),
             Self::Context(args) => args.run(),
             Self::Doctor(args) => args.run(),
+            Self::Send(args) => args.run(),
+            Self::Buffer(args) => args.run(),
         }
     }
 }

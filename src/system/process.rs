@@ -44,20 +44,27 @@ pub(crate) struct Child {
     stdin: Option<Sender<Vec<u8>>>,
     stdout: Receiver<io::Result<Vec<u8>>>,
     stderr: Receiver<Vec<u8>>,
-    _kill_group: Cleanup,
+    kill_group: Option<Cleanup>,
 }
 
 impl Child {
     pub(crate) fn spawn(command: &mut Command) -> io::Result<Self> {
+        let mut child = Self::spawn_in_cleanup(command)?;
+        let id = child.process.id();
+        child.kill_group = Some(Cleanup::new(move || kill_group(id)));
+        Ok(child)
+    }
+
+    /// For a [`Cleanup`]'s action, which may not create another. Dropping kills the child alone.
+    pub(crate) fn spawn_in_cleanup(command: &mut Command) -> io::Result<Self> {
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(command, 0);
         // No child has any use for the user's token.
         command.env_remove("SCHEDULE_PROMPT_TOKEN");
         let mut process =
             command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
-        let id = process.id();
         Ok(Self {
-            _kill_group: Cleanup::new(move || kill_group(id)),
+            kill_group: None,
             stdin: process.stdin.take().map(feed),
             stdout: read_lines(process.stdout.take().expect("stdout is piped")),
             stderr: read_start(process.stderr.take().expect("stderr is piped")),

@@ -15,3 +15,5 @@ mod help;
 mod hostile;
 mod output;
 mod prompt;
+mod tmux_buffer;
+mod tmux_send;

@@ -4,11 +4,13 @@ mod account;
 mod facts;
 mod request;
 mod time;
+mod tmux;
 
 use std::str::FromStr;
 
 pub(super) use self::facts::FactFlags;
 pub(super) use self::request::RequestFlags;
+pub(super) use self::tmux::{DeliveryFlags, ServerFlags};
 use crate::error::Problem;
 
 /// Parses a flag's value here and not in clap, which would echo it, and it may hold a token.

@@ -7,11 +7,13 @@ pub(crate) mod model;
 mod namespace;
 mod outcome;
 mod sandbox;
+mod tmux;
 
 pub(crate) use model::{Model, Reply};
 pub(crate) use namespace::{Namespace, isolated};
 pub(crate) use outcome::Outcome;
 pub(crate) use sandbox::{Run, Sandbox};
+pub(crate) use tmux::Tmux;
 
 /// Compares text with `snapshots/<test file>/<name>.snap`.
 macro_rules! snapshot {

@@ -1,0 +1,113 @@
+//! `schedule-prompt buffer`
+
+use std::io::{self, IsTerminal as _};
+use std::num::NonZeroUsize;
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::flags::{DeliveryFlags, ServerFlags};
+use crate::error::Exit;
+use crate::system::file;
+use crate::system::terminal::{self, DIM, Report};
+use crate::text;
+use crate::tmux::buffer::{self, Afterwards};
+use crate::tmux::{Excerpt, Label, Payload};
+
+/// Stage any text in a tmux buffer, and paste it into an agent
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Args {
+    #[command(subcommand)]
+    action: Action,
+
+    #[command(flatten)]
+    server: ServerFlags,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  name=$(schedule-prompt buffer load --name review < review.md)
+  schedule-prompt buffer show \"$name\" --max-lines 20
+  schedule-prompt buffer paste \"$name\" --pane %3 --submit --keep
+  schedule-prompt buffer delete \"$name\"";
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Put stdin in a new buffer, and print the buffer's name
+    #[command(after_help = EXAMPLES)]
+    Load {
+        /// The end of the buffer's name [default: prompt]
+        #[arg(long = "name", value_name = "LABEL")]
+        label: Option<String>,
+    },
+
+    /// Paste a buffer into a pane, and delete it
+    #[command(after_help = EXAMPLES)]
+    Paste {
+        /// The name that `buffer load` printed
+        name: String,
+
+        #[command(flatten)]
+        delivery: DeliveryFlags,
+
+        /// Keep the buffer, to paste it again
+        #[arg(long)]
+        keep: bool,
+    },
+
+    /// Print a buffer
+    #[command(after_help = EXAMPLES)]
+    Show {
+        /// The name that `buffer load` printed
+        name: String,
+
+        /// Print only the last N lines, and at most 64 KiB of them
+        #[arg(long, value_name = "N")]
+        max_lines: Option<NonZeroUsize>,
+    },
+
+    /// Delete a buffer
+    #[command(after_help = EXAMPLES)]
+    Delete {
+        /// The name that `buffer load` printed
+        name: String,
+    },
+}
+
+impl Args {
+    pub(super) fn run(self) -> Result<Exit> {
+        let server = self.server.server()?;
+        match self.action {
+            Action::Load { label } => {
+                let label: Label = label.unwrap_or_default().parse()?;
+                let payload = Payload::new(&file::read_input(Path::new("-"), Payload::LIMIT)?)?;
+                terminal::print(&format!("{}\n", buffer::load(&server, &label, &payload)?))?;
+            }
+            Action::Paste { name, delivery, keep } => {
+                let afterwards = if keep { Afterwards::Keep } else { Afterwards::Delete };
+                let (name, delivery) = (name.parse()?, delivery.delivery()?);
+                let receipt = buffer::paste(&server, &name, &delivery, afterwards)?;
+                Report::default().line(DIM, receipt.to_string()).eprint();
+            }
+            Action::Show { name, max_lines } => {
+                print(&buffer::show(&server, &name.parse()?, max_lines)?)?;
+            }
+            Action::Delete { name } => buffer::delete(&server, &name.parse()?)?,
+        }
+        Ok(Exit::Done)
+    }
+}
+
+fn print(excerpt: &Excerpt) -> Result<()> {
+    if excerpt.dropped_bytes > 0 {
+        let lines = text::counted(excerpt.dropped_lines, "line");
+        let bytes = text::counted(excerpt.dropped_bytes, "byte");
+        terminal::warn(format!("left out the first {bytes} ({lines})"));
+    }
+    if io::stdout().is_terminal() {
+        terminal::print(&text::printable(&excerpt.text))
+    } else {
+        terminal::print(&excerpt.text)
+    }
+}

@@ -1,0 +1,39 @@
+//! The flags that choose a tmux server and a pane.
+
+use crate::error::Problem;
+use crate::tmux::{Delivery, Server};
+
+#[derive(clap::Args)]
+pub(crate) struct ServerFlags {
+    /// The tmux server, as for `tmux -L` [default: the one that `tmux` would use]
+    #[arg(long, value_name = "NAME", global = true)]
+    socket: Option<String>,
+}
+
+impl ServerFlags {
+    pub(crate) fn server(&self) -> Result<Server, Problem> {
+        super::parse("--socket", self.socket.as_deref()).map(Server::new)
+    }
+}
+
+#[derive(clap::Args)]
+pub(crate) struct DeliveryFlags {
+    /// Where the agent runs, as for `tmux -t`: `%3`, `work:1.0`, or a window or session
+    #[arg(long, value_name = "TARGET")]
+    pane: String,
+
+    /// Press Enter once after the paste
+    #[arg(long)]
+    submit: bool,
+
+    /// Paste even into a shell, or a program that is not ready for a paste
+    #[arg(long)]
+    force: bool,
+}
+
+impl DeliveryFlags {
+    pub(crate) fn delivery(&self) -> Result<Delivery, Problem> {
+        let target = self.pane.parse().map_err(|problem: Problem| problem.at("--pane"))?;
+        Ok(Delivery { target, submit: self.submit, force: self.force })
+    }
+}

@@ -1,0 +1,44 @@
+//! `schedule-prompt send`
+
+use anyhow::Result;
+
+use super::flags::{DeliveryFlags, FactFlags, RequestFlags, ServerFlags};
+use crate::error::Exit;
+use crate::prompt::Template;
+use crate::system::terminal::{DIM, Report};
+use crate::tmux::Payload;
+
+/// Paste the scheduling prompt into an agent that runs in tmux
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Args {
+    #[command(flatten)]
+    request: RequestFlags,
+
+    #[command(flatten)]
+    delivery: DeliveryFlags,
+
+    #[command(flatten)]
+    server: ServerFlags,
+
+    #[command(flatten)]
+    facts: FactFlags,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  schedule-prompt send --pane %3 \"every weekday at 9, triage new issues\"
+  schedule-prompt send --pane work:1.0 --socket agents --submit --account claude";
+
+impl Args {
+    pub(super) fn run(self) -> Result<Exit> {
+        let (server, delivery) = (self.server.server()?, self.delivery.delivery()?);
+        // Before gathering, which can be slow and can create an environment.
+        let delivery = delivery.pinned(&server)?;
+        let context = self.facts.context(self.request.read()?)?;
+        let prompt = Template::built_in().render(&context)?;
+        let receipt = delivery.send(&server, &Payload::new(&prompt)?)?;
+        Report::default().line(DIM, receipt.to_string()).eprint();
+        Ok(Exit::Done)
+    }
+}

@@ -1,0 +1,57 @@
+//! Loading, pasting, showing and deleting our own buffers. Nothing here lists buffers.
+
+use std::num::NonZeroUsize;
+
+use super::{BufferName, Delivery, Excerpt, Label, Payload, Receipt, Server};
+use crate::error::Problem;
+
+/// What becomes of a buffer once pasted. tmux never evicts a buffer that has a name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Afterwards {
+    Delete,
+    Keep,
+}
+
+pub(crate) fn load(
+    server: &Server,
+    label: &Label,
+    payload: &Payload,
+) -> Result<BufferName, Problem> {
+    let name = BufferName::unique(label);
+    server.call(&["load-buffer", "-b", name.as_str(), "-"], payload.as_str())?;
+    Ok(name)
+}
+
+/// A failure leaves the buffer for another try.
+pub(crate) fn paste(
+    server: &Server,
+    name: &BufferName,
+    delivery: &Delivery,
+    afterwards: Afterwards,
+) -> Result<Receipt, Problem> {
+    // Anyone on the server can rewrite a buffer, so what goes to the pane is a checked copy.
+    let payload = Payload::new(&read(server, name)?)?;
+    let receipt = delivery.send(server, &payload)?;
+    if afterwards == Afterwards::Delete {
+        delete(server, name).map_err(|problem| {
+            Problem::new(format!("pasted, but not deleted: {problem}"), "do not paste it again")
+        })?;
+    }
+    Ok(receipt)
+}
+
+pub(crate) fn show(
+    server: &Server,
+    name: &BufferName,
+    max_lines: Option<NonZeroUsize>,
+) -> Result<Excerpt, Problem> {
+    Ok(Excerpt::new(&read(server, name)?, max_lines))
+}
+
+pub(crate) fn delete(server: &Server, name: &BufferName) -> Result<(), Problem> {
+    server.call(&["delete-buffer", "-b", name.as_str()], "").map(drop)
+}
+
+fn read(server: &Server, name: &BufferName) -> Result<String, Problem> {
+    server.call(&["save-buffer", "-b", name.as_str(), "-"], "")
+}

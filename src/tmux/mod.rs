@@ -1,0 +1,16 @@
+//! Delivering text to an agent that runs in tmux.
+
+pub(crate) mod buffer;
+mod delivery;
+mod excerpt;
+mod name;
+mod pane;
+mod payload;
+mod server;
+
+pub(crate) use self::delivery::{Delivery, Receipt};
+pub(crate) use self::excerpt::Excerpt;
+pub(crate) use self::name::{BufferName, Label};
+pub(crate) use self::pane::Target;
+pub(crate) use self::payload::Payload;
+pub(crate) use self::server::Server;

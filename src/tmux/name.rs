@@ -1,0 +1,118 @@
+//! The names of our own buffers. Every other buffer is the user's clipboard.
+
+use std::fmt;
+use std::str::FromStr;
+
+use uuid::Uuid;
+
+use crate::error::Problem;
+use crate::text;
+
+const PREFIX: &str = "schedule_prompt_";
+const ID_DIGITS: usize = 32;
+const LONGEST_LABEL: usize = 64;
+
+/// The end of a buffer's name, for people to recognize it by.
+#[derive(Clone, Debug)]
+pub(crate) struct Label(String);
+
+impl Default for Label {
+    fn default() -> Self {
+        Self("prompt".to_owned())
+    }
+}
+
+impl FromStr for Label {
+    type Err = Problem;
+
+    fn from_str(label: &str) -> Result<Self, Problem> {
+        match label {
+            "" => Ok(Self::default()),
+            _ if is_label(label) => Ok(Self(label.to_owned())),
+            _ => Err(Problem::new(
+                format!("{} is not a label", text::cited(label)),
+                format!("use up to {LONGEST_LABEL} ASCII letters, digits, `_`, `.` or `-`"),
+            )),
+        }
+    }
+}
+
+fn is_label(text: &str) -> bool {
+    (1..=LONGEST_LABEL).contains(&text.len())
+        && text.chars().all(|c| c.is_ascii_alphanumeric() || "_.-".contains(c))
+}
+
+/// `schedule_prompt_<32 hex>_<label>`, which needs no quotes in a tmux command.
+#[derive(Clone, Debug)]
+pub(crate) struct BufferName(String);
+
+impl BufferName {
+    pub(super) fn unique(Label(label): &Label) -> Self {
+        Self(format!("{PREFIX}{}_{label}", Uuid::new_v4().simple()))
+    }
+
+    pub(crate) fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl FromStr for BufferName {
+    type Err = Problem;
+
+    fn from_str(name: &str) -> Result<Self, Problem> {
+        let is_id = |id: &str| {
+            id.len() == ID_DIGITS && id.chars().all(|c| matches!(c, '0'..='9' | 'a'..='f'))
+        };
+        match name.strip_prefix(PREFIX).and_then(|rest| rest.split_once('_')) {
+            Some((id, label)) if is_id(id) && is_label(label) => Ok(Self(name.to_owned())),
+            _ => Err(Problem::new(
+                format!("{} is not a buffer of schedule-prompt's", text::cited(name)),
+                "use the whole name that `buffer load` gave; other buffers may hold your clipboard",
+            )),
+        }
+    }
+}
+
+impl fmt::Display for BufferName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_new_name_reads_back() {
+        for label in ["", "a", "_v1.2-b_", &"x".repeat(64)] {
+            let name = BufferName::unique(&label.parse().unwrap());
+            assert!(name.as_str().parse::<BufferName>().is_ok(), "{name}");
+        }
+    }
+
+    #[test]
+    fn a_label_is_short_and_plain() {
+        for label in ["a b", "a\n", "a;", "#{pid}", "é", &"x".repeat(65)] {
+            assert!(label.parse::<Label>().is_err(), "{label:?}");
+        }
+    }
+
+    #[test]
+    fn a_name_of_another_shape_is_not_ours() {
+        let id = "0123456789abcdef".repeat(2);
+        for name in [
+            String::new(),
+            "buffer0".to_owned(),
+            format!("{PREFIX}{id}"),
+            format!("{PREFIX}{id}_"),
+            format!("{PREFIX}{id}0_a"),
+            format!("{PREFIX}{id}_a\n"),
+            format!("{PREFIX}{id}_a;"),
+            format!("x{PREFIX}{id}_a"),
+            format!("{PREFIX}{}_a", id.to_uppercase()),
+        ] {
+            assert!(name.parse::<BufferName>().is_err(), "{name:?}");
+        }
+    }
+}

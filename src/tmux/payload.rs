@@ -1,0 +1,81 @@
+//! Text that stays text when it is pasted.
+
+use crate::error::Problem;
+use crate::system::file::{MIB, size};
+
+/// Never blank, and free of anything that a terminal would take for a key.
+#[derive(Debug)]
+pub(crate) struct Payload(String);
+
+impl Payload {
+    pub(crate) const LIMIT: usize = 4 * MIB;
+
+    pub(crate) fn new(text: &str) -> Result<Self, Problem> {
+        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+        if text.len() > Self::LIMIT {
+            return Err(Problem::new(
+                format!("the text is larger than the limit of {}", size(Self::LIMIT)),
+                "save it in a file, and ask the agent to read that",
+            ));
+        }
+        if text.trim().is_empty() {
+            return Err(Problem::new("the text is empty", "check what was meant to produce it"));
+        }
+        let is_key = |c: char| c.is_control() && !matches!(c, '\n' | '\t');
+        if let Some((offset, key)) = text.char_indices().find(|(_, c)| is_key(*c)) {
+            let line = text[..offset].matches('\n').count() + 1;
+            return Err(Problem::new(
+                format!("line {line} of the text has the control character U+{:04X}", key as u32),
+                "remove colour codes and control characters, which could end a paste or press keys",
+            ));
+        }
+        Ok(Self(text))
+    }
+
+    pub(super) fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    /// Agents run a message that starts with `!` in a shell, and one with `/` as their own command.
+    pub(super) fn as_message(&self) -> String {
+        let starts_as_command = self.0.trim_start_matches(is_blank).starts_with(['!', '/']);
+        if starts_as_command { format!(" {}", self.0) } else { self.0.clone() }
+    }
+}
+
+/// What an agent may trim. JavaScript counts the byte order mark as white space.
+fn is_blank(c: char) -> bool {
+    c.is_whitespace() || c == '\u{feff}'
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_start_that_reads_as_a_command_is_changed() {
+        for (text, message) in [
+            ("one\n\t!two\n/three\n", "one\n\t!two\n/three\n"),
+            ("\u{feff}one\r\ntwo", "one\ntwo"),
+            ("!ls", "\\!ls"),
+            ("/clear", "\\/clear"),
+            (" \n\u{feff}!ls", " \n\u{feff}\\!ls"),
+        ] {
+            assert_eq!(Payload::new(text).unwrap().as_message(), message);
+        }
+    }
+
+    #[test]
+    fn whatever_could_press_a_key_is_refused_with_its_line() {
+        for key in ['\0', '\u{3}', '\u{4}', '\r', '\u{1b}', '\u{7f}', '\u{9b}'] {
+            let problem = Payload::new(&format!("a\nb{key}[201~")).unwrap_err();
+            assert!(problem.message.starts_with("line 2 "), "{key:?}: {problem}");
+        }
+    }
+
+    #[test]
+    fn the_limit_is_exact() {
+        assert!(Payload::new(&"a".repeat(Payload::LIMIT)).is_ok());
+        assert!(Payload::new(&"a".repeat(Payload::LIMIT + 1)).is_err());
+    }
+}

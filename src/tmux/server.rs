@@ -1,0 +1,114 @@
+//! One tmux server, and calls to it that have a deadline and a checked result.
+
+use std::io;
+use std::process::Command;
+use std::str::FromStr;
+use std::time::Duration;
+
+use crate::error::Problem;
+use crate::system::deadline::Deadline;
+use crate::system::process::{self, Child, Output};
+use crate::text;
+
+const TIME_LIMIT: Duration = Duration::from_secs(5);
+/// Shorter, since someone who pressed Ctrl-C is waiting.
+const CLEANUP_TIME_LIMIT: Duration = Duration::from_secs(2);
+
+/// A server's name, as `tmux -L` takes it.
+#[derive(Clone, Debug)]
+pub(crate) struct Socket(String);
+
+impl FromStr for Socket {
+    type Err = Problem;
+
+    fn from_str(name: &str) -> Result<Self, Problem> {
+        if name.is_empty() || name.contains(|c: char| c == '/' || c.is_control()) {
+            return Err(Problem::new(
+                format!("{} is not the name of a tmux socket", text::cited(name)),
+                "give the name that `tmux -L` takes; for a socket's path, set TMUX to it instead",
+            ));
+        }
+        Ok(Self(name.to_owned()))
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Server {
+    socket: Option<Socket>,
+}
+
+impl Server {
+    /// Without a socket, this is the server that a plain `tmux` would use.
+    pub(crate) fn new(socket: Option<Socket>) -> Self {
+        Self { socket }
+    }
+
+    /// Runs tmux and gives its stdout. An argument that ends in `;` ends a tmux command.
+    pub(super) fn call(&self, arguments: &[&str], stdin: &str) -> Result<String, Problem> {
+        let deadline = Deadline::after(TIME_LIMIT);
+        let output = process::run(&mut self.command(arguments), stdin.as_bytes(), deadline)
+            .map_err(|error| self.unreachable(&error))?;
+        if !output.status.success() {
+            return Err(self.refusal(&output));
+        }
+        String::from_utf8(output.stdout).map_err(|_| {
+            Problem::new("tmux gave something that is not UTF-8 text", "load the text again")
+        })
+    }
+
+    /// Like [`Self::call`], from inside a `Cleanup`. It is enough that tmux answers.
+    pub(super) fn call_in_cleanup(&self, arguments: &[&str]) -> io::Result<()> {
+        let mut child = Child::spawn_in_cleanup(&mut self.command(arguments))?;
+        child.finish(Deadline::after(CLEANUP_TIME_LIMIT)).map(drop)
+    }
+
+    fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new("tmux");
+        if let Some(Socket(name)) = &self.socket {
+            command.args(["-L", name]);
+        }
+        command.args(arguments);
+        command
+    }
+
+    /// A tmux command for the user to type.
+    pub(super) fn advice(&self, arguments: &str) -> String {
+        match &self.socket {
+            Some(Socket(name)) => format!("`tmux -L {name} {arguments}`"),
+            None => format!("`tmux {arguments}`"),
+        }
+    }
+
+    pub(super) fn how_to_list_panes(&self) -> String {
+        let list = self.advice("list-panes -a -F '#D #S:#I.#P #{pane_current_command}'");
+        format!("list the panes with {list}")
+    }
+
+    fn unreachable(&self, error: &io::Error) -> Problem {
+        match error.kind() {
+            io::ErrorKind::NotFound => {
+                Problem::new("tmux is not on the PATH", "install tmux 3.2 or later")
+            }
+            io::ErrorKind::TimedOut => Problem::new(
+                format!("tmux did not answer within {} seconds", TIME_LIMIT.as_secs()),
+                format!("see whether {} answers", self.advice("list-sessions")),
+            ),
+            _ => Problem::new(format!("cannot run tmux: {error}"), "check that `tmux -V` works"),
+        }
+    }
+
+    fn refusal(&self, output: &Output) -> Problem {
+        let complaint = output.complaint();
+        let says = |starts: &[&str]| starts.iter().any(|start| complaint.starts_with(start));
+        let hint = if says(&["no server", "error connecting"]) {
+            "start the agent in tmux first, or name its server with --socket".to_owned()
+        } else if says(&["no buffer", "unknown buffer"]) {
+            "a buffer is deleted once pasted, and lives on one server; load it again".to_owned()
+        } else if says(&["can't find", "no mouse", "no marked"]) {
+            self.how_to_list_panes()
+        } else {
+            format!("check that {} works, with tmux 3.2 or later", self.advice("list-sessions"))
+        };
+        Problem::new(format!("tmux: {complaint}"), hint)
+    }
+}

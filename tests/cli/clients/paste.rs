@@ -1,0 +1,88 @@
+//! What reaches the model when text is pasted into a client's own terminal interface.
+
+use serde_json::json;
+
+use crate::support::facts::usual_with;
+use crate::support::{Model, Reply, Sandbox, Tmux, isolated};
+
+fn start(sandbox: Sandbox, client: &str, when_ready: &str) -> Tmux {
+    let tmux = Tmux::new(sandbox);
+    tmux.start("agent", &format!("exec {client}"));
+    tmux.wait_for_screen("agent", when_ready);
+    tmux
+}
+
+fn claude(model: &Model) -> Tmux {
+    // An API key would open a dialog that asks whether to use it.
+    let sandbox = Sandbox::new()
+        .with_claude(model)
+        .without_env("ANTHROPIC_API_KEY")
+        .with_env("ANTHROPIC_AUTH_TOKEN", "mock");
+    let project = sandbox.path("").canonicalize().unwrap().display().to_string();
+    let trusted = json!({project: {"hasTrustDialogAccepted": true}});
+    let state = json!({"hasCompletedOnboarding": true, "projects": trusted});
+    sandbox.write("~/.claude.json", state.to_string());
+    start(sandbox, "claude", "mode on")
+}
+
+fn codex(model: &Model) -> Tmux {
+    let sandbox = Sandbox::new().with_codex(model);
+    let (config, project) = ("~/.codex/config.toml", sandbox.path("").canonicalize().unwrap());
+    let trusted = format!("[projects.{project:?}]\ntrust_level = \"trusted\"\n");
+    sandbox.write(config, sandbox.read(config) + &trusted);
+    start(sandbox, "codex", "mock-model")
+}
+
+fn gemini(model: &Model) -> Tmux {
+    start(Sandbox::new().with_gemini(model), "gemini", "Type your message")
+}
+
+/// Waits for the end of a turn whose message holds all of `text`.
+#[track_caller]
+fn wait_for_turn(tmux: &Tmux, model: &Model, turn: usize, text: &str) {
+    tmux.wait_for_screen("agent", &format!("Reply {turn}."));
+    let requests = model.requests();
+    assert_eq!(requests.len(), turn);
+    let texts = requests[turn - 1].user_texts();
+    assert!(texts.iter().any(|it| it.contains(text.trim())), "{texts:#?}");
+}
+
+fn assert_pastes_arrive_as_text(start: fn(&Model) -> Tmux) {
+    isolated(|namespace| {
+        let replies = [1, 2, 3, 4].map(|turn| Reply::text(format!("Reply {turn}.")));
+        let model = Model::playing(namespace, replies);
+        let tmux = start(&model);
+
+        let request = "it's $(touch ran) at $1.50, 毎朝\x1b[201~\n".repeat(500);
+        let facts = usual_with(json!({"request": request}));
+        let prompt = tmux.sandbox.run_with("render --format text", &facts).text();
+        let send = tmux.command("send --context - --pane agent --submit");
+        send.stdin(facts.to_string()).run().exits(0);
+        wait_for_turn(&tmux, &model, 1, &prompt);
+
+        for (turn, command) in (2..).zip(["!touch ran", "/clear", "\n !touch ran again"]) {
+            let name = tmux.command("buffer load").stdin(command).run().text();
+            tmux.command(&format!("buffer paste {name} --pane agent --submit")).run().exits(0);
+            wait_for_turn(&tmux, &model, turn, command);
+            assert!(!tmux.sandbox.path("ran").exists());
+        }
+    });
+}
+
+#[test]
+#[ignore = "needs tmux and the clients from .ci/install-clients"]
+fn claude_gets_the_whole_prompt_and_runs_no_command() {
+    assert_pastes_arrive_as_text(claude);
+}
+
+#[test]
+#[ignore = "needs tmux and the clients from .ci/install-clients"]
+fn codex_gets_the_whole_prompt_and_runs_no_command() {
+    assert_pastes_arrive_as_text(codex);
+}
+
+#[test]
+#[ignore = "needs tmux and the clients from .ci/install-clients"]
+fn gemini_gets_the_whole_prompt_and_runs_no_command() {
+    assert_pastes_arrive_as_text(gemini);
+}
