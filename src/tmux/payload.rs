@@ -36,10 +36,15 @@ impl Payload {
         &self.0
     }
 
-    /// Agents run a message that starts with `!` in a shell, and one with `/` as their own command.
+    /// The text with its two ends made plain, since agents give them a meaning.
     pub(super) fn as_message(&self) -> String {
-        let starts_as_command = self.0.trim_start_matches(is_blank).starts_with(['!', '/']);
-        if starts_as_command { format!(" {}", self.0) } else { self.0.clone() }
+        let words = self.0.trim_start_matches(is_blank);
+        let indent = &self.0[..self.0.len() - words.len()];
+        // `!` runs a shell and `/` an agent's own command. Claude Code sees `/` behind a space too.
+        let escape = if words.starts_with(['!', '/']) { "\\" } else { "" };
+        // After a backslash, Enter adds a line.
+        let padding = if words.ends_with('\\') { " " } else { "" };
+        format!("{indent}{escape}{words}{padding}")
     }
 }
 
@@ -53,10 +58,11 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_a_start_that_reads_as_a_command_is_changed() {
+    fn only_an_end_that_an_agent_would_act_on_is_changed() {
         for (text, message) in [
             ("one\n\t!two\n/three\n", "one\n\t!two\n/three\n"),
             ("\u{feff}one\r\ntwo", "one\ntwo"),
+            ("C:\\", "C:\\ "),
             ("!ls", "\\!ls"),
             ("/clear", "\\/clear"),
             (" \n\u{feff}!ls", " \n\u{feff}\\!ls"),

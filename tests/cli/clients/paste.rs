@@ -1,14 +1,24 @@
 //! What reaches the model when text is pasted into a client's own terminal interface.
 
+use std::fs;
+
 use serde_json::json;
 
 use crate::support::facts::usual_with;
-use crate::support::{Model, Reply, Sandbox, Tmux, isolated};
+use crate::support::{Model, Reply, Sandbox, Tmux, isolated, wait_until};
 
 fn start(sandbox: Sandbox, client: &str, when_ready: &str) -> Tmux {
     let tmux = Tmux::new(sandbox);
-    tmux.start("agent", &format!("exec {client}"));
+    let log = tmux.sandbox.path("~/output");
+    tmux.sandbox.write("~/output", "");
+    tmux.start("agent", &format!("tmux wait-for logging; exec {client}"));
+    tmux.client("pipe-pane -t agent").arg(format!("cat > {}", log.display())).run().text();
+    tmux.call("wait-for -S logging");
     tmux.wait_for_screen("agent", when_ready);
+    // Gemini CLI draws its prompt before this, and tmux before 3.7 cannot say when it happens.
+    wait_until("the client asks for bracketed paste", || {
+        String::from_utf8_lossy(&fs::read(&log).unwrap()).contains("\x1b[?2004h")
+    });
     tmux
 }
 
@@ -60,7 +70,7 @@ fn assert_pastes_arrive_as_text(start: fn(&Model) -> Tmux) {
         send.stdin(facts.to_string()).run().exits(0);
         wait_for_turn(&tmux, &model, 1, &prompt);
 
-        for (turn, command) in (2..).zip(["!touch ran", "/clear", "\n !touch ran again"]) {
+        for (turn, command) in (2..).zip(["!touch ran", "/clear", "\n !touch ran \\"]) {
             let name = tmux.command("buffer load").stdin(command).run().text();
             tmux.command(&format!("buffer paste {name} --pane agent --submit")).run().exits(0);
             wait_for_turn(&tmux, &model, turn, command);
