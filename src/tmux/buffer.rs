@@ -33,7 +33,7 @@ pub(crate) fn paste(
     let payload = Payload::new(&read(server, name)?)?;
     let receipt = delivery.send(server, &payload)?;
     if afterwards == Afterwards::Delete {
-        delete(server, name).map_err(|problem| {
+        server.call(&name.deletion(), "").map_err(|problem| {
             Problem::new(format!("pasted, but not deleted: {problem}"), "do not paste it again")
         })?;
     }
@@ -49,7 +49,8 @@ pub(crate) fn show(
 }
 
 pub(crate) fn delete(server: &Server, name: &BufferName) -> Result<(), Problem> {
-    server.call(&["delete-buffer", "-b", name.as_str()], "").map(drop)
+    let must_exist = ["save-buffer", "-b", name.as_str(), "/dev/null", ";"];
+    server.call(&[&must_exist[..], &name.deletion()].concat(), "").map(drop)
 }
 
 fn read(server: &Server, name: &BufferName) -> Result<String, Problem> {

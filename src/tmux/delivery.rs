@@ -73,16 +73,16 @@ impl Delivery {
 
 fn write(server: &Server, pane: &Pane, input: Input) -> Result<(), Problem> {
     let (text, flags) = match input {
-        Input::Paste(text) => (text, "-d -p -r"),
+        Input::Paste(text) => (text, "-p -r"),
         // tmux pastes this as a carriage return. `send-keys` would reach synchronized panes too.
-        Input::Enter => ("\n", "-d"),
+        Input::Enter => ("\n", ""),
     };
     let (id, name) = (pane.id.as_str(), BufferName::unique(&Label::default()));
     let _delete = delete_at_the_end(server.clone(), name.clone());
     server.call(&["load-buffer", "-b", name.as_str(), "-"], text)?;
 
     // One step for tmux: in copy mode a paste loses its brackets, and a dead pane can crash it.
-    let paste = format!("copy-mode -q -t {id} ; paste-buffer {flags} -b {name} -t {id}");
+    let paste = format!("copy-mode -q -t {id} ; paste-buffer -d {flags} -b {name} -t {id}");
     let guarded = ["if-shell", "-F", "-t", id, "#{pane_dead}", "display-message -p dead", &paste];
     match server.call(&guarded, "")?.trim() {
         "dead" => Err(Problem::new(format!("pane {id} has just died"), "start the agent again")),
@@ -92,7 +92,7 @@ fn write(server: &Server, pane: &Pane, input: Input) -> Result<(), Problem> {
 
 fn delete_at_the_end(server: Server, name: BufferName) -> Cleanup {
     Cleanup::new(move || {
-        let outcome = server.call_in_cleanup(&["delete-buffer", "-b", name.as_str()]);
+        let outcome = server.call_in_cleanup(&name.deletion());
         if outcome.is_err_and(|error| error.kind() == io::ErrorKind::TimedOut) {
             terminal::warn(format!("tmux may still hold the buffer {name}"));
         }

@@ -54,6 +54,12 @@ impl BufferName {
     pub(crate) fn as_str(&self) -> &str {
         &self.0
     }
+
+    /// The tmux commands that delete this buffer, whether or not it exists.
+    pub(super) fn deletion(&self) -> [&str; 8] {
+        // Asked to delete a missing buffer, tmux 3.2 deletes the user's newest one instead.
+        ["set-buffer", "-b", &self.0, "deleted", ";", "delete-buffer", "-b", &self.0]
+    }
 }
 
 impl FromStr for BufferName {

@@ -102,7 +102,7 @@ impl Server {
         let says = |starts: &[&str]| starts.iter().any(|start| complaint.starts_with(start));
         let hint = if says(&["no server", "error connecting"]) {
             "start the agent in tmux first, or name its server with --socket".to_owned()
-        } else if says(&["no buffer", "unknown buffer"]) {
+        } else if says(&["no buffer"]) {
             "a buffer is deleted once pasted, and lives on one server; load it again".to_owned()
         } else if says(&["can't find", "no mouse", "no marked"]) {
             self.how_to_list_panes()

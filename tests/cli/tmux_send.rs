@@ -136,8 +136,7 @@ fn force_reaches_an_agent_behind_a_shell_script() {
 fn enter_is_withheld_when_a_shell_takes_the_agents_place() {
     let tmux = server();
     tmux.start_recorder("agent");
-    let replace = "tmux -L private \"$3\" \"$4\" \"$5\" \"$6\" \"$7\" \"$8\" \"$9\"; \
-                   exec tmux -L private respawn-pane -k -t agent 'exec sh'";
+    let replace = r#"tmux "$@"; exec tmux -L private respawn-pane -k -t agent 'exec sh'"#;
     let run = send(&tmux, "--pane agent --submit").env("PATH", path_with_mishap(&tmux, replace));
     run.run().fails(1).says("pasted, but not submitted").says("runs a shell");
 }
