@@ -19,5 +19,6 @@ mod system;
 #[cfg(test)]
 mod testing;
 mod text;
+mod tmux;
 
 pub use cli::main;

@@ -1,5 +1,6 @@
 //! The command line: flags and wiring, one file a command.
 
+mod buffer;
 mod build;
 mod context;
 mod doctor;
@@ -7,6 +8,7 @@ mod flags;
 mod init;
 mod install;
 mod render;
+mod send;
 mod test;
 mod usage;
 
@@ -42,6 +44,8 @@ enum Command {
     Test(test::Args),
     Build(build::Args),
     Install(install::Args),
+    Send(send::Args),
+    Buffer(buffer::Args),
 }
 
 impl Command {
@@ -54,6 +58,8 @@ impl Command {
             Self::Test(args) => args.run(),
             Self::Build(args) => args.run(),
             Self::Install(args) => args.run(),
+            Self::Send(args) => args.run(),
+            Self::Buffer(args) => args.run(),
         }
     }
 }

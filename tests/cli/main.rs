@@ -19,3 +19,5 @@ mod install;
 mod output;
 mod prompt;
 mod templates;
+mod tmux_buffer;
+mod tmux_send;

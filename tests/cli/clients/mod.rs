@@ -4,4 +4,5 @@
 
 mod harness;
 mod input;
+mod paste;
 mod skills;
