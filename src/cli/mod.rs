@@ -1,6 +1,7 @@
 //! The command line: flags and wiring, one file a command.
 
 mod context;
+mod cron;
 mod doctor;
 mod flags;
 mod render;
@@ -34,6 +35,7 @@ enum Command {
     Render(render::Args),
     Context(context::Args),
     Doctor(doctor::Args),
+    Cron(cron::Args),
 }
 
 impl Command {
@@ -42,6 +44,7 @@ impl Command {
             Self::Render(args) => args.run(),
             Self::Context(args) => args.run(),
             Self::Doctor(args) => args.run(),
+            Self::Cron(args) => args.run(),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Named time zones, with the same rules on every machine.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::str::FromStr;
 use std::sync::LazyLock;
@@ -51,6 +52,26 @@ impl Zone {
         let offset = self.rules.to_offset(now);
         let mut transitions = self.rules.following(now).take(TRANSITIONS_SEARCHED);
         transitions.find(|next| next.offset() != offset).map(|next| next.timestamp())
+    }
+
+    /// Whether this is UTC under any of its names.
+    pub(crate) fn is_utc(&self) -> bool {
+        let name = self.name.trim_start_matches("Etc/");
+        matches!(
+            name,
+            "UTC" | "UCT" | "Universal" | "Zulu" | "Greenwich" | "GMT" | "GMT0" | "GMT+0" | "GMT-0"
+        )
+    }
+
+    /// Every number of seconds by which this zone is ahead of `other` at some time from `now` on.
+    pub(super) fn leads_over(&self, other: &Self, now: Timestamp) -> BTreeSet<i32> {
+        // Rules that repeat have shown all their cases after 28 years of two changes each.
+        const TRANSITIONS_COMPARED: usize = 56;
+        let changes = [self, other]
+            .into_iter()
+            .flat_map(|zone| zone.rules.following(now).take(TRANSITIONS_COMPARED));
+        let lead = |at| self.rules.to_offset(at).seconds() - other.rules.to_offset(at).seconds();
+        changes.map(|change| change.timestamp()).chain([now]).map(lead).collect()
     }
 }
 

@@ -10,6 +10,7 @@ mod account_claude;
 mod account_token;
 mod clients;
 mod context;
+mod cron;
 mod git;
 mod help;
 mod output;

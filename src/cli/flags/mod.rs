@@ -9,6 +9,7 @@ use std::str::FromStr;
 
 pub(super) use self::facts::FactFlags;
 pub(super) use self::request::RequestFlags;
+pub(super) use self::time::TimeFlags;
 use crate::error::Problem;
 
 /// Parses a flag's value here and not in clap, which would echo it, and it may hold a token.

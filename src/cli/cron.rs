@@ -1,0 +1,71 @@
+//! `schedule-prompt cron`
+
+use anyhow::Result;
+use serde_json::json;
+
+use super::flags::TimeFlags;
+use crate::error::{Exit, Problem};
+use crate::gather::clock;
+use crate::schedule::{Preview, Refusal, Schedule, Zone};
+use crate::system::terminal;
+
+/// Turn a phrase or cron expression into what the service needs, and show the next runs
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Args {
+    /// English, or five-field cron in quotes
+    #[arg(required = true)]
+    schedule: Vec<String>,
+
+    #[command(flatten)]
+    time: TimeFlags,
+
+    /// How many runs to show
+    #[arg(long, value_name = "N", default_value_t = Preview::USUAL_COUNT)]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..=i64::from(Preview::MOST_RUNS)))]
+    count: u16,
+
+    /// Read it in UTC, as the service reads a bare expression, and show what that means locally
+    #[arg(long)]
+    utc: bool,
+
+    /// Print JSON, also for a refusal
+    #[arg(long)]
+    json: bool,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  schedule-prompt cron \"every weekday at 9:07am\"
+  schedule-prompt cron \"tomorrow at 3pm\" --timezone Asia/Tokyo --json
+  schedule-prompt cron \"0 8 * * 1-5\" --utc";
+
+impl Args {
+    pub(super) fn run(self) -> Result<Exit> {
+        match self.preview() {
+            Ok(preview) if self.json => terminal::print_json(&preview)?,
+            Ok(preview) => preview.report().print()?,
+            Err(refusal) => {
+                if self.json {
+                    terminal::print_json(&json!({ "error": refusal }))?;
+                }
+                return Err(Problem::from(refusal).into());
+            }
+        }
+        Ok(Exit::Done)
+    }
+
+    fn preview(&self) -> Result<Preview, Refusal> {
+        let typed = self.schedule.join(" ");
+        let now = self.time.now()?.unwrap_or_else(clock::now);
+        let home = self.time.timezone()?.map_or_else(clock::zone, Ok);
+        let schedule = if self.utc {
+            Schedule::read_in_utc(&typed, now)?
+        } else {
+            Schedule::read(&typed, home.as_ref().unwrap_or(&Zone::utc()), now)?
+        };
+        let home =
+            if schedule.names_its_zone() { home.unwrap_or_else(|_| Zone::utc()) } else { home? };
+        Ok(Preview::new(&schedule.upcoming(now)?, &home, now, self.count))
+    }
+}

@@ -1,0 +1,121 @@
+//! The dates on which a schedule runs: cron's last three fields.
+
+use jiff::civil::Date;
+
+use super::refusal::Refusal;
+use super::set::Set;
+
+const COMMON_YEAR: i16 = 2001;
+pub(super) const LEAP_YEAR: i16 = 2004;
+/// Later dates could overflow when a zone's offset is applied.
+const LAST_YEAR: i16 = 9998;
+
+/// When `days` and `weekdays` both leave something out, a date needs to match only one of them.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Calendar {
+    pub(super) days: Set,
+    pub(super) months: Set,
+    pub(super) weekdays: Set,
+}
+
+impl Calendar {
+    pub(super) const DAILY: Self =
+        Self { days: Set::DAYS, months: Set::MONTHS, weekdays: Set::WEEK };
+
+    pub(super) fn unless_empty(self) -> Result<Self, Refusal> {
+        if self.year(LEAP_YEAR).any(|weekdays| !weekdays.is_empty()) {
+            return Ok(self);
+        }
+        Err(Refusal::never_fires(
+            format!("there is no such date as {}", self.dates_of_month()),
+            "choose a day that the month has; every month has the 1st to the 28th",
+        ))
+    }
+
+    pub(super) fn is_daily(self) -> bool {
+        self.has_same_dates(Self::DAILY)
+    }
+
+    pub(super) fn is_day_or_weekday(self) -> bool {
+        self.days != Set::DAYS && self.weekdays != Set::WEEK
+    }
+
+    pub(super) fn has_same_dates(self, other: Self) -> bool {
+        self.year(LEAP_YEAR).eq(other.year(LEAP_YEAR))
+    }
+
+    pub(super) fn includes(self, date: Date) -> bool {
+        self.weekdays_on(date.month(), date.day()).contains(date.weekday().to_sunday_zero_offset())
+    }
+
+    pub(super) fn dates_from(self, first: Date) -> impl Iterator<Item = Date> {
+        let days = if self.is_day_or_weekday() { Set::DAYS } else { self.days };
+        (first.year()..=LAST_YEAR)
+            .flat_map(move |year| self.months.iter().map(move |month| (year, month)))
+            .flat_map(move |(year, month)| {
+                days.iter().flat_map(move |day| Date::new(year, month, day))
+            })
+            .filter(move |date| *date >= first && self.includes(*date))
+    }
+
+    /// The calendar whose every date is `days` later, if there is one.
+    pub(super) fn shifted(self, days: i8) -> Option<Self> {
+        if days == 0 {
+            return Some(self);
+        }
+        let wanted = |year| {
+            let later = |set: Set| set.iter().map(|day| (day + days).rem_euclid(7)).collect();
+            let mut table: Vec<Set> = self.year(year).map(later).collect();
+            let places = isize::from(days).rem_euclid(table.len() as isize);
+            table.rotate_right(places as usize);
+            table
+        };
+        let (leap, common) = (wanted(LEAP_YEAR), wanted(COMMON_YEAR));
+        let candidate = Self::fitted_to(&leap);
+        let is_exact = candidate.year(LEAP_YEAR).eq(leap) && candidate.year(COMMON_YEAR).eq(common);
+        is_exact.then_some(candidate)
+    }
+
+    /// The only calendar that could give this table of a leap year.
+    fn fitted_to(table: &[Set]) -> Self {
+        let entries = || month_days(LEAP_YEAR).zip(table.iter().copied());
+        let months: Set =
+            entries().filter(|(_, set)| !set.is_empty()).map(|((month, _), _)| month).collect();
+        let days: Set =
+            entries().filter(|(_, set)| *set == Set::WEEK).map(|((_, day), _)| day).collect();
+        let in_season = entries().filter(|((month, _), _)| months.contains(*month));
+        let weekdays = in_season.map(|(_, set)| set).fold(Set::WEEK, Set::shared);
+        Self {
+            days: if days.is_empty() || weekdays == Set::WEEK { Set::DAYS } else { days },
+            months,
+            weekdays: if weekdays.is_empty() { Set::WEEK } else { weekdays },
+        }
+    }
+
+    /// For each day of the year, the weekdays on which it would have a run.
+    fn year(self, year: i16) -> impl Iterator<Item = Set> {
+        month_days(year).map(move |(month, day)| self.weekdays_on(month, day))
+    }
+
+    fn weekdays_on(self, month: i8, day: i8) -> Set {
+        match (self.months.contains(month), self.days.contains(day), self.is_day_or_weekday()) {
+            (false, _, _) | (true, false, false) => Set::EMPTY,
+            (true, true, true) => Set::WEEK,
+            (true, true, false) | (true, false, true) => self.weekdays,
+        }
+    }
+
+    /// The months that, in some years or all, lack one of the days.
+    pub(super) fn short_months(self) -> Set {
+        let last_day = self.days.iter().last().filter(|_| self.days != Set::DAYS).unwrap_or(1);
+        self.months
+            .iter()
+            .filter(|month| Date::new(COMMON_YEAR, *month, last_day).is_err())
+            .collect()
+    }
+}
+
+fn month_days(year: i16) -> impl Iterator<Item = (i8, i8)> {
+    let firsts = (1..=12).flat_map(move |month| Date::new(year, month, 1));
+    firsts.flat_map(|first| (1..=first.days_in_month()).map(move |day| (first.month(), day)))
+}

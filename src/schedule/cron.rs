@@ -1,0 +1,86 @@
+//! A repeating schedule, on no particular clock.
+
+use std::fmt;
+
+use super::calendar::Calendar;
+use super::set::Set;
+
+/// It has one minute, since any two are less than an hour apart.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Cron {
+    pub(super) minute: i8,
+    pub(super) hours: Set,
+    pub(super) calendar: Calendar,
+}
+
+/// Why no one expression gives the same runs on another clock.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Inexpressible {
+    SplitByMidnight,
+    SplitByMonthEnd,
+    FractionOfMinute,
+}
+
+impl Cron {
+    /// The same instants, on a clock that is `seconds` ahead.
+    pub(super) fn shifted(self, seconds: i32) -> Result<Self, Inexpressible> {
+        if seconds % 60 != 0 {
+            return Err(Inexpressible::FractionOfMinute);
+        }
+        let minutes = i32::from(self.minute) + seconds / 60;
+        let hours = self.hours.iter().map(|hour| i32::from(hour) + minutes.div_euclid(60));
+        let mut days: Vec<_> = hours.clone().map(|hour| hour.div_euclid(24) as i8).collect();
+        days.dedup();
+        let calendar = match *days {
+            [days] => self.calendar.shifted(days).ok_or(Inexpressible::SplitByMonthEnd)?,
+            _ if self.calendar.is_daily() => Calendar::DAILY,
+            _ => return Err(Inexpressible::SplitByMidnight),
+        };
+        let hours = hours.map(|hour| hour.rem_euclid(24) as i8).collect();
+        Ok(Self { minute: minutes.rem_euclid(60) as i8, hours, calendar })
+    }
+
+    pub(super) fn is_hourly(self) -> bool {
+        self.hours == Set::HOURS
+    }
+
+    /// The step of hours that start at midnight and divide the day.
+    pub(super) fn even_step(self) -> Option<i8> {
+        self.hours.step().filter(|step| {
+            self.hours.contains(0) && self.hours.len() as i8 == 24 / step && 24 % step == 0
+        })
+    }
+}
+
+impl PartialEq for Cron {
+    fn eq(&self, other: &Self) -> bool {
+        (self.minute, self.hours) == (other.minute, other.hours)
+            && self.calendar.has_same_dates(other.calendar)
+    }
+}
+
+/// Five fields in the dialect that every cron shares: numbers only, and Sunday is 0.
+impl fmt::Display for Cron {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let field = |set: Set, all| if set == all { "*".to_owned() } else { set.to_string() };
+        let hours = match self.even_step() {
+            Some(step @ 2..) => format!("*/{step}"),
+            _ => field(self.hours, Set::HOURS),
+        };
+        let Calendar { days, months, weekdays } = self.calendar;
+        let (days, months) = (field(days, Set::DAYS), field(months, Set::MONTHS));
+        write!(f, "{} {hours} {days} {months} {}", self.minute, field(weekdays, Set::WEEK))
+    }
+}
+
+impl fmt::Display for Inexpressible {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::SplitByMidnight => "the runs of one day fall on both sides of midnight UTC",
+            Self::SplitByMonthEnd => {
+                "some runs fall in another month in UTC, on dates that one expression cannot list"
+            }
+            Self::FractionOfMinute => "the zone's offset is not a whole number of minutes",
+        })
+    }
+}

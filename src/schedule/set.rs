@@ -1,0 +1,99 @@
+//! The values of one cron field.
+
+use std::fmt;
+
+/// Numbers from 0 to 63.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Set(u64);
+
+impl Set {
+    pub(super) const EMPTY: Self = Self(0);
+    pub(super) const HOURS: Self = Self::range(0, 23);
+    pub(super) const DAYS: Self = Self::range(1, 31);
+    pub(super) const MONTHS: Self = Self::range(1, 12);
+    /// Sunday is 0.
+    pub(super) const WEEK: Self = Self::range(0, 6);
+    pub(super) const WEEKEND: Self = Self::WEEK.without(Self::range(1, 5));
+
+    pub(super) const fn of(value: i8) -> Self {
+        Self(1 << value)
+    }
+
+    pub(super) const fn range(first: i8, last: i8) -> Self {
+        Self((u64::MAX << first) & (u64::MAX >> (63 - last)))
+    }
+
+    /// The members from `first` to `last`, going round the end as Friday to Monday does.
+    pub(super) fn arc(self, first: i8, last: i8) -> Self {
+        let (from, up_to) = (Self::range(first, 63), Self::range(0, last));
+        self.shared(if first <= last { from.shared(up_to) } else { from.with(up_to) })
+    }
+
+    pub(super) const fn with(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    pub(super) const fn without(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+
+    pub(super) const fn shared(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+
+    pub(super) fn contains(self, value: i8) -> bool {
+        self.0 & (1 << value) != 0
+    }
+
+    pub(super) fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    pub(super) fn len(self) -> usize {
+        self.0.count_ones() as usize
+    }
+
+    /// The member, if there is just one.
+    pub(super) fn only(self) -> Option<i8> {
+        self.iter().next().filter(|_| self.len() == 1)
+    }
+
+    pub(super) fn iter(self) -> impl Iterator<Item = i8> + Clone {
+        let mut rest = self.0;
+        std::iter::from_fn(move || {
+            let lowest = (rest != 0).then(|| rest.trailing_zeros() as i8)?;
+            rest &= rest - 1;
+            Some(lowest)
+        })
+    }
+
+    /// The distance between members, if there are three or more and it is constant.
+    pub(super) fn step(self) -> Option<i8> {
+        let mut gaps = self.iter().zip(self.iter().skip(1)).map(|(a, b)| b - a);
+        gaps.next().filter(|first| self.len() >= 3 && gaps.all(|gap| gap == *first))
+    }
+
+    /// First and last of each run of three or more neighbours. Other members stand alone.
+    pub(super) fn spans(self) -> Vec<(i8, i8)> {
+        let members: Vec<_> = self.iter().collect();
+        let spans = members.chunk_by(|a, b| a + 1 == *b).flat_map(|run| match *run {
+            [first, _, .., last] => vec![(first, last)],
+            _ => run.iter().map(|&member| (member, member)).collect(),
+        });
+        spans.collect()
+    }
+}
+
+impl FromIterator<i8> for Set {
+    fn from_iter<I: IntoIterator<Item = i8>>(values: I) -> Self {
+        values.into_iter().map(Self::of).fold(Self::EMPTY, Self::with)
+    }
+}
+
+/// As cron writes it: `0,1,17-23`.
+impl fmt::Display for Set {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let write = |(a, b): (i8, i8)| if a == b { format!("{a}") } else { format!("{a}-{b}") };
+        f.write_str(&self.spans().into_iter().map(write).collect::<Vec<_>>().join(","))
+    }
+}

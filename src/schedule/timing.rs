@@ -1,0 +1,187 @@
+//! A schedule that the service can run: when, and on which clock.
+
+use jiff::Timestamp;
+
+use super::cron::Cron;
+use super::description::moment;
+use super::refusal::Refusal;
+use super::warning::{self, Warning, WarningCode};
+use super::{Zone, expression, phrase};
+
+/// Several times the longest schedule that means anything, and a bound on the work.
+const LONGEST: usize = 1000;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Schedule {
+    pub(super) timing: Timing,
+    pub(super) zone: Zone,
+    pub(super) names_its_zone: bool,
+    /// The warnings that come from how it was written.
+    pub(super) notes: Vec<Warning>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Timing {
+    Repeating(Cron),
+    Once { at: Timestamp, is_relative: bool },
+}
+
+impl Schedule {
+    /// Reads English or cron on the clock of `zone`, unless the text names another.
+    ///
+    /// A one-off may lie in the past: see [`Self::upcoming`].
+    pub(crate) fn read(typed: &str, zone: &Zone, now: Timestamp) -> Result<Self, Refusal> {
+        let (named, rest) = split(typed)?;
+        if expression::is_meant(rest) {
+            Self::from_cron(rest, named, zone)
+        } else {
+            phrase::read(rest, named, zone, now)
+        }
+    }
+
+    /// Reads a `cron_expression` as the service does: cron only, and in UTC unless it names a zone.
+    pub(crate) fn from_service(typed: &str) -> Result<Self, Refusal> {
+        let (named, rest) = split(typed)?;
+        let mut schedule = Self::from_cron(rest, named, &Zone::utc())?;
+        if !expression::is_portable(typed) {
+            let message =
+                "the service is only known to read `CRON_TZ=` and numbers, with Sunday as 0";
+            schedule.notes.push(Warning::new(WarningCode::NotPortable, message));
+        }
+        Ok(schedule)
+    }
+
+    /// Like [`Self::from_service`], and takes English too.
+    pub(crate) fn read_in_utc(typed: &str, now: Timestamp) -> Result<Self, Refusal> {
+        if expression::is_meant(split(typed)?.1) {
+            Self::from_service(typed)
+        } else {
+            Self::read(typed, &Zone::utc(), now)
+        }
+    }
+
+    fn from_cron(typed: &str, named: Option<Zone>, zone: &Zone) -> Result<Self, Refusal> {
+        let (cron, notes) = expression::parse(typed)?;
+        let names_its_zone = named.is_some();
+        let zone = named.unwrap_or_else(|| zone.clone());
+        Ok(Self { timing: Timing::Repeating(cron), zone, names_its_zone, notes })
+    }
+
+    /// Refuses a one-off whose time has come.
+    pub(crate) fn upcoming(self, now: Timestamp) -> Result<Self, Refusal> {
+        match self.run_once_at() {
+            Some(at) if at <= now => Err(Refusal::never_fires(
+                format!("{} has passed", moment(&self.zone.local(at))),
+                format!(
+                    "choose a later time; in {} it is now {}",
+                    self.zone,
+                    moment(&self.zone.local(now))
+                ),
+            )),
+            _ => Ok(self),
+        }
+    }
+
+    /// Whether the text gave the zone, so that it means the same for every reader.
+    pub(crate) fn names_its_zone(&self) -> bool {
+        self.names_its_zone
+    }
+
+    /// What to send for a repeating schedule: `CRON_TZ=Europe/Berlin 0 9 * * 1-5`.
+    pub(crate) fn cron_expression(&self) -> Option<String> {
+        self.cron().map(|cron| format!("CRON_TZ={} {cron}", self.zone))
+    }
+
+    /// What to send for a one-off.
+    pub(crate) fn run_once_at(&self) -> Option<Timestamp> {
+        match self.timing {
+            Timing::Repeating(_) => None,
+            Timing::Once { at, .. } => Some(at),
+        }
+    }
+
+    /// In words, on its own clock: "At 09:00, Monday to Friday".
+    pub(crate) fn description(&self) -> String {
+        match self.timing {
+            Timing::Repeating(cron) => cron.description(),
+            Timing::Once { at, .. } => format!("Once, on {}", moment(&self.zone.local(at))),
+        }
+    }
+
+    /// At most `count` runs, strictly after `now`.
+    pub(crate) fn next_runs(&self, now: Timestamp, count: usize) -> Vec<Timestamp> {
+        match self.timing {
+            Timing::Repeating(cron) => cron.runs(&self.zone, now).take(count).collect(),
+            Timing::Once { at, .. } => {
+                [at].into_iter().filter(|at| *at > now).take(count).collect()
+            }
+        }
+    }
+
+    pub(crate) fn warnings(&self, now: Timestamp) -> Vec<Warning> {
+        let of_cron = self.cron().map(|cron| warning::of_cron(cron, &self.zone, now));
+        [self.notes.clone(), of_cron.unwrap_or_default()].concat()
+    }
+
+    pub(super) fn cron(&self) -> Option<Cron> {
+        match self.timing {
+            Timing::Repeating(cron) => Some(cron),
+            Timing::Once { .. } => None,
+        }
+    }
+}
+
+/// What it takes to keep a schedule in a file and compare it with the service's copy.
+#[allow(dead_code, reason = "no command stores a schedule yet")]
+impl Schedule {
+    /// A `run_once_at` as the service stores it, to be described on the clock of `zone`.
+    pub(crate) fn once(at: Timestamp, zone: &Zone) -> Self {
+        let timing = Timing::Once { at, is_relative: false };
+        Self { timing, zone: zone.clone(), names_its_zone: true, notes: Vec::new() }
+    }
+
+    pub(crate) fn zone(&self) -> &Zone {
+        &self.zone
+    }
+
+    /// Whether the meaning depends on when it was read: "tomorrow", "in 2 hours", "March 5".
+    pub(crate) fn is_relative(&self) -> bool {
+        matches!(self.timing, Timing::Once { is_relative: true, .. })
+    }
+
+    /// The service moves such a schedule to the minute when it is saved.
+    pub(crate) fn is_hourly_at_minute_zero(&self) -> bool {
+        self.cron().is_some_and(|cron| cron.is_hourly() && cron.minute == 0)
+    }
+
+    /// Whether `stored` is this schedule, or what the service makes of it on saving.
+    pub(crate) fn is_stored_as(&self, stored: &Self, now: Timestamp) -> bool {
+        let unmoved = stored.cron().filter(|_| self.is_hourly_at_minute_zero()).map(|cron| Self {
+            timing: Timing::Repeating(Cron { minute: 0, ..cron }),
+            ..stored.clone()
+        });
+        self.means_the_same(stored, now)
+            || unmoved.is_some_and(|stored| self.means_the_same(&stored, now))
+    }
+
+    /// Whether both run at the same instants from `now` on, however they are spelled.
+    pub(crate) fn means_the_same(&self, other: &Self, now: Timestamp) -> bool {
+        let (Some(ours), Some(theirs)) = (self.cron(), other.cron()) else {
+            return self.run_once_at() == other.run_once_at();
+        };
+        let mut leads = other.zone.leads_over(&self.zone, now).into_iter();
+        leads.all(|seconds| ours.shifted(seconds) == Ok(theirs))
+    }
+}
+
+fn split(typed: &str) -> Result<(Option<Zone>, &str), Refusal> {
+    const HINT: &str =
+        "write one such as `every weekday at 9am`, `tomorrow at 3pm` or `7 9 * * 1-5`";
+    if typed.len() > LONGEST {
+        return Err(Refusal::invalid(format!("the schedule is longer than {LONGEST} bytes"), HINT));
+    }
+    match expression::split_zone(typed.trim_start_matches('\u{feff}').trim())? {
+        (_, "") => Err(Refusal::invalid("the schedule is empty", HINT)),
+        parts => Ok(parts),
+    }
+}

@@ -1,0 +1,157 @@
+//! What may surprise the owner of a schedule that works.
+
+use jiff::civil::{DateTime, date};
+use jiff::tz::AmbiguousOffset;
+use jiff::{SignedDuration, Timestamp};
+use serde::Serialize;
+
+use super::Zone;
+use super::calendar::Calendar;
+use super::cron::Cron;
+use super::description::{moment, month_names, ordinals};
+use super::set::Set;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub(crate) struct Warning {
+    pub(crate) code: WarningCode,
+    pub(crate) message: String,
+}
+
+/// Codes are stable; messages may change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum WarningCode {
+    DayOrWeekday,
+    Drift,
+    Midnight,
+    NotPortable,
+    OnTheHour,
+    ReadAsMorning,
+    RepeatedTime,
+    ShortMonth,
+    SkippedTime,
+    UnevenStep,
+    ZoneAbbreviation,
+}
+
+impl Warning {
+    pub(super) fn new(code: WarningCode, message: impl Into<String>) -> Self {
+        Self { code, message: message.into() }
+    }
+}
+
+/// Long enough to hold both of a year's clock changes, whenever it starts.
+const YEAR: SignedDuration = SignedDuration::from_hours(24 * 372);
+
+pub(super) fn of_cron(cron: Cron, zone: &Zone, now: Timestamp) -> Vec<Warning> {
+    let year = zone.local(now).year();
+    let dates = [day_or_weekday(cron, year), short_month(cron.calendar)].into_iter().flatten();
+    dates.chain(clock_changes(cron, zone, now)).chain(on_the_hour(cron)).collect()
+}
+
+fn on_the_hour(cron: Cron) -> Option<Warning> {
+    let message = match (cron.minute, cron.is_hourly()) {
+        (0, true) => {
+            "the service moves an hourly schedule at minute 0 to the minute when it is saved; another minute, such as :07, is kept"
+        }
+        (0, false) => {
+            "runs on the hour can start several minutes late; a minute such as :07 is less crowded"
+        }
+        _ => return None,
+    };
+    Some(Warning::new(WarningCode::OnTheHour, message))
+}
+
+fn day_or_weekday(cron: Cron, year: i16) -> Option<Warning> {
+    let calendar = Some(cron.calendar).filter(|calendar| calendar.is_day_or_weekday())?;
+    let dates: Vec<_> =
+        calendar.dates_from(date(year, 1, 1)).take_while(|date| date.year() == year).collect();
+    let both = dates.iter().filter(|date| {
+        calendar.days.contains(date.day())
+            && calendar.weekdays.contains(date.weekday().to_sunday_zero_offset())
+    });
+    let (either, both) = (dates.len() * cron.hours.len(), both.count() * cron.hours.len());
+    let message = format!(
+        "cron runs when the day of the month OR the weekday matches: {either} runs in {year}, not the {both} on which both do"
+    );
+    Some(Warning::new(WarningCode::DayOrWeekday, message))
+}
+
+fn short_month(calendar: Calendar) -> Option<Warning> {
+    let months = Some(calendar.short_months()).filter(|months| !months.is_empty())?;
+    let day = calendar.days.iter().last()?;
+    let when = if day == 29 { " outside leap years" } else { "" };
+    let message = format!(
+        "there is no {} in {}{when}, so that run is left out",
+        ordinals(Set::of(day)),
+        month_names(months)
+    );
+    Some(Warning::new(WarningCode::ShortMonth, message))
+}
+
+/// The first run of the coming year that is skipped, and the first that is repeated.
+fn clock_changes(cron: Cron, zone: &Zone, now: Timestamp) -> Vec<Warning> {
+    if cron.is_hourly() {
+        return Vec::new();
+    }
+    let changes = zone.rules().following(now).map(|change| change.timestamp());
+    let mut warnings: Vec<_> = changes
+        .take_while(|change| now.duration_until(*change) < YEAR)
+        .filter_map(|change| {
+            let day = zone.local(change).date();
+            let days = [day.yesterday().ok()?, day, day.tomorrow().ok()?].into_iter();
+            let mut times =
+                days.filter(|day| cron.calendar.includes(*day)).flat_map(|day| cron.times_on(day));
+            times.find_map(|time| of_wall_time(time, zone))
+        })
+        .collect();
+    warnings.truncate(2);
+    warnings.dedup_by_key(|warning| warning.code);
+    warnings
+}
+
+/// Warns if the clock skips or repeats this time.
+pub(super) fn of_wall_time(time: DateTime, zone: &Zone) -> Option<Warning> {
+    let instant = zone.rules().to_ambiguous_timestamp(time);
+    let (code, verb, shown) = match instant.offset() {
+        AmbiguousOffset::Unambiguous { .. } => return None,
+        AmbiguousOffset::Gap { .. } => {
+            let moved = zone.local(instant.compatible().ok()?);
+            (WarningCode::SkippedTime, "skips", format!("at {}", moved.strftime("%R")))
+        }
+        AmbiguousOffset::Fold { .. } => {
+            (WarningCode::RepeatedTime, "repeats", "on the first pass".to_owned())
+        }
+    };
+    let time = time.strftime("%R on %A %-d %B %Y");
+    Some(Warning::new(
+        code,
+        format!(
+            "a clock change {verb} {time}; that run is counted {shown}, and another time of day is safer"
+        ),
+    ))
+}
+
+/// Warns if a schedule in UTC will move on the clock of `zone`.
+pub(super) fn drift(cron: Cron, zone: &Zone, now: Timestamp) -> Option<Warning> {
+    let change = zone.next_offset_change(now)?;
+    let (before, after) = (zone.rules().to_offset(now), zone.rules().to_offset(change));
+    let local = cron.shifted(before.seconds());
+    if local.is_ok() && local == cron.shifted(after.seconds()) {
+        return None;
+    }
+    let utc = Zone::utc();
+    // A rare schedule may sit out a summer, or every summer.
+    let mut runs = cron.runs(&utc, change - SignedDuration::from_secs(1)).take(12);
+    let run = runs.find(|run| zone.rules().to_offset(*run) != before)?;
+    let mut message = format!(
+        "the clocks in {zone} change on {}: from {}, runs no longer match today's local time ({})",
+        zone.local(change).strftime("%F"),
+        moment(&zone.local(run)),
+        before.to_datetime(run).strftime("%R"),
+    );
+    if let Ok(local) = local {
+        message += &format!("; `CRON_TZ={zone} {local}` keeps it");
+    }
+    Some(Warning::new(WarningCode::Drift, message))
+}

@@ -1,0 +1,1 @@
+//! `cron`, as users run it.
