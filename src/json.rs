@@ -47,12 +47,6 @@ pub(crate) fn parse_any_case<T: DeserializeOwned>(
     })
 }
 
-/// Gives a type to JSON that came from the file `name`.
-pub(crate) fn convert<T: DeserializeOwned>(value: Value, name: &str) -> Result<T, Problem> {
-    serde_path_to_error::deserialize(value)
-        .map_err(|error| explain("", name, &error.path().to_string(), error.inner()))
-}
-
 /// Whether there are more than [`MOST_VALUES`], found without building any.
 pub(crate) fn has_too_many_values(json: &[u8]) -> bool {
     // Each value but the outermost follows one of these, as does the end of an empty one.

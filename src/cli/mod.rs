@@ -3,6 +3,7 @@
 mod buffer;
 mod build;
 mod context;
+mod cron;
 mod doctor;
 mod flags;
 mod init;
@@ -46,6 +47,7 @@ enum Command {
     Install(install::Args),
     Send(send::Args),
     Buffer(buffer::Args),
+    Cron(cron::Args),
 }
 
 impl Command {
@@ -60,6 +62,7 @@ impl Command {
             Self::Install(args) => args.run(),
             Self::Send(args) => args.run(),
             Self::Buffer(args) => args.run(),
+            Self::Cron(args) => args.run(),
         }
     }
 }

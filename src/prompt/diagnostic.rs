@@ -63,7 +63,7 @@ impl<'a> Diagnostic<'a> {
             "" => kind.to_string(),
             _ => format!("{kind}: {}", text::shortened(detail, 200)),
         };
-        match (kind, between('"')) {
+        match (kind, between('"').or_else(|| between('\''))) {
             (ErrorKind::TemplateNotFound, Some(name)) => {
                 let neighbours = self.library.neighbours(&folder::join(name, self.name));
                 let typo = name.rsplit('/').next().unwrap_or(name);

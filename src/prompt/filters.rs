@@ -13,11 +13,12 @@ use crate::text;
 const LONGEST_LINE: usize = 400;
 
 pub(super) fn register(engine: &mut Environment) {
+    engine.add_filter("cron", super::cron::filter);
     engine.add_filter("quote", quote);
-    engine.add_filter("label", text::label);
-    engine.add_filter("line", line);
+    engine.add_filter("label", |name: String| text::label(&name));
+    engine.add_filter("line", |message: String| line(&message));
     engine.add_filter("tojson", tojson);
-    engine.add_filter("uuid", uuid);
+    engine.add_filter("uuid", |seed: String| uuid(&seed));
     engine.add_function("shell", shell);
 }
 

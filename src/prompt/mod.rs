@@ -1,6 +1,7 @@
 //! From a context to the text that an agent reads. All wording lives in `templates/`.
 
 mod built_in;
+mod cron;
 mod diagnostic;
 mod engine;
 mod filters;

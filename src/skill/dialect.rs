@@ -50,10 +50,8 @@ impl Translation {
                 Problem::new(it.message, it.hint).at(body.place(start + it.offset))
             })?;
             if let (Target::Claude, Piece::Text(text)) = (target, piece) {
-                translation.warnings.extend(claude_variables(text).map(|(offset, name)| {
-                    let place = body.place(start + offset);
-                    format!("{place}: Claude Code replaces `{name}` with its value, and has no escape for it")
-                }));
+                let placed = |(offset, remark)| format!("{}: {remark}", body.place(start + offset));
+                translation.warnings.extend(surprises_in_claude(text).map(placed));
             }
             follows_request = piece == Piece::Request;
         }
@@ -134,12 +132,6 @@ impl Translation {
                         "remove the backslash: the build escapes the `$` itself",
                     );
                 }
-                if after.starts_with("ARGUMENTS") && self.warnings.is_empty() {
-                    self.warnings.push(
-                        "`$ARGUMENTS` stays literal text; `{{ request }}` takes the arguments"
-                            .to_owned(),
-                    );
-                }
                 self.text.push('\\');
             }
             self.text.push(c);
@@ -187,10 +179,18 @@ fn is_claude_placeholder(after_dollar: &str) -> bool {
     after_dollar.starts_with("ARGUMENTS") || after_dollar.starts_with(|c: char| c.is_ascii_digit())
 }
 
-fn claude_variables(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    ["${CLAUDE_SKILL_DIR}", "${CLAUDE_PROJECT_DIR}", "${CLAUDE_SESSION_ID}", "${CLAUDE_EFFORT}"]
-        .into_iter()
-        .filter_map(|name| text.match_indices(name).next())
+/// Text that builds, but may not do what its author meant.
+fn surprises_in_claude(text: &str) -> impl Iterator<Item = (usize, String)> {
+    let replaced =
+        ["SKILL_DIR", "PROJECT_DIR", "SESSION_ID", "EFFORT"].into_iter().filter_map(|name| {
+            let variable = format!("${{CLAUDE_{name}}}");
+            let remark = format!(
+                "Claude Code replaces `{variable}` with its value, and has no escape for it"
+            );
+            Some((text.find(&variable)?, remark))
+        });
+    let literal = "`$ARGUMENTS` stays literal text; `{{ request }}` takes the arguments";
+    replaced.chain(text.find("$ARGUMENTS").map(|offset| (offset, literal.to_owned())))
 }
 
 fn has_balanced_braces(command: &str) -> bool {

@@ -180,4 +180,10 @@ fn a_build_uses_only_the_facts_that_it_is_given() {
     let body = "{{ timezone }} {{ repository.name }} {{ now is defined }} {{ skill }}";
     build(&sandbox, body, "--context facts.json").text();
     assert_eq!(gemini_prompt(&sandbox), "Asia/Tokyo widgets false gemini\n");
+
+    build(&sandbox, "{{ 'daily at 9:07' | cron }}", "--context facts.json").text();
+    assert_eq!(gemini_prompt(&sandbox), "CRON_TZ=Asia/Tokyo 7 9 * * *\n");
+    for body in ["{{ 'tomorrow at 9' | cron }}", "{{ ('daily at 9:07' | cron).next }}"] {
+        build(&sandbox, body, "--context facts.json").fails(1);
+    }
 }

@@ -11,6 +11,7 @@ mod account_token;
 mod build;
 mod clients;
 mod context;
+mod cron;
 mod fixtures;
 mod git;
 mod help;

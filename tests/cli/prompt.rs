@@ -115,6 +115,19 @@ fn the_machine_has_no_say_in_a_complete_context() {
 }
 
 #[test]
+fn the_worked_example_moves_the_days_with_the_hour() {
+    for (zone, local, utc) in [
+        ("Asia/Tokyo", "7 6 * * 1-5", "7 21 * * 0-4"),
+        ("America/Los_Angeles", "7 18 * * 1-5", "7 2 * * 2-6"),
+        ("Asia/Kolkata", "7 6 * * 1-5", "37 0 * * 1-5"),
+    ] {
+        let prompt = prompt(&usual_with(json!({"timezone": zone})));
+        assert!(prompt.contains(&format!("`CRON_TZ={zone} {local}`")), "{prompt}");
+        assert!(prompt.contains(&format!("bare UTC it is `{utc}`")), "{prompt}");
+    }
+}
+
+#[test]
 fn vancouver_has_the_offset_of_today() {
     let prompt = prompt(&usual_with(json!({"timezone": "america/vancouver"})));
     assert!(prompt.contains("05:00 in America/Vancouver (UTC-07:00). No clock change"));

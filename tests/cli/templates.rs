@@ -66,6 +66,17 @@ fn values_print_as_a_prompt_would_have_them() {
 }
 
 #[test]
+fn the_cron_filter_reads_a_schedule_in_the_contexts_zone() {
+    let sandbox = Sandbox::new();
+    let template = "{% set s = 'weekdays at 9:07' | cron %}{{ s }}|{{ s.utc_cron }}|{{ s.next[0].utc }}\n\
+        {{ ('weekdays at 6:30' | cron('Asia/Tokyo')).utc_cron }}|{{ 'in 2 hours' | cron }}";
+    let expected = "CRON_TZ=Europe/Berlin 7 9 * * 1-5|7 8 * * 1-5|2027-01-14T08:07:00Z\n\
+        30 21 * * 0-4|2027-01-13T14:00:00Z";
+    assert_eq!(render(&sandbox, template, "").text(), expected);
+    render(&sandbox, "\n{{ '*/5 * * * *' | cron }}", "").fails(1).says("t.md:2: ").says("hour");
+}
+
+#[test]
 fn a_file_as_people_save_it_renders_like_a_clean_one() {
     let sandbox = Sandbox::new();
     let messy = "\u{feff}--- \r\nVariables:\r\n  a: b\r\n---\r\n\r\nOne {{ vars.a }}\r\nTwo\r\n";
