@@ -1,5 +1,7 @@
 //! `schedule-prompt cron`
 
+use std::path::Path;
+
 use anyhow::Result;
 use serde_json::json;
 
@@ -45,7 +47,11 @@ impl Args {
         match self.preview() {
             Ok(preview) if self.json => terminal::print_json(&preview)?,
             Ok(preview) => preview.report().print()?,
-            Err(refusal) => {
+            Err(mut refusal) => {
+                if self.is_unquoted_cron() {
+                    refusal.hint =
+                        "put cron in quotes, or the shell turns `*` into file names".to_owned();
+                }
                 if self.json {
                     terminal::print_json(&json!({ "error": refusal }))?;
                 }
@@ -53,6 +59,12 @@ impl Args {
             }
         }
         Ok(Exit::Done)
+    }
+
+    fn is_unquoted_cron(&self) -> bool {
+        self.schedule.len() >= 5
+            && self.schedule[0].parse::<u8>().is_ok()
+            && self.schedule[1..].iter().any(|word| Path::new(word).exists())
     }
 
     fn preview(&self) -> Result<Preview, Refusal> {

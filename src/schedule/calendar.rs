@@ -107,7 +107,11 @@ impl Calendar {
 
     /// The months that, in some years or all, lack one of the days.
     pub(super) fn short_months(self) -> Set {
-        let last_day = self.days.iter().last().filter(|_| self.days != Set::DAYS).unwrap_or(1);
+        let last_day = self.days.iter().last().unwrap_or(1);
+        // A range that runs to the end of the month just ends sooner.
+        if Set::range(28, 31).without(self.days).is_empty() {
+            return Set::EMPTY;
+        }
         self.months
             .iter()
             .filter(|month| Date::new(COMMON_YEAR, *month, last_day).is_err())

@@ -67,7 +67,8 @@ impl Calendar {
         match (self.days, self.weekdays) {
             (Set::DAYS, Set::WEEK) => format!("every day{season}"),
             (Set::DAYS, weekdays) => format!("{}{season}", weekly(weekdays)),
-            (_, Set::WEEK) => format!("on {}", self.dates_of_month()),
+            (_, Set::WEEK) if season.is_empty() => format!("on {}", self.dates_of_month()),
+            (_, Set::WEEK) => format!("every year on {}", self.dates_of_month()),
             (days, weekdays) => {
                 format!(
                     "on the {} of the month and also {}{season}",

@@ -33,6 +33,34 @@ impl Zone {
         Some(Self { name, rules: RULES.get(name).ok()? })
     }
 
+    /// The zone named for this city, as in "new york".
+    pub(super) fn of_city(city: &str) -> Option<Self> {
+        // These name other places too, or no place at all.
+        const MISLEADING: [&str; 9] = [
+            "central",
+            "christmas",
+            "cordoba",
+            "easter",
+            "north",
+            "san_juan",
+            "south",
+            "victoria",
+            "west",
+        ];
+        let city = Some(city.replace(' ', "_")).filter(|city| !MISLEADING.contains(&&**city))?;
+        let is_named_so = |name: &&str| {
+            name.rsplit_once('/').is_some_and(|(_, last)| last.eq_ignore_ascii_case(&city))
+        };
+        names().find(is_named_so).and_then(Self::named)
+    }
+
+    /// Whether some zone's name starts with this and a slash.
+    pub(super) fn is_region(region: &str) -> bool {
+        names()
+            .filter_map(|name| name.split_once('/'))
+            .any(|(first, _)| first.eq_ignore_ascii_case(region))
+    }
+
     pub(crate) fn name(&self) -> &'static str {
         self.name
     }
@@ -116,7 +144,7 @@ impl Eq for Zone {}
 
 impl fmt::Display for Zone {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.name)
+        f.write_str(self.name())
     }
 }
 

@@ -43,7 +43,7 @@ fn disputed_cron_is_rewritten_if_it_has_one_meaning_and_otherwise_refused() {
 #[test]
 fn every_local_vector_gives_its_fallback_and_runs() {
     for row in vectors("local-to-utc") {
-        for typed in [text(&row, "local_cron")] {
+        for typed in [text(&row, "local_cron"), text(&row, "when")] {
             let found = json(typed, text(&row, "timezone"), text(&row, "now"));
             for (ours, theirs) in [
                 ("cron", "local_cron"),

@@ -1,11 +1,13 @@
 //! Schedules, tested through the interface that the rest of the program uses.
 
 mod expressions;
+mod phrases;
+mod properties;
 
 use jiff::Timestamp;
 use serde_json::Value;
 
-use super::{Preview, Refusal, Schedule, Zone};
+use super::{Preview, Refusal, RefusalKind, Schedule, Zone};
 
 /// A Wednesday.
 const NOW: &str = "2027-01-13T12:00:00Z";

@@ -1,0 +1,229 @@
+//! The rules for weekdays, days of the month, months and years.
+
+use jiff::civil::Date;
+
+use super::clause::Clause;
+use super::words::{Reading, Stop, Words};
+use super::{limits, time, token};
+use crate::schedule::Refusal;
+use crate::schedule::calendar::Calendar;
+use crate::schedule::description::{MONTHS, WEEKDAYS};
+use crate::schedule::set::Set;
+use crate::text::cited;
+
+const FILLER: &str = "on|in|every|the";
+const WORKING_WEEK: Set = Set::WEEK.without(Set::WEEKEND);
+
+/// A name, or three or more of its first letters.
+fn abbreviated(names: &[&str], word: &str) -> Option<i8> {
+    let is_meant =
+        |name: &&str| name.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word));
+    names.iter().position(is_meant).filter(|_| word.len() >= 3).map(|index| index as i8)
+}
+
+pub(super) fn weekday(word: &str) -> Option<i8> {
+    abbreviated(&WEEKDAYS, word)
+        .or_else(|| abbreviated(&WEEKDAYS, word.strip_suffix("'s").or(word.strip_suffix('s'))?))
+}
+
+pub(super) fn is_plural_weekday(word: &str) -> bool {
+    word.ends_with("days") && weekday(word).is_some()
+}
+
+pub(super) fn month(word: &str) -> Option<i8> {
+    abbreviated(&MONTHS, word).map(|index| index + 1)
+}
+
+/// "on Mondays and Fridays", "mon-fri", "every weekend"
+pub(super) fn weekdays(words: &mut Words) -> Reading<Vec<Clause>> {
+    words.skip("only");
+    words.skip("on|at|during|over");
+    words.skip("every|the|all");
+    let set = weekday_set(words)?;
+    words.skip("only");
+    Ok(vec![Clause::Weekdays(set)])
+}
+
+pub(super) fn weekday_set(words: &mut Words) -> Reading<Set> {
+    let item = |words: &mut Words| {
+        words.one_of(&[
+            ("weekday|weekdays|week day|week days|business day|business days|working day|working days|work day|work days|m - f", WORKING_WEEK),
+            ("weekend days|weekend day|weekend|weekends", Set::WEEKEND),
+            ("mwf", [1, 3, 5].into_iter().collect()),
+        ]).or_else(|_| arc(words, Set::WEEK, weekday))
+    };
+    let mut sets = words.list(FILLER, item)?;
+    // "Sat Sun", with nothing between.
+    while let Some(more) = words.attempt(|words| words.list(FILLER, item))? {
+        sets.extend(more);
+    }
+    Ok(union(sets))
+}
+
+fn arc(words: &mut Words, all: Set, name: fn(&str) -> Option<i8>) -> Reading<Set> {
+    let start = words.position();
+    let (first, last) = words.range(|words| words.word(name))?;
+    if last == Some(first) {
+        let message = format!("{} ends where it starts", cited(words.since(start)));
+        return Err(Refusal::invalid(message, "name it once, or give another end").into());
+    }
+    Ok(all.arc(first, last.unwrap_or(first)))
+}
+
+fn union(sets: Vec<Set>) -> Set {
+    sets.into_iter().fold(Set::EMPTY, Set::with)
+}
+
+/// Days, months, or those days of those months.
+#[derive(Clone, Copy)]
+struct Dates {
+    days: Option<Set>,
+    months: Option<Set>,
+}
+
+/// "on the 1st and 15th", "in March", "March 5", "1 Jan and 1 Jul", "2027-03-05"
+pub(super) fn dates(words: &mut Words) -> Reading<Vec<Clause>> {
+    words.skip("only");
+    // No day follows "in March": in "hourly in March 9-17" those are hours.
+    if words.skip("in|during|throughout") {
+        words.skip("the months of|the month of|every");
+        return Ok(vec![Clause::Months(month_set(words)?)]);
+    }
+    words.skip("on|of");
+    if let Some(date) = words.attempt(iso_date)? {
+        let (day, month) = (Set::of(date.day()), Set::of(date.month()));
+        return Ok(vec![Clause::Days(day), Clause::Months(month), Clause::Year(date.year())]);
+    }
+    words.skip("every");
+    let Dates { days, months } = date_list(words)?;
+    Ok(days.map(Clause::Days).into_iter().chain(months.map(Clause::Months)).collect())
+}
+
+fn iso_date(words: &mut Words) -> Reading<Date> {
+    let typed = words.word(|word| {
+        (word.starts_with(|c: char| c.is_ascii_digit()) && word.split('-').count() == 3)
+            .then(|| word.trim_end_matches('t').to_owned())
+    })?;
+    typed.parse().map_err(|_| limits::no_such_date(&typed).into())
+}
+
+/// Cron runs on every day it lists in every month it lists, so the groups must add up to that.
+fn date_list(words: &mut Words) -> Reading<Dates> {
+    let start = words.position();
+    let groups = words.list(FILLER, date_group)?;
+    let all = Dates {
+        days: groups.iter().filter_map(|group| group.days).reduce(Set::with),
+        months: groups.iter().filter_map(|group| group.months).reduce(Set::with),
+    };
+    let days_in = |month| {
+        let named =
+            groups.iter().filter(|group| group.months.is_some_and(|set| set.contains(month)));
+        named.filter_map(|group| group.days).reduce(Set::with)
+    };
+    if all.months.unwrap_or_default().iter().any(|month| days_in(month) != all.days) {
+        let message =
+            format!("{} needs different days in different months", cited(words.since(start)));
+        return Err(Refusal::invalid(message, limits::ONE_SCHEDULE).into());
+    }
+    Ok(all)
+}
+
+fn date_group(words: &mut Words) -> Reading<Dates> {
+    if let Some(months) = words.attempt(month_set)? {
+        let days = words.attempt(|words| day_set(words, true))?;
+        return Ok(Dates { days, months: Some(months) });
+    }
+    let with_months = words.attempt(|words| {
+        let days = day_set(words, true)?;
+        words.skip("of every|of|in");
+        Ok(Dates { days: Some(days), months: Some(month_set(words)?) })
+    })?;
+    if let Some(dates) = with_months {
+        return Ok(dates);
+    }
+    let before_period = words.attempt(|words| {
+        let days = day_set(words, true)?;
+        if words.sees("of the|of every") { Ok(days) } else { Err(Stop::Mismatch) }
+    })?;
+    let days = before_period.map_or_else(|| day_set(words, false), Ok)?;
+    Ok(Dates { days: Some(days), months: None })
+}
+
+fn month_set(words: &mut Words) -> Reading<Set> {
+    words.list("in", |words| arc(words, Set::MONTHS, month)).map(union)
+}
+
+/// A plain number is a day only beside a month, or after "day" or "the".
+fn day_set(words: &mut Words, is_beside_month: bool) -> Reading<Set> {
+    if words.skip("the start|at the start|start|the starting|at the starting|starting") {
+        return if words.sees("of") { Ok(Set::of(1)) } else { Err(Stop::Mismatch) };
+    }
+    let start = words.position();
+    let takes_numbers = words.skip("day|days|the") || is_beside_month;
+    let ranges = words.list("on", |words| words.range(|words| day(words, takes_numbers)))?;
+    let ends_in_number = token::split(words.since(start))
+        .last()
+        .is_some_and(|last| token::number(&last.text).is_some());
+    // "The 3rd day" is a date, and "3 days" is not.
+    if !ends_in_number {
+        words.skip("day|days");
+    }
+    let set = |(first, last): (u32, Option<u32>)| match (first, last.unwrap_or(first)) {
+        (first @ 1.., last @ ..=31) if first <= last => Ok(Set::range(first as i8, last as i8)),
+        // "9 to 5" may yet be hours.
+        _ if ends_in_number => Err(Stop::Mismatch),
+        _ => Err(Stop::from(Refusal::invalid(
+            format!("{} is not within a month", cited(words.since(start))),
+            "use days from the 1st to the 31st, with the earlier one first in a range",
+        ))),
+    };
+    ranges.into_iter().map(set).collect::<Reading<_>>().map(union)
+}
+
+fn day(words: &mut Words, takes_numbers: bool) -> Reading<u32> {
+    words.skip("the");
+    words.word(token::ordinal).or_else(|_| {
+        let day =
+            words.word(|word| token::number(word).filter(|day| takes_numbers && *day <= 31))?;
+        if words.sees(time::SUFFIXES) { Err(Stop::Mismatch) } else { Ok(day) }
+    })
+}
+
+/// "2027", "in 2027"
+pub(super) fn year(words: &mut Words) -> Reading<Vec<Clause>> {
+    words.skip("in|of");
+    let year =
+        words.word(|word| token::number(word).filter(|year| (1970..=9999).contains(year)))?;
+    Ok(vec![Clause::Year(year as i16)])
+}
+
+/// "except Sundays", "but not in December"
+pub(super) fn exception(words: &mut Words) -> Reading<Vec<Clause>> {
+    let start = words.position();
+    if words.skip("except for|except|but not|not|apart from|other than") {
+        words.skip("on|in|during|at");
+    } else {
+        // "But Sunday" leaves a day out, and "but on Sunday" does not.
+        words.expect("but")?;
+    }
+    let mut rest = Calendar::DAILY;
+    if let Some(weekdays) = words.attempt(|words| {
+        words.skip("the");
+        weekday_set(words)
+    })? {
+        rest.weekdays = Set::WEEK.without(weekdays);
+    } else {
+        match date_list(words)? {
+            Dates { days: Some(days), months: None } => rest.days = Set::DAYS.without(days),
+            Dates { days: None, months: Some(months) } => rest.months = Set::MONTHS.without(months),
+            _ => {
+                return Err(limits::cannot_say(
+                    words.since(start),
+                    "leave the exception out, and have the prompt stop on that date",
+                )
+                .into());
+            }
+        }
+    }
+    Ok(vec![Clause::Except(rest)])
+}

@@ -1,0 +1,104 @@
+//! The rule for time zones: "UTC", "PT", "Europe/Berlin", "New York time".
+
+use super::clause::Clause;
+use super::words::{Reading, Stop, Words};
+use crate::schedule::warning::{Warning, WarningCode};
+use crate::schedule::{Refusal, Zone};
+use crate::text::cited;
+
+const NAMES: &[(&str, &str)] = &[
+    ("utc|gmt|z|zulu", "UTC"),
+    ("pt|us pacific|pacific", "America/Los_Angeles"),
+    ("mt|us mountain|mountain", "America/Denver"),
+    ("central european", "Europe/Berlin"),
+    ("ct|us central|central", "America/Chicago"),
+    ("et|us eastern|eastern", "America/New_York"),
+    ("hst|hawaii", "Pacific/Honolulu"),
+    ("uk|british", "Europe/London"),
+    ("india|indian", "Asia/Kolkata"),
+    ("china|beijing", "Asia/Shanghai"),
+    ("jst|japan", "Asia/Tokyo"),
+    ("kst|korea", "Asia/Seoul"),
+    ("hkt", "Asia/Hong_Kong"),
+    ("sgt", "Asia/Singapore"),
+];
+
+/// These name half of the year, and people use them for all of it.
+const SEASONAL: &[(&str, &str)] = &[
+    ("pst|pdt|pacific standard|pacific daylight", "America/Los_Angeles"),
+    ("mdt|mountain daylight", "America/Denver"),
+    ("cdt|central daylight", "America/Chicago"),
+    ("est|edt|eastern standard|eastern daylight", "America/New_York"),
+    ("cet|cest", "Europe/Berlin"),
+    ("aedt", "Australia/Sydney"),
+    ("nzst|nzdt", "Pacific/Auckland"),
+];
+
+const AMBIGUOUS: &[(&str, &str)] = &[
+    ("cst", "`America/Chicago` or `Asia/Shanghai`"),
+    ("mst", "`America/Denver` or `America/Phoenix`"),
+    ("ist", "`Asia/Kolkata`, `Europe/Dublin` or `Asia/Jerusalem`"),
+    ("bst", "`Europe/London` or `Asia/Dhaka`"),
+    ("ast", "`America/Halifax` or `Asia/Riyadh`"),
+    ("aest", "`Australia/Sydney` or `Australia/Brisbane`"),
+];
+
+pub(super) fn zone(words: &mut Words, notes: &mut Vec<Warning>) -> Reading<Vec<Clause>> {
+    let has_preposition = words.skip("in");
+    if words.skip("local time|my time zone|my timezone|my time|local") {
+        return Ok(Vec::new());
+    }
+    let start = words.position();
+    let zone: Zone = if let Ok(zones) = words.one_of(AMBIGUOUS) {
+        let message =
+            format!("{} is the name of more than one time zone", cited(words.since(start)));
+        return Err(Refusal::invalid(message, format!("write {zones}")).into());
+    } else if let Ok(name) = words.one_of(SEASONAL) {
+        let message = format!(
+            "{} is read as {name}, whose clocks change with the season",
+            cited(words.since(start))
+        );
+        notes.push(Warning::new(WarningCode::ZoneAbbreviation, message));
+        name.parse().map_err(Refusal::from)?
+    } else if let Ok(name) = words.one_of(NAMES) {
+        name.parse().map_err(Refusal::from)?
+    } else if words
+        .word(|word| (word.contains('/') && word.starts_with(char::is_alphabetic)).then_some(()))
+        .is_ok()
+    {
+        words.since(start).parse().map_err(Refusal::from)?
+    } else if let Ok(zone) = words.word(offset) {
+        zone.ok_or_else(|| {
+            Refusal::invalid(
+                format!("no zone stays at {}", cited(words.since(start))),
+                "name a place, as in `Asia/Kolkata`",
+            )
+        })?
+    } else {
+        city(words, has_preposition)?
+    };
+    words.skip("time zone|timezone|time");
+    Ok(vec![Clause::Zone(zone)])
+}
+
+/// The zone of "utc+2", if it is an offset and there is one. `Etc/GMT` names have the other sign.
+fn offset(word: &str) -> Option<Option<Zone>> {
+    let signed = word
+        .strip_prefix("utc")
+        .or(word.strip_prefix("gmt"))
+        .filter(|rest| rest.starts_with(['+', '-']))?;
+    let hours = signed.strip_suffix(":00").unwrap_or(signed).parse::<i8>().ok();
+    Some(hours.and_then(|hours| Zone::named(&format!("Etc/GMT{:+}", -i16::from(hours)))))
+}
+
+fn city(words: &mut Words, has_preposition: bool) -> Reading<Zone> {
+    const MOST_WORDS: usize = 3;
+    let name = |length| (0..length).map(|ahead| words.peek(ahead)).collect::<Vec<_>>().join(" ");
+    let lengths =
+        (1..=MOST_WORDS).rev().filter(|length| has_preposition || words.peek(*length) == "time");
+    let (name, zone) = lengths
+        .map(name)
+        .find_map(|name| Zone::of_city(&name).map(|zone| (name, zone)))
+        .ok_or(Stop::Mismatch)?;
+    words.expect(&name).map(|()| zone)
+}

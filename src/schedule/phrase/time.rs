@@ -1,0 +1,201 @@
+//! The rules for times of day.
+
+use super::clause::Clause;
+use super::time_of_day::{DayPart, Notation, TimeOfDay};
+use super::words::{Reading, Stop, Words};
+use super::{dates, token};
+use crate::schedule::Refusal;
+use crate::text::cited;
+
+/// What shows the number before it to be an hour.
+pub(super) const SUFFIXES: &str =
+    "am|pm|a|p|o'clock|noon|midnight|h|in the morning|in the afternoon|in the evening|at night";
+
+/// "at 9am and 5pm", "from 9 to 5", "starting at 1am"
+pub(super) fn times(words: &mut Words) -> Reading<Vec<Clause>> {
+    let is_start = words.skip("starting");
+    let has_preposition = words.skip("at|-");
+    if !has_preposition && words.attempt(dates::year)?.is_some() {
+        return Err(Stop::Mismatch);
+    }
+    if let Some((first, last)) = words.attempt(|words| {
+        let (first, last) = words.range(time_of_day)?;
+        Ok((first, last.ok_or(Stop::Mismatch)?))
+    })? {
+        return Ok(vec![Clause::Window(first, last)]);
+    }
+    if words.skip("from") || is_start {
+        return Ok(vec![Clause::Start(time_of_day(words)?)]);
+    }
+    let times = words.list("at", |words| {
+        // In "at 9am, 5 March" and "at 9am, 2 times a week" the number is no hour.
+        let is_date = dates::month(words.peek(1)).is_some()
+            && token::ordinal(words.peek(2))
+                .or(token::number(words.peek(2)))
+                .is_none_or(|day| day > 31);
+        let is_other =
+            token::number(words.peek(0)).is_some() && (is_date || words.peek(1) == "times");
+        if is_other { Err(Stop::Mismatch) } else { time_of_day(words) }
+    })?;
+    let is_number = |time: &TimeOfDay| {
+        token::number(&time.words.to_lowercase()).is_some()
+            && !time.words.starts_with('0')
+            && time.part.is_none()
+    };
+    if !has_preposition && times.iter().all(is_number) {
+        let typed = &times[0].words;
+        let hint = format!(
+            "for a time, write `at {typed}` or add `am` or `pm`; for a day, write `day {typed}`"
+        );
+        return Err(
+            Refusal::invalid(format!("{} could be a time or a day", cited(typed)), hint).into()
+        );
+    }
+    Ok(vec![Clause::Times(times)])
+}
+
+/// "at :15", "at quarter past", "on the hour"
+pub(super) fn minute(words: &mut Words) -> Reading<Vec<Clause>> {
+    let start = words.position();
+    let minutes = words.list("at|on", |words| {
+        words.skip("at|on");
+        minute_of_hour(words)
+    })?;
+    match *minutes {
+        [minute @ 0..60] => Ok(vec![Clause::Minute(minute as i8)]),
+        [_] => Err(Refusal::invalid(
+            format!("{} is not within an hour", cited(words.since(start))),
+            "use a minute from :00 to :59",
+        )
+        .into()),
+        _ => Err(Refusal::too_frequent("less than 60 minutes").into()),
+    }
+}
+
+fn minute_of_hour(words: &mut Words) -> Reading<i64> {
+    if let Ok(minute) =
+        words.one_of(&[("the half hour|the half - hour", 30), ("the hour|the top of the hour", 0)])
+    {
+        return Ok(minute);
+    }
+    if words.skip("minute") {
+        return words.number().map(i64::from);
+    }
+    let minute = match words
+        .word(|word| token::number(word.strip_prefix(':').filter(|digits| digits.len() == 2)?))
+    {
+        Ok(minute) => {
+            words.skip("past");
+            i64::from(minute)
+        }
+        Err(_) => match minutes_from_hour(words)? {
+            minutes @ ..0 => 60 + minutes,
+            minutes => minutes,
+        },
+    };
+    // "Quarter past 9" is a time.
+    if !words.skip("the hour") && words.attempt(hour)?.is_some() {
+        return Err(Stop::Mismatch);
+    }
+    Ok(minute)
+}
+
+/// "half past", "10 past", "quarter to"
+fn minutes_from_hour(words: &mut Words) -> Reading<i64> {
+    let named = words.one_of(&[("half", 30), ("a quarter|quarter", 15)]);
+    let is_named = named.is_ok();
+    let minutes = i64::from(named.or_else(|_| words.number())?);
+    // A plain "10 to 5" is a range of hours.
+    if (words.skip("minutes|minute|mins|min") || is_named) && words.skip("to|before") {
+        return Ok(-minutes);
+    }
+    words.expect("past|after").map(|()| minutes)
+}
+
+/// "every morning", "in the evening"
+pub(super) fn day_part(words: &mut Words) -> Reading<Vec<Clause>> {
+    words.skip("every|in the|at");
+    Ok(vec![Clause::DayPart(part(words)?)])
+}
+
+fn part(words: &mut Words) -> Reading<DayPart> {
+    words.one_of(&[
+        ("morning|mornings", DayPart::Morning),
+        ("afternoon|afternoons", DayPart::Afternoon),
+        ("evening|evenings", DayPart::Evening),
+        ("night|nights|nightly|tonight", DayPart::Night),
+    ])
+}
+
+fn time_of_day(words: &mut Words) -> Reading<TimeOfDay> {
+    let start = words.position();
+    let offset = words.attempt(minutes_from_hour)?;
+    let mut time = hour(words)?;
+    time.words = words.since(start).to_owned();
+    let is_twelve_hour = matches!(time.notation, Notation::Am | Notation::Pm);
+    let hours = if is_twelve_hour { 1..=12 } else { 0..=23 };
+    let minutes_fit =
+        time.minute < 60 && offset.is_none_or(|offset| offset.abs() < 60 && time.minute == 0);
+    if !hours.contains(&time.hour) || !minutes_fit {
+        return Err(Refusal::invalid(
+            format!("{} is not a time of day", cited(&time.words)),
+            "write it as `9am`, `9:30pm` or `21:30`, from `00:00` to `23:59`",
+        )
+        .into());
+    }
+    time.minute += offset.unwrap_or(0);
+    time.part = words.attempt(|words| {
+        words.expect("in the|at")?;
+        part(words)
+    })?;
+    Ok(time)
+}
+
+/// "9", "9:30pm", "0930", "noon"
+fn hour(words: &mut Words) -> Reading<TimeOfDay> {
+    let time = |hour, minute, notation| TimeOfDay {
+        hour,
+        minute,
+        notation,
+        part: None,
+        words: String::new(),
+    };
+    let named = [
+        ("noon|12 noon|12:00 noon", (12, Notation::Pm)),
+        ("midnight|12 midnight|12:00 midnight", (0, Notation::Midnight)),
+    ];
+    if let Ok((hour, notation)) = words.one_of(&named) {
+        return Ok(time(hour, 0, notation));
+    }
+    let (hour, minute, notation) = words.word(digits)?;
+    words.skip("o'clock");
+    let suffixes =
+        [("am|a", Notation::Am), ("pm|p", Notation::Pm), ("h|hrs", Notation::TwentyFourHour)];
+    let is_article = words.sees("a day|a week|a month|a year");
+    let notation = if is_article { notation } else { words.one_of(&suffixes).unwrap_or(notation) };
+    words.skip("sharp");
+    Ok(time(hour, minute, notation))
+}
+
+fn digits(word: &str) -> Option<(i64, i64, Notation)> {
+    let parts: Vec<_> = word.split([':', '.']).collect();
+    let (hour, minute) = match *parts {
+        [packed]
+            if matches!(packed.len(), 3 | 4)
+                && packed.bytes().all(|byte| byte.is_ascii_digit()) =>
+        {
+            packed.split_at(packed.len() - 2)
+        }
+        [hour] => (hour, ""),
+        [hour, minute] | [hour, minute, "00"] if minute.len() == 2 => (hour, minute),
+        _ => return None,
+    };
+    let value = token::number(hour)?;
+    let notation = match minute {
+        _ if hour.starts_with('0') || value > 12 => Notation::TwentyFourHour,
+        "" => Notation::Bare,
+        _ => Notation::BareWithMinutes,
+    };
+    let minute = if minute.is_empty() { 0 } else { token::number(minute)? };
+    Some((value.into(), minute.into(), notation))
+}

@@ -1,0 +1,182 @@
+//! A time as it was typed, and which half of the day it means.
+
+use crate::schedule::Refusal;
+use crate::schedule::warning::{Warning, WarningCode};
+use crate::text::cited;
+
+#[derive(Clone, Debug)]
+pub(super) struct TimeOfDay {
+    pub(super) hour: i64,
+    /// Negative in "quarter to 5".
+    pub(super) minute: i64,
+    pub(super) notation: Notation,
+    pub(super) part: Option<DayPart>,
+    pub(super) words: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Notation {
+    Am,
+    Pm,
+    Midnight,
+    /// "09:00", "17"
+    TwentyFourHour,
+    /// "9"
+    Bare,
+    /// "9:30"
+    BareWithMinutes,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum DayPart {
+    Morning,
+    Afternoon,
+    Evening,
+    Night,
+}
+
+/// Minutes since midnight.
+pub(super) type Minutes = i64;
+
+pub(super) const DAY: Minutes = 24 * 60;
+const NOON: Minutes = DAY / 2;
+/// People who say "at 5" seldom mean the morning, and people who say "at 7" usually do.
+const EARLIEST_BARE_HOUR: i64 = 7;
+
+impl TimeOfDay {
+    /// Whether it lies in the part of a night that belongs to the next date.
+    pub(super) fn is_after_midnight(&self) -> bool {
+        self.part == Some(DayPart::Night)
+            && self.certain().is_ok_and(|time| time.is_some_and(|time| time < NOON))
+    }
+
+    pub(super) fn is_midnight(&self) -> bool {
+        self.notation == Notation::Midnight && self.minute >= 0
+    }
+
+    pub(super) fn on_unclear_day(&self) -> Refusal {
+        Refusal::invalid(
+            format!(
+                "{} at night could be on the day that is named or the one after",
+                cited(&self.words)
+            ),
+            "name the day on which it falls and leave out `night`, as in `Saturday at 1am`",
+        )
+    }
+
+    fn at(&self, hour: i64) -> Minutes {
+        (hour * 60 + self.minute).rem_euclid(DAY)
+    }
+
+    fn is_bare(&self) -> bool {
+        matches!(self.notation, Notation::Bare | Notation::BareWithMinutes) && self.part.is_none()
+    }
+
+    /// The time, if its own words settle it.
+    fn certain(&self) -> Result<Option<Minutes>, Refusal> {
+        let (am, pm) = (self.hour % 12, self.hour % 12 + 12);
+        let hour = match (self.notation, self.part) {
+            (Notation::Am, _) => am,
+            (Notation::Pm, _) => pm,
+            (Notation::Midnight | Notation::TwentyFourHour, _) => self.hour,
+            (_, None) => return Ok(None),
+            (_, Some(DayPart::Morning)) => am,
+            (_, Some(DayPart::Night)) if am < 6 => am,
+            (_, Some(DayPart::Afternoon | DayPart::Evening | DayPart::Night)) => pm,
+        };
+        let fits = match self.part {
+            None => true,
+            Some(DayPart::Morning) => hour < 12,
+            Some(DayPart::Afternoon) => hour >= 12,
+            Some(DayPart::Evening) => hour >= 16,
+            Some(DayPart::Night) => !(7..17).contains(&hour),
+        };
+        if fits {
+            return Ok(Some(self.at(hour)));
+        }
+        let message =
+            format!("{} is not in the part of the day that the schedule names", cited(&self.words));
+        Err(Refusal::invalid(message, "give the time alone, as in `9am` or `9pm`"))
+    }
+
+    /// A bare hour is read on the 24-hour clock, unless that is unlikely to be meant.
+    fn alone(&self, notes: &mut Vec<Warning>) -> Result<Minutes, Refusal> {
+        if let Some(time) = self.certain()? {
+            return Ok(time);
+        }
+        if self.hour < EARLIEST_BARE_HOUR {
+            if self.notation == Notation::Bare {
+                return Err(self.unclear());
+            }
+            let message = format!(
+                "{} is read on the 24-hour clock, in the early morning; add `pm` for the afternoon",
+                cited(&self.words)
+            );
+            notes.push(Warning::new(WarningCode::ReadAsMorning, message));
+        }
+        Ok(self.at(self.hour))
+    }
+
+    fn unclear(&self) -> Refusal {
+        let typed = self.words.trim_end_matches(|c: char| !c.is_ascii_digit());
+        let typed = if typed.is_empty() { &self.words } else { typed };
+        Refusal::invalid(
+            format!("{} could be before or after noon", cited(&self.words)),
+            format!("write `{typed}am` or `{typed}pm`"),
+        )
+    }
+}
+
+/// The times of a list. A bare hour stands only where the order of the list rules out the evening.
+pub(super) fn of_list(
+    times: &[TimeOfDay],
+    notes: &mut Vec<Warning>,
+) -> Result<Vec<Minutes>, Refusal> {
+    let is_24_hour = times.iter().any(|time| time.notation == Notation::TwentyFourHour);
+    let mut found: Vec<Minutes> = Vec::new();
+    for (index, time) in times.iter().enumerate() {
+        let minutes =
+            if time.is_bare() && is_24_hour { time.at(time.hour) } else { time.alone(notes)? };
+        let next_marked = times[index..].iter().find(|later| !later.is_bare());
+        let may_share_pm = next_marked.is_some_and(|later| {
+            later.certain().is_ok_and(|later| later.is_some_and(|later| minutes + NOON < later))
+        });
+        let is_out_of_order = found.last().is_some_and(|previous| *previous >= minutes);
+        if time.is_bare() && (is_out_of_order || may_share_pm && !is_24_hour) {
+            return Err(time.unclear());
+        }
+        found.push(minutes);
+    }
+    Ok(found)
+}
+
+/// The ends of a range, read as people do: "9 to 5" ends at 17:00, and "1-5pm" starts at 13:00.
+pub(super) fn of_window(
+    first: &TimeOfDay,
+    last: &TimeOfDay,
+    notes: &mut Vec<Warning>,
+) -> Result<(Minutes, Minutes), Refusal> {
+    let start = match (first.certain()?, last.certain()?) {
+        (Some(start), _) => start,
+        (None, Some(_)) if last.notation == Notation::TwentyFourHour => first.at(first.hour),
+        (None, Some(end)) if end >= NOON => {
+            let pm = first.at(first.hour % 12 + 12);
+            if pm < end { pm } else { first.at(first.hour % 12) }
+        }
+        (None, Some(end)) if first.at(first.hour % 12) < end => first.at(first.hour % 12),
+        (None, Some(_)) => return Err(first.unclear()),
+        (None, None) => first.alone(notes)?,
+    };
+    let end = match last.certain()? {
+        Some(end) => end,
+        None => {
+            let readings = [last.at(last.hour % 12), last.at(last.hour % 12 + 12)];
+            readings.into_iter().find(|end| *end > start).ok_or_else(|| last.unclear())?
+        }
+    };
+    Ok((start, end))
+}
+
+pub(super) fn shown(time: Minutes) -> String {
+    format!("{:02}:{:02}", time / 60 % 24, time % 60)
+}

@@ -1,0 +1,150 @@
+//! Splitting a phrase into words, numbers and signs, each in one standard spelling.
+
+use std::ops::Range;
+
+use crate::schedule::Zone;
+
+pub(super) struct Token {
+    pub(super) text: String,
+    /// Where it was typed.
+    pub(super) place: Range<usize>,
+}
+
+/// The standard spelling, then the others.
+const SPELLINGS: &[&str] = &[
+    "and & plus",
+    "at @",
+    "every each",
+    "to through thru until till til",
+    "- ‐ ‑ – —",
+    ", ; ( )",
+    "except excluding",
+    "starting beginning",
+    "noon midday",
+    "tomorrow tmrw",
+    "o'clock o’clock oclock",
+    "a an",
+    "times x",
+    "weekday workday",
+    "weekdays workdays",
+    "yearly annually annual",
+];
+
+const NUMBERS: [&str; 12] = [
+    "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven",
+    "twelve",
+];
+const ORDINALS: [&str; 20] = [
+    "first",
+    "second",
+    "third",
+    "fourth",
+    "fifth",
+    "sixth",
+    "seventh",
+    "eighth",
+    "ninth",
+    "tenth",
+    "eleventh",
+    "twelfth",
+    "thirteenth",
+    "fourteenth",
+    "fifteenth",
+    "sixteenth",
+    "seventeenth",
+    "eighteenth",
+    "nineteenth",
+    "twentieth",
+];
+
+pub(super) fn split(typed: &str) -> Vec<Token> {
+    let mut tokens = Vec::new();
+    let whole = typed.trim_end_matches(['.', '!']).trim_end();
+    let mut rest = whole.trim_start();
+    while !rest.is_empty() {
+        let start = whole.len() - rest.len();
+        let (word, after) = rest.split_at(length(rest));
+        tokens.push(Token { text: standard(word), place: start..start + word.len() });
+        // The full stop of "Mon." or "p.m."
+        let abbreviated = after.strip_prefix('.').filter(|_| word.ends_with(char::is_alphabetic));
+        rest = abbreviated.unwrap_or(after).trim_start();
+    }
+    tokens
+}
+
+/// The value of "15th" or "fifteenth".
+pub(super) fn ordinal(text: &str) -> Option<u32> {
+    let digits = ["st", "nd", "rd", "th"].into_iter().find_map(|suffix| text.strip_suffix(suffix));
+    digits.and_then(number).or_else(|| position(&ORDINALS, text))
+}
+
+pub(super) fn number(text: &str) -> Option<u32> {
+    if text.bytes().all(|byte| byte.is_ascii_digit()) {
+        text.parse().ok()
+    } else {
+        position(&NUMBERS, text)
+    }
+}
+
+fn position(names: &[&str], text: &str) -> Option<u32> {
+    names.iter().zip(1..).find_map(|(name, value)| (*name == text).then_some(value))
+}
+
+fn standard(word: &str) -> String {
+    let word = word.to_lowercase();
+    if matches!(&*word, "a.m" | "p.m") {
+        return word.replace('.', "");
+    }
+    let mut groups = SPELLINGS.iter().map(|group| group.split(' '));
+    let group = groups.find(|group| group.clone().any(|spelling| spelling == word));
+    group.and_then(|mut group| group.next()).map_or(word, str::to_owned)
+}
+
+/// The length in bytes of the token that `text` starts with.
+fn length(text: &str) -> usize {
+    let run = |from: usize, belongs: fn(char) -> bool| {
+        text[from..].find(|c| !belongs(c)).map_or(text.len(), |length| from + length)
+    };
+    let starts_with = |shape| has_shape(text, shape);
+    if starts_with("0000-00-00") {
+        return 10 + usize::from(starts_with("0000-00-00t0"));
+    }
+    if starts_with("a.m") || starts_with("p.m") {
+        return 3;
+    }
+    if starts_with("0") || starts_with(":0") {
+        let mut end = run(1, |c| c.is_ascii_digit());
+        while [":0", ".0", "/0"].iter().any(|shape| has_shape(&text[end..], shape)) {
+            end = run(end + 1, |c| c.is_ascii_digit());
+        }
+        let with_suffix = run(end, char::is_alphabetic);
+        return if ordinal(&text[..with_suffix].to_lowercase()).is_some() {
+            with_suffix
+        } else {
+            end
+        };
+    }
+    if !text.starts_with(char::is_alphabetic) {
+        return text.chars().next().map_or(0, char::len_utf8);
+    }
+    let name = run(0, |c| c.is_ascii_alphanumeric() || "/_+-:".contains(c));
+    let is_offset = ["utc+0", "utc-0", "gmt+0", "gmt-0"].into_iter().any(starts_with);
+    if is_offset || is_zone_name(&text[..name]) {
+        return name;
+    }
+    run(0, |c| c.is_alphabetic() || c == '\'' || c == '’')
+}
+
+/// Also a misspelt one, so that it is refused as a zone.
+fn is_zone_name(text: &str) -> bool {
+    text.split_once('/').is_some_and(|(region, _)| Zone::is_region(region))
+}
+
+/// Whether `text` starts like `shape`, in which `0` is any digit.
+fn has_shape(text: &str, shape: &str) -> bool {
+    let fits = |(byte, wanted): (u8, u8)| match wanted {
+        b'0' => byte.is_ascii_digit(),
+        _ => byte.to_ascii_lowercase() == wanted,
+    };
+    text.len() >= shape.len() && text.bytes().zip(shape.bytes()).all(fits)
+}
