@@ -211,8 +211,9 @@ impl Field {
 
     /// One field at a time, so that an error can name it.
     fn expanded(&self, typed: &str) -> Option<CronComponent> {
-        // croner reads `+` as "and", and folds the case of letters such as `ſ` into ASCII.
-        if typed.contains('+') || !typed.is_ascii() {
+        // croner reads `+` as "and" and `/2` as `*/2`, and folds letters such as `ſ` into ASCII.
+        let lacks_start = typed.split(',').any(|item| item.starts_with('/'));
+        if typed.contains('+') || !typed.is_ascii() || lacks_start {
             return None;
         }
         let mut fields = ["*"; 5];

@@ -22,4 +22,6 @@ pub(crate) use refusal::Refusal;
 #[allow(unused_imports, reason = "no command branches on the kind yet")]
 pub(crate) use refusal::RefusalKind;
 pub(crate) use timing::Schedule;
+#[allow(unused_imports, reason = "no command branches on a warning yet")]
+pub(crate) use warning::{Warning, WarningCode};
 pub(crate) use zone::Zone;

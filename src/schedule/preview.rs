@@ -11,6 +11,8 @@ use crate::system::terminal::{BOLD, DIM, GREEN, PLAIN, Report, YELLOW};
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Preview {
     pub(crate) description: String,
+    /// What a schedule in UTC means in `timezone`, at today's offset.
+    pub(crate) local_description: Option<String>,
     /// The zone of the local times: the schedule's, or the reader's if the schedule is in UTC.
     pub(crate) timezone: Zone,
     /// The zone of `description` and `cron`.
@@ -23,6 +25,8 @@ pub(crate) struct Preview {
     pub(crate) offset_changes_on: Option<Timestamp>,
     pub(crate) next: Vec<Run>,
     pub(crate) warnings: Vec<Warning>,
+    #[serde(skip)]
+    fallback_expires: Option<Timestamp>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -39,15 +43,25 @@ impl Preview {
     pub(crate) fn new(schedule: &Schedule, home: &Zone, now: Timestamp, count: u16) -> Self {
         let zone = if schedule.zone.is_utc() { home } else { &schedule.zone };
         let cron = schedule.cron();
-        let fallback =
-            cron.map(|cron| cron.shifted(-schedule.zone.rules().to_offset(now).seconds()));
+
         let drift = cron
             .filter(|_| schedule.zone.is_utc())
             .and_then(|cron| warning::drift(cron, zone, now));
         let run = |utc| Run { utc, local: zone.local(utc).strftime("%FT%T%:z").to_string() };
         let runs = schedule.next_runs(now, count.min(Self::MOST_RUNS).into());
         let is_foreign = schedule.zone.is_utc() && !zone.is_utc();
+        let in_utc =
+            |at| cron.map(|cron| cron.shifted(-schedule.zone.rules().to_offset(at).seconds()));
+        let fallback = in_utc(now);
+        let local = cron
+            .filter(|_| is_foreign)
+            .and_then(|cron| cron.shifted(zone.rules().to_offset(now).seconds()).ok());
         Self {
+            local_description: local.map(|cron| cron.description()),
+            fallback_expires: schedule
+                .zone
+                .next_offset_change(now)
+                .filter(|change| in_utc(*change) != fallback),
             description: schedule.description() + if is_foreign { " (UTC)" } else { "" },
             timezone: zone.clone(),
             schedule_timezone: schedule.zone.clone(),
@@ -67,6 +81,9 @@ impl Preview {
         report.push(BOLD, &self.description);
         if self.timezone == self.schedule_timezone {
             report.push(PLAIN, format!(" ({})", self.timezone));
+        }
+        if let Some(local) = &self.local_description {
+            report.push(PLAIN, format!("\n{local} ({}, at today's offset)", self.timezone));
         }
         let to_send = [
             self.cron_expression.clone().map(|value| ("cron_expression", GREEN, value)),
@@ -92,7 +109,7 @@ impl Preview {
         let Some(cron) = &self.utc_cron else {
             return self.no_utc_cron_reason.as_ref().map(|reason| format!("none: {reason}"));
         };
-        Some(match self.offset_changes_on.filter(|_| !self.schedule_timezone.is_utc()) {
+        Some(match self.fallback_expires {
             Some(change) => {
                 let date = self.timezone.local(change).date();
                 format!("{cron}  (exact until the clocks change on {date})")

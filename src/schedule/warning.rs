@@ -145,13 +145,13 @@ pub(super) fn drift(cron: Cron, zone: &Zone, now: Timestamp) -> Option<Warning> 
     let mut runs = cron.runs(&utc, change - SignedDuration::from_secs(1)).take(12);
     let run = runs.find(|run| zone.rules().to_offset(*run) != before)?;
     let mut message = format!(
-        "the clocks in {zone} change on {}: from {}, runs no longer match today's local time ({})",
+        "a schedule in UTC drifts when the clocks in {zone} change on {}: it runs on {}, not {}",
         zone.local(change).strftime("%F"),
         moment(&zone.local(run)),
         before.to_datetime(run).strftime("%R"),
     );
     if let Ok(local) = local {
-        message += &format!("; `CRON_TZ={zone} {local}` keeps it");
+        message += &format!("; `CRON_TZ={zone} {local}` keeps the local time");
     }
     Some(Warning::new(WarningCode::Drift, message))
 }

@@ -182,7 +182,12 @@ fn day_set(words: &mut Words, is_beside_month: bool) -> Reading<Set> {
 
 fn day(words: &mut Words, takes_numbers: bool) -> Reading<u32> {
     words.skip("the");
-    words.word(token::ordinal).or_else(|_| {
+    if let Ok(tens) = words.one_of(&[("twenty -|twenty", 20), ("thirty -|thirty", 30)]) {
+        return words
+            .word(|word| token::ordinal(word).filter(|units| *units < 10))
+            .map(|units| tens + units);
+    }
+    words.one_of(&[("thirtieth", 30)]).or_else(|_| words.word(token::ordinal)).or_else(|_| {
         let day =
             words.word(|word| token::number(word).filter(|day| takes_numbers && *day <= 31))?;
         if words.sees(time::SUFFIXES) { Err(Stop::Mismatch) } else { Ok(day) }

@@ -99,8 +99,13 @@ fn adverb(words: &mut Words) -> Reading<Unit> {
 /// "daily", "every 2 hours", "of the month"
 fn interval(words: &mut Words) -> Reading<Vec<Clause>> {
     let start = words.position();
+    if words.sees("every week day|on every week day") {
+        return Err(Stop::Mismatch);
+    }
     let (count, unit) = if let Ok(unit) = adverb(words) {
         (1, unit)
+    } else if words.skip("semiannually|semi - yearly|half - yearly") {
+        (6, Unit::Month)
     } else if words.skip("of the") {
         (1, unit(words)?)
     } else {

@@ -82,6 +82,7 @@ fn name(weekdays: Set) -> &'static str {
 
 pub(super) fn not_understood(words: &Words) -> Refusal {
     const EXAMPLES: &str = "give the schedule alone, as in `every weekday at 9am`, `monthly on the 1st at 17:30` or `tomorrow at 3pm`";
+    const HOURS: &str = "give the first and last hour, as in `every hour from 9am to 5pm`";
     const COMMON: [&str; 22] = [
         "every",
         "day",
@@ -113,15 +114,19 @@ pub(super) fn not_understood(words: &Words) -> Refusal {
         );
     };
     let word = obstacle.to_lowercase();
+    let is_time = |word: &str| {
+        word.contains(':') || matches!(word, "am" | "pm" | "noon" | "midnight" | "night")
+    };
+    let bounds_hours =
+        words.sees("to|after|before|except") && (1..=3).any(|ahead| is_time(words.peek(ahead)));
     let hint = match &*word {
+        _ if bounds_hours => HOURS.to_owned(),
         _ if words.sees("starting|to|ending|for|after|before")
             || words.sees("from") && dates::month(words.peek(1)).is_some() =>
         {
             NO_BOUNDS.to_owned()
         }
-        "business" | "working" | "work" | "office" => {
-            "give the hours, as in `every hour from 9am to 5pm on weekdays`".to_owned()
-        }
+        "business" | "working" | "work" | "office" => HOURS.to_owned(),
         "holiday" | "holidays" => "cron knows no holidays; have the prompt stop on them".to_owned(),
         "or" => "write `and` for both, or choose one".to_owned(),
         _ if word.starts_with(|c: char| c.is_ascii_digit()) && word.contains('/') => {

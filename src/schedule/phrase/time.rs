@@ -139,7 +139,7 @@ fn time_of_day(words: &mut Words) -> Reading<TimeOfDay> {
     if !hours.contains(&time.hour) || !minutes_fit {
         return Err(Refusal::invalid(
             format!("{} is not a time of day", cited(&time.words)),
-            "write it as `9am`, `9:30pm` or `21:30`, from `00:00` to `23:59`",
+            "write `9am`, `9:30pm` or `21:30`, from `00:00` to `23:59`; a minute of each hour is `:30`",
         )
         .into());
     }
