@@ -6,6 +6,7 @@
 mod claude;
 mod cli;
 mod context;
+mod conversation;
 mod error;
 mod fixture;
 mod front_matter;

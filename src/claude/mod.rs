@@ -1,13 +1,22 @@
 //! The user's own Claude Code, run as a child process.
 
+mod arguments;
+mod event;
+mod permission;
 mod settings;
 mod status;
+mod trigger;
+mod turn;
 
 use std::path::{self, PathBuf};
 use std::process::Command;
 use std::{env, io};
 
+pub(crate) use self::arguments::Arguments;
+pub(crate) use self::event::{Event, Outcome, Session, ToolCall};
+pub(crate) use self::permission::{Decision, PermissionServer};
 pub(crate) use self::status::{Login, McpServer};
+pub(crate) use self::turn::Turn;
 use crate::system::process::Child;
 
 #[derive(Clone)]

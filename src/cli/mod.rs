@@ -11,6 +11,7 @@ mod install;
 mod render;
 mod send;
 mod test;
+mod run;
 mod usage;
 
 use std::process::ExitCode;
@@ -45,6 +46,7 @@ enum Command {
     Test(test::Args),
     Build(build::Args),
     Install(install::Args),
+    Run(run::Args),
     Send(send::Args),
     Buffer(buffer::Args),
     Cron(cron::Args),
@@ -60,6 +62,7 @@ impl Command {
             Self::Test(args) => args.run(),
             Self::Build(args) => args.run(),
             Self::Install(args) => args.run(),
+            Self::Run(args) => args.run(),
             Self::Send(args) => args.run(),
             Self::Buffer(args) => args.run(),
             Self::Cron(args) => args.run(),

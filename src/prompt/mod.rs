@@ -11,6 +11,7 @@ mod header;
 mod library;
 mod outline;
 mod template;
+mod reply;
 mod variables;
 
 pub(crate) use self::built_in::{prompt_files, wording};
@@ -19,3 +20,4 @@ pub(crate) use self::header::CLAUDE_KEYS;
 pub(crate) use self::library::{Library, Traced};
 pub(crate) use self::template::Template;
 pub(crate) use self::variables::Variables;
+pub(crate) use self::reply::reply;

@@ -13,6 +13,8 @@ use crate::error::{Exit, Problem};
 pub(crate) const KIB: usize = 1024;
 pub(crate) const MIB: usize = 1024 * KIB;
 
+static STDIN_TAKEN: AtomicBool = AtomicBool::new(false);
+
 /// Whether a path on the command line stands for stdin or stdout.
 pub(crate) fn is_dash(path: &Path) -> bool {
     path == Path::new("-")
@@ -25,7 +27,6 @@ pub(crate) fn input_name(path: &Path) -> String {
 
 /// Like [`read_text`], with `-` standing for stdin.
 pub(crate) fn read_input(path: &Path, limit: usize) -> Result<String> {
-    static STDIN_TAKEN: AtomicBool = AtomicBool::new(false);
     if !is_dash(path) {
         return read_text(path, limit);
     }
@@ -34,6 +35,11 @@ pub(crate) fn read_input(path: &Path, limit: usize) -> Result<String> {
         bail!(problem.with_exit(Exit::Usage));
     }
     decode_stream(io::stdin(), "stdin", limit)
+}
+
+/// Whether stdin has been read as one of the command's inputs.
+pub(super) fn is_stdin_taken() -> bool {
+    STDIN_TAKEN.load(Ordering::Relaxed)
 }
 
 /// Reads UTF-8, or UTF-16 with a byte order mark. The mark is dropped and CRLF becomes LF.

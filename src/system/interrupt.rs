@@ -33,6 +33,13 @@ impl Drop for Cleanup {
     }
 }
 
+/// Ends the process as Ctrl-C does, for when raw mode has made that an ordinary key.
+pub(crate) fn interrupt() -> ! {
+    #[cfg(unix)]
+    end_by(signal_hook::consts::SIGINT);
+    std::process::exit(130)
+}
+
 fn pending() -> MutexGuard<'static, Actions> {
     PENDING.lock().unwrap_or_else(PoisonError::into_inner)
 }
@@ -46,12 +53,7 @@ fn watch_signals() {
     let Ok(mut signals) = signal_hook::iterator::Signals::new(watched) else { return };
     std::thread::spawn(move || {
         if let Some(signal) = signals.forever().next() {
-            // The lock is held to the end, so that no other thread starts work or exits first.
-            let mut pending = pending();
-            while let Some((_, action)) = pending.pop_last() {
-                action();
-            }
-            let _ = signal_hook::low_level::emulate_default_handler(signal);
+            end_by(signal);
         }
     });
 }
@@ -63,6 +65,16 @@ fn is_ignored(signal: i32) -> bool {
     let mask = status.lines().find_map(|line| line.strip_prefix("SigIgn:"));
     let mask = mask.and_then(|mask| u128::from_str_radix(mask.trim(), 16).ok());
     mask.is_some_and(|mask| mask & (1 << (signal - 1)) != 0)
+}
+
+#[cfg(unix)]
+fn end_by(signal: i32) {
+    // The lock is held to the end, so that no other thread starts work or exits first.
+    let mut pending = pending();
+    while let Some((_, action)) = pending.pop_last() {
+        action();
+    }
+    let _ = signal_hook::low_level::emulate_default_handler(signal);
 }
 
 /// Elsewhere the console delivers Ctrl-C to child processes itself.

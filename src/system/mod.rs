@@ -7,5 +7,8 @@ pub(crate) mod interrupt;
 pub(crate) mod listing;
 pub(crate) mod process;
 pub(crate) mod program;
+pub(crate) mod menu;
+pub(crate) mod process;
+pub(crate) mod progress;
 pub(crate) mod scratch;
 pub(crate) mod terminal;

@@ -44,6 +44,7 @@ pub(crate) struct Child {
     stdin: Option<Sender<Vec<u8>>>,
     stdout: Receiver<io::Result<Vec<u8>>>,
     stderr: Receiver<Vec<u8>>,
+    ask_to_end: Option<Cleanup>,
     kill_group: Option<Cleanup>,
 }
 
@@ -64,12 +65,23 @@ impl Child {
         let mut process =
             command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
         Ok(Self {
+            ask_to_end: None,
             kill_group: None,
             stdin: process.stdin.take().map(feed),
             stdout: read_lines(process.stdout.take().expect("stdout is piped")),
             stderr: read_start(process.stderr.take().expect("stderr is piped")),
             process,
         })
+    }
+
+    /// Gives it SIGTERM and a moment to clean up, whenever it would be killed.
+    pub(crate) fn ask_before_killing(&mut self) {
+        let id = self.process.id();
+        self.ask_to_end = Some(Cleanup::new(move || ask_to_end(id)));
+    }
+
+    pub(crate) fn has_exited(&mut self) -> bool {
+        !matches!(self.process.try_wait(), Ok(None))
     }
 
     /// Queues input. A child that has stopped reading explains itself in its output.
@@ -107,9 +119,21 @@ impl Child {
             }
         }
         let status = self.wait(deadline)?;
+        Ok(self.output(status, stdout))
+    }
+
+    /// Waits for it to exit, without reading any more of stdout, and ends what it left running.
+    pub(crate) fn stop(&mut self, deadline: Deadline) -> io::Result<Output> {
+        let status = self.wait(deadline);
+        self.ask_to_end = None;
+        self.kill_group = None;
+        Ok(self.output(status?, Vec::new()))
+    }
+
+    fn output(&self, status: ExitStatus, stdout: Vec<u8>) -> Output {
         // A daemon that the child started may hold stderr open for good.
         let stderr = self.stderr.recv_timeout(Duration::from_millis(500)).unwrap_or_default();
-        Ok(Output { status, stdout, stderr: String::from_utf8_lossy(&stderr).into_owned() })
+        Output { status, stdout, stderr: String::from_utf8_lossy(&stderr).into_owned() }
     }
 
     fn wait(&mut self, deadline: Deadline) -> io::Result<ExitStatus> {
@@ -125,6 +149,7 @@ impl Child {
 
 impl Drop for Child {
     fn drop(&mut self) {
+        self.ask_to_end = None;
         let _ = self.process.kill();
         let _ = self.process.wait();
     }
@@ -177,6 +202,24 @@ fn read_start(mut pipe: impl Read + Send + 'static) -> Receiver<Vec<u8>> {
     });
     start
 }
+
+#[cfg(unix)]
+fn ask_to_end(child: u32) {
+    use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process, waitid};
+
+    let Some(child) = i32::try_from(child).ok().and_then(Pid::from_raw) else { return };
+    let peek = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
+    let is_running = || matches!(waitid(WaitId::Pid(child), peek), Ok(None));
+    let deadline = Deadline::after(Duration::from_secs(3));
+    if is_running() && kill_process(child, Signal::TERM).is_ok() {
+        while is_running() && !deadline.has_passed() {
+            thread::sleep(Duration::from_millis(5));
+        }
+    }
+}
+
+#[cfg(not(unix))]
+fn ask_to_end(_child: u32) {}
 
 #[cfg(unix)]
 fn kill_group(leader: u32) {

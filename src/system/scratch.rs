@@ -1,25 +1,66 @@
 //! A private temporary folder that a signal does not leave behind.
 
-use std::io;
-use std::path::{Path, PathBuf};
+use std::fs::{self, File};
+use std::path::{self, Path, PathBuf};
+use std::{env, io};
+
+use anyhow::{Context as _, Result};
 
 use super::interrupt::Cleanup;
+use super::terminal;
+use crate::error::Problem;
+
+const SECRETS_PREFIX: &str = "schedule-prompt-secrets-";
 
 pub(crate) struct Scratch {
     path: PathBuf,
     _remove: Cleanup,
+    _in_use: Option<File>,
 }
 
 impl Scratch {
     pub(crate) fn new() -> io::Result<Self> {
+        Self::with_prefix("schedule-prompt-")
+    }
+
+    /// SIGKILL allows no clean-up, so this first removes what a killed process left.
+    pub(crate) fn for_secrets() -> Result<Self> {
+        let scratch = Self::with_prefix(SECRETS_PREFIX).with_context(|| {
+            let message = format!("cannot create a folder in {}", env::temp_dir().display());
+            Problem::new(message, "set TMPDIR to a folder that you may write to")
+        })?;
+        let in_use = File::open(&scratch.path).ok().filter(|folder| folder.lock().is_ok());
+        let siblings = fs::read_dir(env::temp_dir()).into_iter().flatten().flatten();
+        for abandoned in siblings.filter(is_abandoned) {
+            let _ = fs::remove_dir_all(abandoned.path());
+        }
+        Ok(Self { _in_use: in_use, ..scratch })
+    }
+
+    fn with_prefix(prefix: &str) -> io::Result<Self> {
         let mut builder = tempfile::Builder::new();
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-        let folder = builder.prefix("schedule-prompt-").tempdir()?;
-        Ok(Self { path: folder.path().to_owned(), _remove: Cleanup::new(|| drop(folder)) })
+        let folder = builder.prefix(prefix).tempdir_in(path::absolute(env::temp_dir())?)?;
+        let path = folder.path().to_owned();
+        let remove = Cleanup::new(|| match folder.close() {
+            Err(error) if error.kind() != io::ErrorKind::NotFound => {
+                terminal::warn(format!("cannot remove a temporary folder: {error}"));
+            }
+            _ => {}
+        });
+        Ok(Self { path, _remove: remove, _in_use: None })
     }
 
     pub(crate) fn path(&self) -> &Path {
         &self.path
     }
+}
+
+/// An owner locks its folder before it puts anything there, and the lock dies with it.
+fn is_abandoned(entry: &fs::DirEntry) -> bool {
+    entry.file_name().to_string_lossy().starts_with(SECRETS_PREFIX)
+        && entry.file_type().is_ok_and(|kind| kind.is_dir())
+        && fs::read_dir(entry.path()).is_ok_and(|mut files| files.next().is_some())
+        && File::open(entry.path()).is_ok_and(|folder| folder.try_lock().is_ok())
 }

@@ -1,0 +1,123 @@
+//! Extra arguments for a headless turn, checked against those that the turn sets itself.
+
+use std::path::{self, Path};
+
+use anyhow::{Context as _, Result, bail};
+use serde_json::{Map, Value};
+
+use crate::error::{Exit, Problem};
+use crate::json;
+use crate::system::file::{self, MIB};
+
+const RESERVED: [(&str, &str); 5] = [
+    ("--input-format", "leave it out: the prompt goes to Claude Code as text"),
+    ("--output-format", "leave it out, or pipe `schedule-prompt render` into `claude -p` yourself"),
+    ("--permission-prompt-tool", "leave it out: this program serves that tool"),
+    ("--resume", "put `--resume ID` before the `--`"),
+    ("-r", "put `--resume ID` before the `--`"),
+];
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Arguments {
+    /// Claude Code adds up every `--mcp-config`, so those stay here.
+    pub(super) words: Vec<String>,
+    /// It keeps only the last `--settings`, so those are taken out and merged.
+    pub(super) settings: Map<String, Value>,
+}
+
+impl Arguments {
+    pub(crate) fn parse(words: impl IntoIterator<Item = impl Into<String>>) -> Result<Self> {
+        let mut arguments = Self::default();
+        let mut words = words.into_iter().map(Into::into);
+        while let Some(word) = words.next() {
+            let (flag, attached) = match word.split_once('=') {
+                Some((flag, value)) => (flag, Some(value.to_owned())),
+                None => (word.as_str(), None),
+            };
+            if let Some((_, hint)) = RESERVED.iter().find(|(reserved, _)| *reserved == flag) {
+                let message = format!("`{flag}` cannot be passed on to Claude Code");
+                bail!(Problem::new(message, *hint).with_exit(Exit::Usage));
+            }
+            if flag != "--settings" {
+                arguments.words.push(word);
+                continue;
+            }
+            let value = attached.or_else(|| words.next()).ok_or_else(|| {
+                Problem::new("`--settings` has no value", "give it a file or a JSON object")
+                    .with_exit(Exit::Usage)
+            })?;
+            merge(&mut arguments.settings, read_settings(&value)?);
+        }
+        Ok(arguments)
+    }
+
+    pub(crate) fn keeps_session(&self) -> bool {
+        !self.words.iter().any(|word| word == "--no-session-persistence")
+    }
+}
+
+/// Objects are merged and lists joined, as Claude Code does with its own layers of settings.
+pub(super) fn merge(settings: &mut Map<String, Value>, stronger: Map<String, Value>) {
+    for (key, value) in stronger {
+        match (settings.entry(key).or_insert(Value::Null), value) {
+            (Value::Object(old), Value::Object(new)) => merge(old, new),
+            (Value::Array(old), Value::Array(new)) => old.extend(new),
+            (old, new) => *old = new,
+        }
+    }
+}
+
+fn read_settings(value: &str) -> Result<Map<String, Value>> {
+    if value.trim_start().starts_with('{') {
+        return Ok(json::parse(value, "--settings")?);
+    }
+    let path = Path::new(value);
+    let mut settings = json::parse(&file::read_text(path, 16 * MIB)?, value)?;
+    let path = path::absolute(path).context("cannot find the current folder")?;
+    anchor_rules(&mut settings, file::folder_of(&path));
+    Ok(settings)
+}
+
+/// `Read(/x)` is relative to the file that holds it, and the merged file lies elsewhere.
+fn anchor_rules(settings: &mut Map<String, Value>, folder: &Path) {
+    const PATH_TOOLS: [&str; 6] = ["Edit", "Glob", "Grep", "NotebookEdit", "Read", "Write"];
+    let Some(Value::Object(permissions)) = settings.get_mut("permissions") else { return };
+    for rule in permissions.values_mut().filter_map(Value::as_array_mut).flatten() {
+        if let Some((tool, rest)) = rule.as_str().and_then(|rule| rule.split_once("(/"))
+            && PATH_TOOLS.contains(&tool)
+            && !rest.starts_with('/')
+        {
+            *rule = format!("{tool}(/{}", folder.join(rest).display()).into();
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn every_settings_flag_is_taken_out_and_merged() {
+        let first = r#"{"model": "a", "hooks": {"PreToolUse": [1], "Stop": [2]}}"#;
+        let second = r#"--settings={"model": "b=c", "hooks": {"PreToolUse": [3]}}"#;
+        let arguments =
+            Arguments::parse(["--settings", first, "--mcp-config", "m.json", second]).unwrap();
+        assert_eq!(arguments.words, ["--mcp-config", "m.json"]);
+        let merged = json!({"model": "b=c", "hooks": {"PreToolUse": [1, 3], "Stop": [2]}});
+        assert_eq!(Value::from(arguments.settings), merged);
+    }
+
+    #[test]
+    #[cfg(unix)]
+    fn only_a_rule_relative_to_its_file_is_anchored() {
+        let rules = |first| {
+            let deny = [first, "Read(//etc/x)", "Read(./x)", "Bash(/bin/rm *)"];
+            json!({"permissions": {"deny": deny, "defaultMode": "plan"}})
+        };
+        let mut settings = rules("Edit(/keys/(old))").as_object().unwrap().clone();
+        anchor_rules(&mut settings, Path::new("/home/me"));
+        assert_eq!(Value::from(settings), rules("Edit(//home/me/keys/(old))"));
+    }
+}

@@ -1,0 +1,195 @@
+//! What happens in a headless turn, read from Claude Code's `stream-json` output.
+
+use serde_json::Value;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Event {
+    Init(Session),
+    /// A piece of the [`Event::Text`] that is being written.
+    TextDelta(String),
+    Text(String),
+    /// The call as the model made it. An input that a decider replaced is never shown.
+    ToolUse(ToolCall),
+    ToolResult(ToolResult),
+    /// The model could not be reached, and Claude Code will try again.
+    Retry,
+    /// Nothing has happened for a moment: a chance to show progress, or to give up.
+    Idle,
+    /// Always the last event. Claude Code has exited by now.
+    Finished(Outcome),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Session {
+    pub(crate) id: String,
+    pub(crate) tools: Vec<String>,
+    /// Where its API key came from, if it uses one.
+    pub(super) api_key_source: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct ToolCall {
+    /// The `tool_use_id`, which ties a call to its permission request and to its result.
+    pub(crate) id: String,
+    pub(crate) tool: String,
+    pub(crate) input: Value,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct ToolResult {
+    pub(crate) call_id: String,
+    pub(crate) is_error: bool,
+    /// What the model was shown, which is only a preview of a long result.
+    pub(crate) text: String,
+    /// The `tool_use_result`, in the tool's own shape, or null.
+    pub(crate) whole: Value,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Outcome {
+    Succeeded,
+    /// With Claude Code's own account of why.
+    Failed(String),
+}
+
+impl Event {
+    /// The format grows with every release, so whatever is not understood is passed over.
+    pub(super) fn parse(line: &[u8]) -> Vec<Self> {
+        let message: Value = serde_json::from_slice(line).unwrap_or_default();
+        let blocks = items(&message["message"]["content"]);
+        // A subagent talks to the agent, and an API error comes again in the result.
+        let is_for_user = message["parent_tool_use_id"].is_null() && message["error"].is_null();
+        let delta = &message["event"]["delta"];
+        match (message["type"].as_str(), message["subtype"].as_str()) {
+            (Some("system"), Some("init")) => vec![Self::Init(Session::from_json(&message))],
+            (Some("system"), Some("api_retry")) => vec![Self::Retry],
+            (Some("stream_event"), _) if is_for_user && delta["type"] == "text_delta" => {
+                vec![Self::TextDelta(string(&delta["text"]))]
+            }
+            (Some("assistant"), _) => blocks
+                .filter_map(|block| match block["type"].as_str()? {
+                    "text" if is_for_user => Some(Self::Text(string(&block["text"]))),
+                    "tool_use" => Some(Self::ToolUse(ToolCall::from_json(block))),
+                    _ => None,
+                })
+                .collect(),
+            (Some("user"), _) => blocks
+                .filter(|block| block["type"] == "tool_result")
+                .map(|block| ToolResult::from_json(block, &message["tool_use_result"]))
+                .map(Self::ToolResult)
+                .collect(),
+            (Some("result"), _) => vec![Self::Finished(Outcome::from_json(&message))],
+            _ => Vec::new(),
+        }
+    }
+}
+
+impl Session {
+    fn from_json(init: &Value) -> Self {
+        let source = init["apiKeySource"].as_str().filter(|source| *source != "none");
+        Self {
+            id: string(&init["session_id"]),
+            tools: items(&init["tools"]).map(string).collect(),
+            api_key_source: source.map(str::to_owned),
+        }
+    }
+}
+
+impl ToolCall {
+    fn from_json(block: &Value) -> Self {
+        Self {
+            id: string(&block["id"]),
+            tool: string(&block["name"]),
+            input: block["input"].clone(),
+        }
+    }
+}
+
+impl ToolResult {
+    fn from_json(block: &Value, whole: &Value) -> Self {
+        let content = &block["content"];
+        let parts = items(content).filter_map(|part| part["text"].as_str());
+        Self {
+            call_id: string(&block["tool_use_id"]),
+            is_error: block["is_error"] == true,
+            text: content.as_str().into_iter().chain(parts).collect::<Vec<_>>().join("\n"),
+            whole: whole.clone(),
+        }
+    }
+}
+
+impl Outcome {
+    fn from_json(result: &Value) -> Self {
+        // An API failure has the subtype `success`, so that alone proves nothing.
+        let subtype = result["subtype"].as_str().unwrap_or("success");
+        if result["is_error"] != true && subtype == "success" {
+            return Self::Succeeded;
+        }
+        let reasons = items(&result["errors"]).chain([&result["result"]]);
+        let reason = reasons.filter_map(Value::as_str).find(|reason| !reason.is_empty());
+        Self::Failed(match (reason, subtype) {
+            (Some(reason), _) => reason.to_owned(),
+            (None, "success") => "it gave no reason".to_owned(),
+            (None, subtype) => subtype.replace('_', " "),
+        })
+    }
+}
+
+fn items(list: &Value) -> impl Iterator<Item = &Value> {
+    list.as_array().into_iter().flatten()
+}
+
+fn string(value: &Value) -> String {
+    value.as_str().unwrap_or_default().to_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn parse(message: &Value) -> Vec<Event> {
+        Event::parse(message.to_string().as_bytes())
+    }
+
+    #[test]
+    fn a_failure_is_read_from_the_flag_or_the_subtype() {
+        for (mut result, reason) in [
+            (json!({"subtype": "success", "is_error": true, "result": "API Error"}), "API Error"),
+            (json!({"subtype": "error_during_execution", "errors": ["No session"]}), "No session"),
+            (json!({"subtype": "error_max_turns", "is_error": false}), "error max turns"),
+            (json!({"is_error": true, "result": ""}), "it gave no reason"),
+        ] {
+            result["type"] = "result".into();
+            assert_eq!(parse(&result), [Event::Finished(Outcome::Failed(reason.to_owned()))]);
+        }
+    }
+
+    #[test]
+    fn a_tool_result_carries_the_preview_and_the_whole() {
+        let content = json!([{"type": "text", "text": "HTTP 200"}, {"type": "text", "text": "{…"}]);
+        let block = json!({"type": "tool_result", "tool_use_id": "toolu_1", "content": content});
+        let whole = json!({"status": 200, "json": "{}"});
+        let message =
+            json!({"type": "user", "message": {"content": [block]}, "tool_use_result": whole});
+        let (call_id, text) = ("toolu_1".to_owned(), "HTTP 200\n{…".to_owned());
+        let result = ToolResult { call_id, is_error: false, text, whole };
+        assert_eq!(parse(&message), [Event::ToolResult(result)]);
+    }
+
+    #[test]
+    fn what_is_not_meant_for_the_user_is_passed_over() {
+        let said = json!({"content": [{"type": "text", "text": "a"}]});
+        for message in [
+            json!({"type": "assistant", "message": said, "parent_tool_use_id": "toolu_1"}),
+            json!({"type": "assistant", "message": said, "error": "unknown"}),
+            json!({"type": "user", "message": said}),
+            json!({"type": "something_new"}),
+            json!([1]),
+        ] {
+            assert_eq!(parse(&message), []);
+        }
+        assert_eq!(Event::parse(b"not JSON \xff"), []);
+    }
+}

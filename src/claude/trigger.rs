@@ -1,0 +1,62 @@
+//! The tool through which Claude Code manages routines, and why a session may lack it.
+
+use std::env;
+
+use super::Session;
+use crate::error::Problem;
+use crate::text;
+
+const OVERRIDE: &str = "SCHEDULE_PROMPT_TRIGGER_TOOL";
+const OTHER_LOGINS: [&str; 5] = [
+    "ANTHROPIC_API_KEY",
+    "ANTHROPIC_AUTH_TOKEN",
+    "CLAUDE_CODE_USE_BEDROCK",
+    "CLAUDE_CODE_USE_FOUNDRY",
+    "CLAUDE_CODE_USE_VERTEX",
+];
+const OPT_OUTS: [&str; 3] =
+    ["CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "DISABLE_TELEMETRY", "DO_NOT_TRACK"];
+
+/// `RemoteTrigger`, unless the environment names a stand-in.
+pub(crate) fn trigger_tool() -> String {
+    variable(OVERRIDE).unwrap_or_else(|| "RemoteTrigger".to_owned())
+}
+
+impl Session {
+    pub(crate) fn require_trigger_tool(&self) -> Result<(), Problem> {
+        let tool = trigger_tool();
+        if self.tools.contains(&tool) {
+            return Ok(());
+        }
+        let (cause, hint) = self.why_no_trigger_tool();
+        let tool = text::cited(&tool);
+        let message = format!("Claude Code offers no {tool}, so it cannot reach routines: {cause}");
+        Err(Problem::new(message, hint))
+    }
+
+    fn why_no_trigger_tool(&self) -> (String, String) {
+        const SIGN_IN: &str = "sign in to a claude.ai subscription with `claude auth login`";
+        let first_set =
+            |names: &[&'static str]| names.iter().copied().find(|name| variable(name).is_some());
+        if variable(OVERRIDE).is_some() {
+            let hint = "unset it, or add the MCP server that has this tool";
+            (format!("{OVERRIDE} names a tool that it does not have"), hint.to_owned())
+        } else if let Some(name) = first_set(&OTHER_LOGINS) {
+            let cause = format!("{name} takes the place of a subscription login");
+            (cause, format!("unset {name}, and {SIGN_IN}"))
+        } else if let Some(source) = &self.api_key_source {
+            let cause = format!("it uses an API key from {}", text::cited(source));
+            (cause, format!("remove the key, and {SIGN_IN}"))
+        } else if let Some(name) = first_set(&OPT_OUTS) {
+            (format!("{name} may be switching it off"), format!("unset {name}, and {SIGN_IN}"))
+        } else {
+            let cause = "it needs a subscription login, and a policy or a deny rule can remove it";
+            (cause.to_owned(), format!("update Claude Code, and {SIGN_IN}"))
+        }
+    }
+}
+
+fn variable(name: &str) -> Option<String> {
+    let value = env::var(name).ok()?;
+    Some(value.trim().to_owned()).filter(|value| !value.is_empty())
+}

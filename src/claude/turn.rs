@@ -1,0 +1,233 @@
+//! One turn of headless Claude Code: a prompt goes in, and events come out.
+
+use std::collections::{HashMap, VecDeque};
+use std::path::PathBuf;
+use std::process::Command;
+use std::time::Duration;
+use std::{env, io};
+
+use anyhow::{Context as _, Result};
+use serde_json::{Map, Value};
+
+use super::permission::{Decision, PermissionServer, Request};
+use super::{Arguments, Claude, Event, Outcome, ToolCall, arguments};
+use crate::error::Problem;
+use crate::system::deadline::Deadline;
+use crate::system::file;
+use crate::system::process::Child;
+use crate::system::scratch::Scratch;
+
+const POLL_INTERVAL: Duration = Duration::from_millis(20);
+const IDLE_AFTER: Duration = Duration::from_millis(100);
+/// How long a permission request waits for the output to catch up with it.
+const CATCH_UP: Duration = Duration::from_millis(500);
+const TIME_TO_EXIT: Duration = Duration::from_secs(10);
+
+#[derive(Default)]
+pub(crate) struct Turn {
+    pub(crate) prompt: String,
+    /// The id of the session to continue.
+    pub(crate) resume: Option<String>,
+    pub(crate) arguments: Arguments,
+    /// Merged over any `--settings` among the arguments.
+    pub(crate) settings: Map<String, Value>,
+    pub(crate) environment: Vec<(String, String)>,
+    /// Where it runs, if not in the current folder.
+    pub(crate) folder: Option<PathBuf>,
+    /// Without one, Claude Code asks no questions, and denies whatever needs approval.
+    pub(crate) permissions: Option<PermissionServer>,
+}
+
+/// Dropping it ends the child, closes the port and removes the files, in that order.
+pub(crate) struct RunningTurn {
+    output: Output,
+    permissions: Option<PermissionServer>,
+    /// The calls that have no result yet, and what was decided about them.
+    open_calls: HashMap<String, Option<(ToolCall, Decision)>>,
+    held: Option<(Request, Deadline)>,
+    is_finished: bool,
+    _settings: Option<Scratch>,
+}
+
+/// Lets a decider that takes its time see whether its decision is still wanted.
+pub(crate) struct Waiting<'a> {
+    request: &'a Request,
+    output: &'a mut Output,
+}
+
+impl Waiting<'_> {
+    pub(crate) fn is_over(&mut self) -> bool {
+        while self.output.read(Duration::from_millis(1)) {}
+        self.output.has_ended || self.request.is_withdrawn()
+    }
+}
+
+impl Claude {
+    pub(crate) fn start(&self, turn: Turn) -> Result<RunningTurn> {
+        let mut command = self.command();
+        if let Some(server) = &turn.permissions {
+            command.args(server.flags());
+            bypass_proxy(&mut command);
+        }
+        let mut settings = turn.arguments.settings;
+        arguments::merge(&mut settings, turn.settings);
+        let settings = pass_settings(&mut command, settings)?;
+        // A flag with many values would swallow a stray word, so ours end with one that has none.
+        command
+            .args(turn.resume.map(|id| format!("--resume={id}")))
+            .args(["-p", "--output-format", "stream-json", "--include-partial-messages"])
+            .arg("--verbose")
+            .args(turn.arguments.words)
+            .envs(turn.environment);
+        if let Some(folder) = turn.folder {
+            command.current_dir(folder);
+        }
+        let mut child = self.spawn(&mut command).with_context(|| {
+            Problem::new("cannot start Claude Code", "install it, or name it with `--claude PATH`")
+        })?;
+        // Its shell commands run in process groups of their own, which only it can end.
+        child.ask_before_killing();
+        child.send(turn.prompt.as_bytes());
+        child.close_stdin();
+        Ok(RunningTurn {
+            output: Output { child, events: VecDeque::new(), outcome: None, has_ended: false },
+            permissions: turn.permissions,
+            open_calls: HashMap::new(),
+            held: None,
+            is_finished: false,
+            _settings: settings,
+        })
+    }
+}
+
+impl RunningTurn {
+    /// The next event, or `None` after [`Event::Finished`].
+    ///
+    /// Meanwhile `decide` answers permission requests, one at a time, each after its
+    /// [`Event::ToolUse`]. A request that is sent again gets the same decision unasked.
+    pub(crate) fn next_event(
+        &mut self,
+        mut decide: impl FnMut(&ToolCall, &mut Waiting) -> Decision,
+    ) -> Option<Event> {
+        let idle = Deadline::after(IDLE_AFTER);
+        while !self.is_finished {
+            if let Some(event) = self.output.events.pop_front() {
+                self.track(&event);
+                return Some(event);
+            } else if self.output.has_ended {
+                self.is_finished = true;
+                (self.held, self.permissions) = (None, None);
+                return Some(Event::Finished(self.output.finish()));
+            } else if let Some(request) = self.next_request() {
+                self.answer(request, &mut decide);
+            } else if idle.has_passed() {
+                return Some(Event::Idle);
+            } else {
+                self.output.read(POLL_INTERVAL);
+            }
+        }
+        None
+    }
+
+    fn track(&mut self, event: &Event) {
+        match event {
+            Event::ToolUse(call) => _ = self.open_calls.entry(call.id.clone()).or_default(),
+            Event::ToolResult(result) => _ = self.open_calls.remove(&result.call_id),
+            _ => {}
+        }
+    }
+
+    /// Requests and output travel apart, and a question must not overtake the text before it.
+    fn next_request(&mut self) -> Option<Request> {
+        if self.held.is_none() {
+            self.held = Some((self.permissions.as_ref()?.next()?, Deadline::after(CATCH_UP)));
+        }
+        let due = self.held.take_if(|(request, patience)| {
+            self.open_calls.contains_key(&request.call.id) || patience.has_passed()
+        });
+        due.map(|(request, _)| request).filter(|request| !request.is_withdrawn())
+    }
+
+    fn answer(
+        &mut self,
+        request: Request,
+        decide: impl FnOnce(&ToolCall, &mut Waiting) -> Decision,
+    ) {
+        let call = request.call.clone();
+        let decision = match self.open_calls.get(&call.id) {
+            Some(Some((earlier, decision))) if *earlier == call => decision.clone(),
+            _ => decide(&call, &mut Waiting { request: &request, output: &mut self.output }),
+        };
+        if request.answer(decision.clone()) && !call.id.is_empty() {
+            self.open_calls.insert(call.id.clone(), Some((call, decision)));
+        }
+    }
+}
+
+struct Output {
+    child: Child,
+    events: VecDeque<Event>,
+    /// The last result so far. Work in the background can add another.
+    outcome: Option<Outcome>,
+    has_ended: bool,
+}
+
+impl Output {
+    /// Whether a line came in time.
+    fn read(&mut self, patience: Duration) -> bool {
+        // Something that it started may hold its stdout open for good.
+        let has_exited = self.child.has_exited();
+        match self.child.next_line(Deadline::after(if has_exited { CATCH_UP } else { patience })) {
+            Ok(Some(line)) => {
+                for event in Event::parse(&line) {
+                    match event {
+                        Event::Finished(outcome) => self.outcome = Some(outcome),
+                        event => self.events.push_back(event),
+                    }
+                }
+                return true;
+            }
+            Ok(None) => self.has_ended = true,
+            Err(error) if error.kind() == io::ErrorKind::TimedOut => self.has_ended |= has_exited,
+            Err(error) => {
+                (self.outcome, self.has_ended) = (Some(Outcome::Failed(error.to_string())), true);
+            }
+        }
+        false
+    }
+
+    fn finish(&mut self) -> Outcome {
+        match (self.outcome.take(), self.child.stop(Deadline::after(TIME_TO_EXIT))) {
+            (Some(failure @ Outcome::Failed(_)), _) => failure,
+            (_, Err(error)) => Outcome::Failed(error.to_string()),
+            (_, Ok(exit)) if !exit.status.success() => Outcome::Failed(exit.complaint()),
+            (Some(success), Ok(_)) => success,
+            (None, Ok(_)) => Outcome::Failed("it ended without a result".to_owned()),
+        }
+    }
+}
+
+/// Settings may hold secrets, so they go by a private file.
+fn pass_settings(command: &mut Command, settings: Map<String, Value>) -> Result<Option<Scratch>> {
+    if settings.is_empty() {
+        return Ok(None);
+    }
+    let folder = Scratch::for_secrets()?;
+    let path = folder.path().join("settings.json");
+    file::write_private(&path, &Value::from(settings).to_string())?;
+    command.arg("--settings").arg(path);
+    Ok(Some(folder))
+}
+
+/// A proxy cannot reach our loopback, and must not see the token.
+fn bypass_proxy(command: &mut Command) {
+    const NAMES: [&str; 2] = ["no_proxy", "NO_PROXY"];
+    let listed = |name| env::var(name).ok().filter(|hosts| !hosts.trim().is_empty());
+    for name in NAMES {
+        match listed(name).or_else(|| NAMES.into_iter().find_map(listed)) {
+            Some(hosts) if hosts.trim() == "*" => command.env(name, hosts),
+            Some(hosts) => command.env(name, format!("{hosts},127.0.0.1")),
+            None => command.env(name, "127.0.0.1"),
+        };
+    }
+}

@@ -1,0 +1,58 @@
+//! `schedule-prompt run`
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::builder::NonEmptyStringValueParser;
+
+use super::flags::{FactFlags, RequestFlags};
+use crate::claude::{Arguments, Turn};
+use crate::conversation::{self, Answers};
+use crate::error::Exit;
+use crate::prompt::{self, Template};
+
+/// Run the prompt in headless Claude Code, and put its questions to you
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Args {
+    #[command(flatten)]
+    request: RequestFlags,
+
+    /// Continue an earlier run, with the request as your reply
+    #[arg(long, value_name = "ID", value_parser = NonEmptyStringValueParser::new())]
+    resume: Option<String>,
+
+    /// A JSON object from a question's text or header to its answer, or stdin with `-`
+    #[arg(long, value_name = "FILE")]
+    answers: Option<PathBuf>,
+
+    /// Passed on to Claude Code
+    #[arg(last = true, value_name = "CLAUDE_ARGS")]
+    claude_arguments: Vec<String>,
+
+    #[command(flatten)]
+    facts: FactFlags,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  schedule-prompt run --account claude \"every weekday at 9, triage new issues\"
+  schedule-prompt run --resume ID \"make it 10 instead\"
+  schedule-prompt run --answers answers.json -- --model haiku";
+
+impl Args {
+    pub(super) fn run(self) -> Result<Exit> {
+        let arguments = Arguments::parse(self.claude_arguments)?;
+        let answers = self.answers.as_deref().map(Answers::read).transpose()?.unwrap_or_default();
+        let context = self.facts.context(self.request.read()?)?;
+        let is_reply = self.resume.is_some() && context.request.is_some();
+        let prompt = if is_reply {
+            prompt::reply(&context)?
+        } else {
+            Template::built_in().render(&context)?
+        };
+        let turn = Turn { prompt, resume: self.resume, arguments, ..Turn::default() };
+        conversation::hold(&self.facts.claude(), turn, answers)?;
+        Ok(Exit::Done)
+    }
+}

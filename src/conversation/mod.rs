@@ -1,0 +1,63 @@
+//! A headless turn with the user taking part: they see its text, and answer its questions.
+
+mod answers;
+mod question;
+mod transcript;
+mod user;
+
+use anyhow::{Result, bail};
+
+pub(crate) use self::answers::Answers;
+use self::transcript::Transcript;
+use self::user::User;
+use crate::claude::{Claude, Event, Outcome, PermissionServer, Turn};
+use crate::error::Problem;
+use crate::system::interrupt::Cleanup;
+use crate::system::terminal::{self, CYAN, PLAIN, Report, YELLOW};
+use crate::text;
+
+pub(crate) fn hold(claude: &Claude, mut turn: Turn, answers: Answers) -> Result<()> {
+    match PermissionServer::start() {
+        Ok(server) => turn.permissions = Some(server),
+        Err(error) => terminal::warn(format!(
+            "going on without questions or approvals, as their server did not start: {error:#}"
+        )),
+    }
+    let is_resumable = turn.arguments.keeps_session();
+    let (mut user, mut transcript) = (User::new(answers), Transcript::new());
+    let mut farewell = None;
+    let mut turn = claude.start(turn)?;
+    while let Some(event) = turn.next_event(|call, waiting| {
+        transcript.pause();
+        user.decide(call, &mut || waiting.is_over())
+    }) {
+        transcript.show(&event)?;
+        match event {
+            Event::Init(session) if farewell.is_none() => {
+                if let Err(Problem { message, hint, .. }) = session.require_trigger_tool() {
+                    let mut report = Report::default();
+                    report.labelled(YELLOW, "warning", message).labelled(CYAN, "hint", hint);
+                    report.eprint();
+                }
+                farewell = Some(is_resumable.then(|| say_how_to_resume_at_the_end(&session.id)));
+            }
+            Event::Finished(Outcome::Failed(reason)) => bail!(Problem::new(
+                format!("Claude Code's turn failed: {}", text::shortened(&reason, 1000)),
+                "check that `claude -p hello` works here, and any flags or session id you passed",
+            )),
+            _ => {}
+        }
+    }
+    user.warn_of_unused_answers();
+    Ok(())
+}
+
+/// Also after Ctrl-C, when it is needed most.
+fn say_how_to_resume_at_the_end(session: &str) -> Cleanup {
+    let is_one_word = |id: &&str| id.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
+    let id = Some(session).filter(is_one_word).unwrap_or("ID");
+    let command = format!("schedule-prompt run --resume {id} \"your reply\"");
+    Cleanup::new(move || {
+        Report::default().push(PLAIN, "\n").labelled(CYAN, "resume", command).eprint();
+    })
+}

@@ -1,0 +1,160 @@
+//! A list to choose from: how it looks, and what each key does to it.
+
+use std::collections::BTreeSet;
+
+use crossterm::event::KeyCode;
+
+use super::Step;
+use super::screen::{Input, Line, Size};
+use crate::system::terminal::{CYAN, DIM, PLAIN};
+use crate::text;
+
+pub(crate) struct Choice {
+    pub(crate) label: String,
+    pub(crate) description: String,
+}
+
+impl From<&str> for Choice {
+    fn from(label: &str) -> Self {
+        Self { label: label.to_owned(), description: String::new() }
+    }
+}
+
+/// Never empty.
+pub(crate) struct Choices {
+    choices: Vec<Choice>,
+    cursor: usize,
+    /// Only where several may be chosen.
+    ticked: Option<BTreeSet<usize>>,
+}
+
+impl Choices {
+    pub(crate) fn one_of(choices: Vec<Choice>, preselected: usize) -> Self {
+        assert!(preselected < choices.len());
+        Self { choices, cursor: preselected, ticked: None }
+    }
+
+    pub(crate) fn any_of(choices: Vec<Choice>) -> Self {
+        Self { ticked: Some(BTreeSet::new()), ..Self::one_of(choices, 0) }
+    }
+
+    pub(super) fn handle(&mut self, input: &Input) -> Step<Vec<usize>> {
+        let count = self.choices.len();
+        let Input::Key(key) = input else { return Step::Continue };
+        match key {
+            KeyCode::Up | KeyCode::BackTab | KeyCode::Char('k') => {
+                self.cursor = (self.cursor + count - 1) % count;
+            }
+            KeyCode::Down | KeyCode::Tab | KeyCode::Char('j') => {
+                self.cursor = (self.cursor + 1) % count;
+            }
+            KeyCode::Char(' ') => self.toggle(),
+            KeyCode::Char(digit @ '1'..='9') => {
+                let position = *digit as usize - '1' as usize;
+                if position < count {
+                    self.cursor = position;
+                    self.toggle();
+                }
+            }
+            KeyCode::Enter => {
+                return Step::Done(match &self.ticked {
+                    Some(ticked) if !ticked.is_empty() => ticked.iter().copied().collect(),
+                    _ => vec![self.cursor],
+                });
+            }
+            _ => {}
+        }
+        Step::Continue
+    }
+
+    fn toggle(&mut self) {
+        if let Some(ticked) = &mut self.ticked
+            && !ticked.remove(&self.cursor)
+        {
+            ticked.insert(self.cursor);
+        }
+    }
+
+    /// As much of the list as fits, with the current choice in view.
+    pub(super) fn lines(&self, size: Size) -> Vec<Line> {
+        let width = size.columns.saturating_sub(1);
+        let blocks: Vec<_> = (0..self.choices.len()).map(|at| self.block(at, width)).collect();
+        let keys = match self.ticked {
+            Some(_) => "↑↓ move · space ticks · enter confirms · esc declines",
+            None => "↑↓ move · enter chooses · esc declines",
+        };
+        let room = size.rows.saturating_sub(2).max(1);
+        let start: usize = blocks[..self.cursor].iter().map(Vec::len).sum();
+        let scrolled = (start + blocks[self.cursor].len()).saturating_sub(room).min(start);
+        let visible = blocks.into_iter().flatten().skip(scrolled).take(room);
+        visible.chain(wrap(keys, "  ", width).take(1).map(|line| (DIM, line))).collect()
+    }
+
+    fn block(&self, position: usize, width: usize) -> Vec<Line> {
+        let Choice { label, description } = &self.choices[position];
+        let (style, pointer) = if position == self.cursor { (CYAN, '>') } else { (PLAIN, ' ') };
+        let tick = match &self.ticked {
+            Some(ticked) if ticked.contains(&position) => "[x] ",
+            Some(_) => "[ ] ",
+            None => "",
+        };
+        let lead = format!("{pointer} {}. {tick}", position + 1);
+        let mut lines: Vec<_> = wrap(label, &lead, width).map(|line| (style, line)).collect();
+        if !description.is_empty() {
+            lines.extend(wrap(description, &" ".repeat(lead.len()), width).map(|line| (DIM, line)));
+        }
+        lines
+    }
+}
+
+/// Line breaks in the text are spelled out, so that it cannot pass for another choice.
+fn wrap(text: &str, lead: &str, width: usize) -> impl Iterator<Item = String> + use<> {
+    let indent = " ".repeat(lead.len());
+    let options = textwrap::Options::new(width).initial_indent(lead).subsequent_indent(&indent);
+    let text = text::single_line(text);
+    let lines: Vec<String> = textwrap::wrap(&text, options).into_iter().map(Into::into).collect();
+    lines.into_iter()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn days() -> Vec<Choice> {
+        ["Mon", "Tue", "Wed"].map(Choice::from).into()
+    }
+
+    fn press(choices: &mut Choices, keys: &str) {
+        keys.chars().for_each(|key| _ = choices.handle(&Input::Key(KeyCode::Char(key))));
+    }
+
+    fn shown(choices: &Choices, columns: usize, rows: usize) -> Vec<String> {
+        choices.lines(Size { columns, rows }).into_iter().map(|(_, line)| line).collect()
+    }
+
+    #[test]
+    fn keys_move_and_tick_and_only_enter_chooses() {
+        for (mut choices, keys, expected) in [
+            (Choices::one_of(days(), 1), "", vec![1]),
+            (Choices::one_of(days(), 0), "k", vec![2]),
+            (Choices::one_of(days(), 0), "29 y", vec![1]),
+            (Choices::any_of(days()), "j", vec![1]),
+            (Choices::any_of(days()), "3k k ", vec![0, 1, 2]),
+            (Choices::any_of(days()), "121", vec![1]),
+        ] {
+            press(&mut choices, keys);
+            let step = choices.handle(&Input::Key(KeyCode::Enter));
+            assert!(matches!(step, Step::Done(chosen) if chosen == expected), "{keys:?}");
+        }
+    }
+
+    #[test]
+    fn a_small_terminal_wraps_and_keeps_the_current_choice_in_view() {
+        let mut list = days();
+        list[2].description = "会議の前に\u{1b}".to_owned();
+        let mut choices = Choices::one_of(list, 0);
+        assert_eq!(shown(&choices, 16, 5), ["> 1. Mon", "  2. Tue", "  3. Wed", "  ↑↓ move ·"]);
+        press(&mut choices, "3");
+        assert_eq!(shown(&choices, 16, 5)[..3], ["> 3. Wed", "     会議の前に", "     \\u001b"]);
+    }
+}

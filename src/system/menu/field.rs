@@ -1,0 +1,92 @@
+//! A line of text that is being typed.
+
+use crossterm::event::KeyCode;
+use unicode_width::{UnicodeWidthChar as _, UnicodeWidthStr as _};
+
+use super::Step;
+use super::screen::{Input, Line};
+use crate::system::terminal::PLAIN;
+use crate::text;
+
+const PROMPT: &str = "> ";
+
+/// The text on either side of the cursor.
+#[derive(Default)]
+pub(super) struct Field {
+    before: String,
+    after: String,
+}
+
+impl Field {
+    pub(super) fn handle(&mut self, input: &Input) -> Step<String> {
+        let Self { before, after } = self;
+        match input {
+            Input::Key(KeyCode::Enter) => {
+                return Step::Done(format!("{before}{after}").trim().to_owned());
+            }
+            Input::Key(KeyCode::Char(typed)) => before.push(*typed),
+            Input::Paste(text) => before.push_str(&text.replace("\r\n", "\n").replace('\r', "\n")),
+            Input::Key(KeyCode::Backspace) => _ = before.pop(),
+            Input::Key(KeyCode::Delete) if !after.is_empty() => _ = after.remove(0),
+            Input::Key(KeyCode::Right) if !after.is_empty() => before.push(after.remove(0)),
+            Input::Key(KeyCode::Left) => {
+                if let Some(passed) = before.pop() {
+                    after.insert(0, passed);
+                }
+            }
+            Input::Key(KeyCode::Home) | Input::Control('a') => {
+                after.insert_str(0, &std::mem::take(before));
+            }
+            Input::Key(KeyCode::End) | Input::Control('e') => *before += &std::mem::take(after),
+            Input::Control('u') => before.clear(),
+            Input::Control('k') => after.clear(),
+            Input::Control('w') => {
+                let kept = before.trim_end().trim_end_matches(|c: char| !c.is_whitespace());
+                before.truncate(kept.len());
+            }
+            _ => {}
+        }
+        Step::Continue
+    }
+
+    /// The part around the cursor that fits on a row, and the cursor's column.
+    pub(super) fn line(&self, columns: usize) -> (Line, usize) {
+        let shown = |text: &str| text::single_line(&text.replace('\n', "↵")).into_owned();
+        let room = columns.saturating_sub(PROMPT.len() + 1);
+        let before: String =
+            fitting(shown(&self.before).chars().rev(), room).chars().rev().collect();
+        let after = fitting(shown(&self.after).chars(), room.saturating_sub(before.width()));
+        ((PLAIN, format!("{PROMPT}{before}{after}")), PROMPT.len() + before.width())
+    }
+}
+
+fn fitting(characters: impl Iterator<Item = char>, room: usize) -> String {
+    let mut used = 0;
+    let fits = |character: &char| {
+        used += character.width().unwrap_or(0);
+        used <= room
+    };
+    characters.take_while(fits).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_is_edited_at_the_cursor_and_scrolls_to_keep_it_in_view() {
+        let mut field = Field::default();
+        for input in [
+            Input::Paste("毎朝\r\nat ten ".to_owned()),
+            Input::Control('w'),
+            Input::Key(KeyCode::Char('9')),
+            Input::Key(KeyCode::Left),
+            Input::Key(KeyCode::Char('0')),
+        ] {
+            field.handle(&input);
+        }
+        assert_eq!(field.line(11), ((PLAIN, "> 朝↵at 09".to_owned()), 9));
+        let step = field.handle(&Input::Key(KeyCode::Enter));
+        assert!(matches!(step, Step::Done(text) if text == "毎朝\nat 09"));
+    }
+}

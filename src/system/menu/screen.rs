@@ -1,0 +1,120 @@
+//! The terminal in raw mode, with a few lines at the bottom that can be drawn again.
+
+use std::io;
+use std::time::Duration;
+
+use anstyle::Style;
+use crossterm::cursor::{Hide, MoveToColumn, MoveUp, Show};
+use crossterm::event::{
+    self, DisableBracketedPaste, EnableBracketedPaste, Event, KeyCode, KeyModifiers,
+};
+use crossterm::execute;
+use crossterm::style::Print;
+use crossterm::terminal::{self, Clear, ClearType};
+
+use crate::system::interrupt::{self, Cleanup};
+use crate::system::terminal::Report;
+
+const POLL_INTERVAL: Duration = Duration::from_millis(100);
+
+/// Text that fits on one row.
+pub(super) type Line = (Style, String);
+
+#[derive(Clone, Copy)]
+pub(super) struct Size {
+    pub(super) columns: usize,
+    pub(super) rows: usize,
+}
+
+pub(super) enum Input {
+    Key(KeyCode),
+    Control(char),
+    Paste(String),
+    Resize,
+}
+
+/// Dropping it, or a signal, erases what was drawn and restores the terminal.
+pub(super) struct Screen {
+    erase: Option<Cleanup>,
+    _restore: Cleanup,
+}
+
+impl Screen {
+    pub(super) fn open() -> io::Result<Self> {
+        let screen = Self { erase: None, _restore: Cleanup::new(restore) };
+        terminal::enable_raw_mode()?;
+        // Older Windows consoles have no such mode.
+        let _ = execute!(io::stderr(), EnableBracketedPaste);
+        // Keys pressed before the question appeared must not answer it.
+        while event::poll(Duration::from_millis(10))? {
+            read()?;
+        }
+        Ok(screen)
+    }
+
+    pub(super) fn size(&self) -> Size {
+        let known = terminal::size().ok().filter(|&(columns, rows)| columns > 0 && rows > 0);
+        let (columns, rows) = known.unwrap_or((80, 24));
+        Size { columns: columns.into(), rows: rows.into() }
+    }
+
+    /// Replaces what was drawn last. The cursor shows at this column of the last line, or hides.
+    pub(super) fn draw(&mut self, lines: &[Line], cursor: Option<usize>) -> io::Result<()> {
+        self.erase = None;
+        let rows_above_cursor = u16::try_from(lines.len().saturating_sub(1)).unwrap_or(u16::MAX);
+        self.erase = Some(Cleanup::new(move || erase(rows_above_cursor)));
+        for (row, (style, text)) in lines.iter().enumerate() {
+            if row > 0 {
+                execute!(io::stderr(), Print("\r\n"))?;
+            }
+            Report::default().push(*style, text).eprint();
+        }
+        match cursor.and_then(|column| u16::try_from(column).ok()) {
+            Some(column) => execute!(io::stderr(), MoveToColumn(column), Show),
+            None => execute!(io::stderr(), Hide),
+        }
+    }
+
+    /// `None` when there will be no answer.
+    pub(super) fn next_input(&mut self, is_over: &mut dyn FnMut() -> bool) -> Option<Input> {
+        while !is_over() {
+            if event::poll(POLL_INTERVAL).ok()? {
+                match read().ok()? {
+                    Some(Input::Key(KeyCode::Esc) | Input::Control('d')) => return None,
+                    Some(input) => return Some(input),
+                    None => {}
+                }
+            }
+        }
+        None
+    }
+}
+
+fn erase(rows_above_cursor: u16) {
+    // To a terminal, moving up by no rows means by one.
+    if rows_above_cursor > 0 {
+        let _ = execute!(io::stderr(), MoveUp(rows_above_cursor));
+    }
+    let _ = execute!(io::stderr(), MoveToColumn(0), Clear(ClearType::FromCursorDown));
+}
+
+fn read() -> io::Result<Option<Input>> {
+    Ok(match event::read()? {
+        Event::Key(key) if key.is_release() => None,
+        Event::Key(key) => Some(match (key.modifiers, key.code) {
+            (KeyModifiers::CONTROL, KeyCode::Char('c')) => interrupt::interrupt(),
+            (KeyModifiers::CONTROL, KeyCode::Char('j')) => Input::Key(KeyCode::Enter),
+            (KeyModifiers::CONTROL, KeyCode::Char('h')) => Input::Key(KeyCode::Backspace),
+            (KeyModifiers::CONTROL, KeyCode::Char(letter)) => Input::Control(letter),
+            (_, code) => Input::Key(code),
+        }),
+        Event::Paste(text) => Some(Input::Paste(text)),
+        Event::Resize(..) => Some(Input::Resize),
+        _ => None,
+    })
+}
+
+fn restore() {
+    let _ = terminal::disable_raw_mode();
+    let _ = execute!(io::stderr(), Show, DisableBracketedPaste);
+}
