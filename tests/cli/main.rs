@@ -22,3 +22,4 @@ mod prompt;
 mod templates;
 mod tmux_buffer;
 mod tmux_send;
+mod run;

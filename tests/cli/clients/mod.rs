@@ -6,3 +6,4 @@ mod harness;
 mod input;
 mod paste;
 mod skills;
+mod run;

@@ -8,6 +8,7 @@ mod namespace;
 mod outcome;
 mod sandbox;
 mod tmux;
+pub(crate) mod terminal;
 
 pub(crate) use model::{Model, Reply};
 pub(crate) use namespace::{Namespace, isolated};

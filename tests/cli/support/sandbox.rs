@@ -12,6 +12,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 use super::Outcome;
+use super::terminal::Terminal;
 
 pub(crate) struct Sandbox {
     root: PathBuf,
@@ -161,6 +162,11 @@ impl Run {
     pub(crate) fn stdout(mut self, destination: impl Into<Stdio>) -> Self {
         self.command.stdout(destination);
         self
+    }
+
+    /// Starts it with a terminal as its stdin, stdout and stderr.
+    pub(crate) fn in_terminal(self) -> Terminal {
+        Terminal::start(&self.command)
     }
 
     pub(crate) fn spawn(mut self) -> Child {
