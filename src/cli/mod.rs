@@ -9,9 +9,9 @@ mod flags;
 mod init;
 mod install;
 mod render;
+mod run;
 mod send;
 mod test;
-mod run;
 mod usage;
 
 use std::process::ExitCode;

@@ -5,19 +5,16 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::builder::NonEmptyStringValueParser;
 
-use super::flags::{FactFlags, RequestFlags};
+use super::flags::PromptFlags;
 use crate::claude::{Arguments, Turn};
 use crate::conversation::{self, Answers};
 use crate::error::Exit;
-use crate::prompt::{self, Template};
+use crate::prompt::{self, Variables};
 
 /// Run the prompt in headless Claude Code, and put its questions to you
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {
-    #[command(flatten)]
-    request: RequestFlags,
-
     /// Continue an earlier run, with the request as your reply
     #[arg(long, value_name = "ID", value_parser = NonEmptyStringValueParser::new())]
     resume: Option<String>,
@@ -31,7 +28,7 @@ pub(super) struct Args {
     claude_arguments: Vec<String>,
 
     #[command(flatten)]
-    facts: FactFlags,
+    prompt: PromptFlags,
 }
 
 const EXAMPLES: &str = "\
@@ -44,15 +41,14 @@ impl Args {
     pub(super) fn run(self) -> Result<Exit> {
         let arguments = Arguments::parse(self.claude_arguments)?;
         let answers = self.answers.as_deref().map(Answers::read).transpose()?.unwrap_or_default();
-        let context = self.facts.context(self.request.read()?)?;
-        let is_reply = self.resume.is_some() && context.request.is_some();
-        let prompt = if is_reply {
-            prompt::reply(&context)?
-        } else {
-            Template::built_in().render(&context)?
+        let (template, context) = self.prompt.load()?;
+        let prompt = match (&self.resume, &context.request) {
+            // The session has the prompt already.
+            (Some(_), Some(_)) => prompt::wording("reply", Variables::new(&context).to_value())?,
+            _ => template.render(&context)?,
         };
         let turn = Turn { prompt, resume: self.resume, arguments, ..Turn::default() };
-        conversation::hold(&self.facts.claude(), turn, answers)?;
+        conversation::hold(&self.prompt.facts.account.claude(), turn, answers)?;
         Ok(Exit::Done)
     }
 }

@@ -13,7 +13,7 @@ use self::user::User;
 use crate::claude::{Claude, Event, Outcome, PermissionServer, Turn};
 use crate::error::Problem;
 use crate::system::interrupt::Cleanup;
-use crate::system::terminal::{self, CYAN, PLAIN, Report, YELLOW};
+use crate::system::terminal::{self, CYAN, PLAIN, Report};
 use crate::text;
 
 pub(crate) fn hold(claude: &Claude, mut turn: Turn, answers: Answers) -> Result<()> {
@@ -35,9 +35,8 @@ pub(crate) fn hold(claude: &Claude, mut turn: Turn, answers: Answers) -> Result<
         match event {
             Event::Init(session) if farewell.is_none() => {
                 if let Err(Problem { message, hint, .. }) = session.require_trigger_tool() {
-                    let mut report = Report::default();
-                    report.labelled(YELLOW, "warning", message).labelled(CYAN, "hint", hint);
-                    report.eprint();
+                    terminal::warn(message);
+                    terminal::hint(&hint);
                 }
                 farewell = Some(is_resumable.then(|| say_how_to_resume_at_the_end(&session.id)));
             }

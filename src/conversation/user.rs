@@ -8,13 +8,11 @@ use super::question::Question;
 use crate::claude::{Decision, ToolCall};
 use crate::system::menu::{Choices, Menu};
 use crate::system::terminal::{self, BOLD, GREEN, PLAIN, RED, Report};
-use crate::text;
+use crate::{prompt, text};
 
 pub(super) const QUESTION_TOOL: &str = "AskUserQuestion";
 pub(super) const PLAN_TOOL: &str = "ExitPlanMode";
 
-const NOBODY: &str = "Nobody is here to answer or approve. Do not guess or work around this: \
-                      say what you need, and stop.";
 const UNANSWERED: &str = "The user declined to answer.";
 const REFUSED: &str = "The user refused this.";
 
@@ -75,7 +73,7 @@ impl User {
         &mut self,
         question: &Question,
         is_over: &mut dyn FnMut() -> bool,
-    ) -> Result<String, &'static str> {
+    ) -> Result<String, String> {
         question.show();
         let name = if question.header.is_empty() { &question.text } else { &question.header };
         let mut prepared = self.answers.to(question);
@@ -110,7 +108,7 @@ impl User {
             (Some(true), _) => Ok(()),
             (Some(false), _) => Err(REFUSED.to_owned()),
             (None, Some(menu)) => ask_approval(menu, is_over),
-            (None, None) => return Err(nobody_to_ask(&call.tool, "true").to_owned()),
+            (None, None) => return Err(nobody_to_ask(&call.tool, "true")),
         };
         match verdict {
             Ok(()) => Report::default().line(GREEN, "> Yes").eprint(),
@@ -153,8 +151,8 @@ fn echo_refusal(is_over: &mut dyn FnMut() -> bool) {
     Report::default().line(RED, outcome).eprint();
 }
 
-fn nobody_to_ask(key: &str, answer: &str) -> &'static str {
+fn nobody_to_ask(key: &str, answer: &str) -> String {
     let entry = format!("{}: {answer}", text::quoted(key));
     terminal::warn(format!("denied, as there is no terminal to ask at; --answers takes {entry}"));
-    NOBODY
+    prompt::wording("nobody-to-ask", ()).expect("the wording is built in")
 }

@@ -11,7 +11,6 @@ mod header;
 mod library;
 mod outline;
 mod template;
-mod reply;
 mod variables;
 
 pub(crate) use self::built_in::{prompt_files, wording};
@@ -20,4 +19,3 @@ pub(crate) use self::header::CLAUDE_KEYS;
 pub(crate) use self::library::{Library, Traced};
 pub(crate) use self::template::Template;
 pub(crate) use self::variables::Variables;
-pub(crate) use self::reply::reply;

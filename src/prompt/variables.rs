@@ -70,7 +70,7 @@ impl Variables {
         self
     }
 
-    pub(super) fn to_value(&self) -> Value {
+    pub(crate) fn to_value(&self) -> Value {
         Value::from_pairs(self.0.clone())
     }
 }

@@ -19,7 +19,7 @@ mod hostile;
 mod install;
 mod output;
 mod prompt;
+mod run;
 mod templates;
 mod tmux_buffer;
 mod tmux_send;
-mod run;

@@ -107,7 +107,7 @@ impl AccountFlags {
         }
     }
 
-    pub(super) fn claude(&self) -> Claude {
+    pub(crate) fn claude(&self) -> Claude {
         let from_variable =
             || env::var_os("SCHEDULE_PROMPT_CLAUDE").filter(|path| !path.is_empty());
         let program = self.claude.clone().or_else(|| from_variable().map(PathBuf::from));

@@ -8,7 +8,6 @@ use clap::ValueEnum;
 
 use super::account::AccountFlags;
 use super::time::TimeFlags;
-use crate::claude::Claude;
 use super::vars::VarFlags;
 use crate::context::{Context, ContextFile, Repository};
 use crate::error::Problem;
@@ -82,10 +81,6 @@ impl FactFlags {
     fn repository(&self) -> Result<Option<Repository>, Problem> {
         let deadline = Deadline::after(self.timeout);
         self.repo.as_deref().map(|typed| typed_repository(typed, deadline)).transpose()
-    }
-
-    pub(crate) fn claude(&self) -> Claude {
-        self.account.claude()
     }
 
     fn source(&self) -> Result<Source> {

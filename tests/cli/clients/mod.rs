@@ -5,5 +5,5 @@
 mod harness;
 mod input;
 mod paste;
-mod skills;
 mod run;
+mod skills;

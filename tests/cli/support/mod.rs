@@ -7,8 +7,8 @@ pub(crate) mod model;
 mod namespace;
 mod outcome;
 mod sandbox;
-mod tmux;
 pub(crate) mod terminal;
+mod tmux;
 
 pub(crate) use model::{Model, Reply};
 pub(crate) use namespace::{Namespace, isolated};
