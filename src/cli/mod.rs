@@ -42,6 +42,7 @@ enum Command {
     Render(render::Args),
     Context(context::Args),
     Doctor(doctor::Args),
+    Cron(cron::Args),
     Init(init::Args),
     Test(test::Args),
     Build(build::Args),
@@ -49,7 +50,6 @@ enum Command {
     Run(run::Args),
     Send(send::Args),
     Buffer(buffer::Args),
-    Cron(cron::Args),
 }
 
 impl Command {
@@ -58,6 +58,7 @@ impl Command {
             Self::Render(args) => args.run(),
             Self::Context(args) => args.run(),
             Self::Doctor(args) => args.run(),
+            Self::Cron(args) => args.run(),
             Self::Init(args) => args.run(),
             Self::Test(args) => args.run(),
             Self::Build(args) => args.run(),
@@ -65,7 +66,6 @@ impl Command {
             Self::Run(args) => args.run(),
             Self::Send(args) => args.run(),
             Self::Buffer(args) => args.run(),
-            Self::Cron(args) => args.run(),
         }
     }
 }

@@ -23,12 +23,12 @@ pub(super) struct Args {
     #[arg(long, value_name = "FILE")]
     answers: Option<PathBuf>,
 
-    /// Passed on to Claude Code
-    #[arg(last = true, value_name = "CLAUDE_ARGS")]
-    claude_arguments: Vec<String>,
-
     #[command(flatten)]
     prompt: PromptFlags,
+
+    /// Passed on to Claude Code
+    #[arg(last = true, value_name = "CLAUDE_ARGS", help_heading = None)]
+    claude_arguments: Vec<String>,
 }
 
 const EXAMPLES: &str = "\

@@ -108,5 +108,5 @@ fn other_agents_hear_of_no_tool_that_they_lack() {
                 .hides("ToolSearch");
         }
     }
-    snapshot!("hand_off", sandbox.run_with("render --skill agents", &usual()).text());
+    snapshot!("hand_off", sandbox.run_with("render --skill agents", &usual()).exits(0).to_string());
 }
