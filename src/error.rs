@@ -32,6 +32,12 @@ impl Problem {
         Self { message: message.into(), hint: hint.into(), exit: Exit::Failed }
     }
 
+    /// Any error with its causes on one line, and its hint if it has one.
+    pub(crate) fn of(error: &anyhow::Error) -> Self {
+        let (message, known) = (format!("{error:#}"), error.downcast_ref::<Self>().cloned());
+        Self { message, ..known.unwrap_or_else(|| Self::new("", "mend that, and try again")) }
+    }
+
     pub(crate) fn with_exit(self, exit: Exit) -> Self {
         Self { exit, ..self }
     }
@@ -49,3 +55,14 @@ impl fmt::Display for Problem {
 }
 
 impl std::error::Error for Problem {}
+
+/// Several problems that are reported together, each with its hint.
+#[derive(Debug, thiserror::Error)]
+#[error("{} problems were found", .0.len())]
+pub(crate) struct Problems(pub(crate) Vec<Problem>);
+
+impl Problems {
+    pub(crate) fn check(problems: Vec<Problem>) -> Result<(), Self> {
+        if problems.is_empty() { Ok(()) } else { Err(Self(problems)) }
+    }
+}

@@ -14,7 +14,9 @@ mod gather;
 mod json;
 mod project;
 mod prompt;
+mod routine;
 mod schedule;
+mod service;
 mod skill;
 mod system;
 #[cfg(test)]

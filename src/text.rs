@@ -9,9 +9,14 @@ fn is_hazard(c: char) -> bool {
         || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{e0000}'..='\u{e007f}')
 }
 
+/// Whether [`printable`] would spell it out.
+pub(crate) fn is_unprintable(c: char) -> bool {
+    is_hazard(c) && !matches!(c, '\n' | '\t')
+}
+
 /// Spells out hazardous characters as `\u001b`, keeping line breaks and tabs.
 pub(crate) fn printable(text: &str) -> Cow<'_, str> {
-    escape_where(text, |c| is_hazard(c) && !matches!(c, '\n' | '\t'))
+    escape_where(text, is_unprintable)
 }
 
 /// Like [`printable`], for text that must stay on one line.

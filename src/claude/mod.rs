@@ -1,7 +1,9 @@
 //! The user's own Claude Code, run as a child process.
 
 mod arguments;
+mod courier;
 mod event;
+pub(crate) mod hook;
 mod permission;
 mod settings;
 mod status;
@@ -13,7 +15,7 @@ use std::process::Command;
 use std::{env, io};
 
 pub(crate) use self::arguments::Arguments;
-pub(crate) use self::event::{Event, Outcome, Session, ToolCall};
+pub(crate) use self::event::{Event, Outcome, Session, ToolCall, ToolResult};
 pub(crate) use self::permission::{Decision, PermissionServer};
 pub(crate) use self::status::{Login, McpServer};
 pub(crate) use self::turn::Turn;

@@ -6,6 +6,7 @@ use super::Session;
 use crate::error::Problem;
 use crate::text;
 
+pub(super) const BUILT_IN: &str = "RemoteTrigger";
 const OVERRIDE: &str = "SCHEDULE_PROMPT_TRIGGER_TOOL";
 const OTHER_LOGINS: [&str; 5] = [
     "ANTHROPIC_API_KEY",
@@ -19,7 +20,7 @@ const OPT_OUTS: [&str; 3] =
 
 /// `RemoteTrigger`, unless the environment names a stand-in.
 pub(crate) fn trigger_tool() -> String {
-    variable(OVERRIDE).unwrap_or_else(|| "RemoteTrigger".to_owned())
+    variable(OVERRIDE).unwrap_or_else(|| BUILT_IN.to_owned())
 }
 
 impl Session {

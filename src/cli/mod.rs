@@ -6,9 +6,11 @@ mod context;
 mod cron;
 mod doctor;
 mod flags;
+mod guard;
 mod init;
 mod install;
 mod render;
+mod routines;
 mod run;
 mod send;
 mod test;
@@ -50,6 +52,8 @@ enum Command {
     Run(run::Args),
     Send(send::Args),
     Buffer(buffer::Args),
+    Routines(routines::Args),
+    Guard(guard::Args),
 }
 
 impl Command {
@@ -66,6 +70,8 @@ impl Command {
             Self::Run(args) => args.run(),
             Self::Send(args) => args.run(),
             Self::Buffer(args) => args.run(),
+            Self::Routines(args) => args.run(),
+            Self::Guard(args) => args.run(),
         }
     }
 }

@@ -80,6 +80,11 @@ impl RawConnector {
 }
 
 impl Connector {
+    /// A tagged id or a UUID in one spelling, and any other text as it is.
+    pub(crate) fn canonical_id(text: &str) -> String {
+        tagged_id::connector_uuid(text).map_or_else(|| text.to_owned(), |id| id.to_string())
+    }
+
     /// Keeps the order. Whatever is left out or altered gets a note.
     pub(crate) fn list(
         entries: impl IntoIterator<Item = Result<RawConnector, Note>>,

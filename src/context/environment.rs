@@ -37,6 +37,12 @@ impl Environment {
 #[serde(try_from = "String")]
 pub(crate) struct EnvironmentId(String);
 
+impl EnvironmentId {
+    pub(crate) fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
 impl TryFrom<String> for EnvironmentId {
     type Error = &'static str;
 

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::schedule::Warning;
 use crate::text;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -44,6 +45,12 @@ impl Note {
     /// A message may quote another program, which may quote a credential.
     pub(crate) fn new(code: &str, message: impl Into<String>) -> Self {
         Self { code: code.to_owned(), message: text::without_credentials(&message.into()) }
+    }
+}
+
+impl From<&Warning> for Note {
+    fn from(warning: &Warning) -> Self {
+        Self::new(serde_json::json!(warning.code).as_str().unwrap_or_default(), &warning.message)
     }
 }
 

@@ -30,6 +30,12 @@ impl Repository {
     pub(crate) fn is_on_github(&self) -> bool {
         self.host == GITHUB
     }
+
+    /// `owner/name` where that leads back to this address, and else the address.
+    pub(crate) fn shorthand(url: &str) -> &str {
+        let short = url.strip_prefix("https://github.com/");
+        short.filter(|short| short.parse().is_ok_and(|it: Self| it.url == url)).unwrap_or(url)
+    }
 }
 
 /// What a user types: a remote, `host/owner/name`, or `owner/name` for GitHub.

@@ -10,9 +10,10 @@ use anyhow::{Result, bail};
 pub(crate) use self::answers::Answers;
 use self::transcript::Transcript;
 use self::user::User;
-use crate::claude::{Claude, Event, Outcome, PermissionServer, Turn};
+use crate::claude::{Claude, Event, Outcome, PermissionServer, Turn, hook};
 use crate::error::Problem;
 use crate::system::interrupt::Cleanup;
+use crate::system::program::Program;
 use crate::system::terminal::{self, CYAN, PLAIN, Report};
 use crate::text;
 
@@ -22,6 +23,10 @@ pub(crate) fn hold(claude: &Claude, mut turn: Turn, answers: Answers) -> Result<
         Err(error) => terminal::warn(format!(
             "going on without questions or approvals, as their server did not start: {error:#}"
         )),
+    }
+    match Program::absolute() {
+        Ok(program) => _ = turn.settings.insert("hooks".to_owned(), hook::guard(&program)),
+        Err(error) => terminal::warn(format!("going on without the guard: {error:#}")),
     }
     let is_resumable = turn.arguments.keeps_session();
     let (mut user, mut transcript) = (User::new(answers), Transcript::new());

@@ -18,7 +18,7 @@ pub(super) fn register(engine: &mut Environment) {
     engine.add_filter("label", |name: String| text::label(&name));
     engine.add_filter("line", |message: String| line(&message));
     engine.add_filter("tojson", tojson);
-    engine.add_filter("uuid", |seed: String| uuid(&seed));
+    engine.add_filter("uuid", |seed: String| stable_uuid(&seed).to_string());
     engine.add_function("shell", shell);
 }
 
@@ -92,11 +92,9 @@ pub(super) fn check_depth(state: &State, value: &Value) -> Result<(), Error> {
 }
 
 /// Shaped like a random UUID, but always the same for one seed.
-fn uuid(seed: &str) -> String {
+pub(crate) fn stable_uuid(seed: &str) -> uuid::Uuid {
     let digest = Sha256::digest(seed);
-    uuid::Builder::from_random_bytes(std::array::from_fn(|index| digest[index]))
-        .into_uuid()
-        .to_string()
+    uuid::Builder::from_random_bytes(std::array::from_fn(|index| digest[index])).into_uuid()
 }
 
 /// Rendering runs nothing, so the model is asked to. A skill replaces this function with its own.

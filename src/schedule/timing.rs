@@ -140,6 +140,11 @@ impl Schedule {
         Self { timing, zone: zone.clone(), names_its_zone: true, notes: Vec::new() }
     }
 
+    /// The five fields alone, on the clock of [`Self::zone`].
+    pub(crate) fn cron_fields(&self) -> Option<String> {
+        self.cron().map(|cron| cron.to_string())
+    }
+
     pub(crate) fn zone(&self) -> &Zone {
         &self.zone
     }

@@ -92,7 +92,7 @@ impl Zone {
     }
 
     /// Every number of seconds by which this zone is ahead of `other` at some time from `now` on.
-    pub(super) fn leads_over(&self, other: &Self, now: Timestamp) -> BTreeSet<i32> {
+    pub(crate) fn leads_over(&self, other: &Self, now: Timestamp) -> BTreeSet<i32> {
         // Rules that repeat have shown all their cases after 28 years of two changes each.
         const TRANSITIONS_COMPARED: usize = 56;
         let changes = [self, other]

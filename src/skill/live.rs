@@ -8,6 +8,7 @@ use serde_json::{Map, json};
 use super::Target;
 use super::manifest::Manifest;
 use super::output::{Mark, Root, SkillFile};
+use crate::claude::hook;
 use crate::context::Context;
 use crate::error::Problem;
 use crate::prompt::{self, Template, Variables};
@@ -52,6 +53,7 @@ impl LiveSkill<'_> {
                 "RemoteTrigger".to_owned(),
             ];
             manifest.rest.insert("argument-hint".into(), "[what to do, and when]".into());
+            manifest.rest.insert("hooks".into(), hook::guard(&program));
         }
         SkillFile::new(
             root,

@@ -7,7 +7,7 @@ use anstyle::{AnsiColor, Style};
 use anyhow::{Context as _, Result};
 use serde::Serialize;
 
-use crate::error::Problem;
+use crate::error::{Problem, Problems};
 use crate::text;
 
 pub(crate) const PLAIN: Style = Style::new();
@@ -102,6 +102,9 @@ pub(crate) fn hint(advice: &str) {
 
 /// Prints an error, its causes and its hint.
 pub(crate) fn error(error: &anyhow::Error) {
+    if let Some(Problems(problems)) = error.downcast_ref() {
+        return problems.iter().for_each(|problem| self::error(&problem.clone().into()));
+    }
     let mut report = Report::default();
     report.labelled(RED, "error", text::without_credentials(&error.to_string()));
     for cause in error.chain().skip(1) {

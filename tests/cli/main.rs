@@ -19,6 +19,7 @@ mod hostile;
 mod install;
 mod output;
 mod prompt;
+mod routines;
 mod run;
 mod templates;
 mod tmux_buffer;

@@ -95,12 +95,20 @@ impl AccountFlags {
         Ok(Some(AccountRequest { route, refresh: self.refresh, keep_going: self.keep_going }))
     }
 
+    /// The Claude Code route, for a command that runs it anyway, unless a route was chosen.
+    pub(super) fn unless_chosen(&self) -> Result<Option<AccountRequest>> {
+        let is_stated = self.account.is_some() || variable(ACCOUNT).is_some();
+        let route = Route::Claude(self.claude());
+        let request = AccountRequest { route, refresh: self.refresh, keep_going: true };
+        Ok((!is_stated && self.account()? == Account::None).then_some(request))
+    }
+
     fn account(&self) -> Result<Account, Problem> {
-        match (self.account, variable("SCHEDULE_PROMPT_ACCOUNT")) {
+        match (self.account, variable(ACCOUNT)) {
             (Some(account), _) => Ok(account),
             (None, Some(name)) => Account::from_str(name.trim(), true).map_err(|_| {
                 let hint = text::suggestion(&name, &["none", "claude", "token"]);
-                usage::wrong("SCHEDULE_PROMPT_ACCOUNT names no route", hint)
+                usage::wrong(format!("{ACCOUNT} names no route"), hint)
             }),
             _ if self.token_file.is_some() || variable(TOKEN).is_some() => Ok(Account::Token),
             _ => Ok(Account::None),
@@ -137,6 +145,7 @@ impl AccountFlags {
     }
 }
 
+const ACCOUNT: &str = "SCHEDULE_PROMPT_ACCOUNT";
 const TOKEN: &str = "SCHEDULE_PROMPT_TOKEN";
 
 /// Read here and not by clap, because `--context` ignores these. Empty counts as unset.

@@ -66,6 +66,20 @@ impl FactFlags {
         self.gatherer(request)?.gather()?.into_context()
     }
 
+    /// Adds the account's facts, unless the user said where those come from.
+    pub(crate) fn ask_claude_for_account(&self, context: &mut Context) -> Result<()> {
+        if self.context.is_none()
+            && let Some(request) = self.account.unless_chosen()?
+        {
+            let mut gatherer = self.gatherer(None)?;
+            if let Source::Machine { account, .. } = &mut gatherer.source {
+                *account = Some(request);
+            }
+            *context = gatherer.gather()?.context;
+        }
+        Ok(())
+    }
+
     pub(crate) fn gatherer(&self, request: Option<String>) -> Result<Gatherer> {
         let stated = Stated {
             now: self.time.now()?,

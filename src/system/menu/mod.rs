@@ -61,7 +61,6 @@ impl Menu {
     }
 
     /// Only `y` or `yes`, typed after the question appears, is a yes.
-    #[expect(dead_code, reason = "no command confirms anything yet")]
     pub(crate) fn confirm(self, question: &str) -> bool {
         Report::default().line(BOLD, format!("{question} [y/N]")).eprint();
         let answer = self.line(&mut || false).unwrap_or_default();

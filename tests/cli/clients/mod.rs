@@ -5,5 +5,6 @@
 mod harness;
 mod input;
 mod paste;
+mod routines;
 mod run;
 mod skills;

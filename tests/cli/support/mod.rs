@@ -7,14 +7,17 @@ pub(crate) mod model;
 mod namespace;
 mod outcome;
 mod sandbox;
+pub(crate) mod service;
 pub(crate) mod terminal;
 mod tmux;
+mod trigger_tool;
 
 pub(crate) use model::{Model, Reply};
 pub(crate) use namespace::{Namespace, isolated};
 pub(crate) use outcome::Outcome;
 pub(crate) use sandbox::{Run, Sandbox};
 pub(crate) use tmux::Tmux;
+pub(crate) use trigger_tool::TriggerTool;
 
 /// Compares text with `snapshots/<test file>/<name>.snap`.
 macro_rules! snapshot {

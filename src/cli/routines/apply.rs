@@ -1,0 +1,62 @@
+//! `schedule-prompt routines apply`
+
+use anyhow::{Result, bail};
+
+use super::flags::{FolderFlags, LiveFlags};
+use crate::error::{Exit, Problem};
+use crate::routine::{Lock, Plan};
+use crate::service::Apply;
+use crate::system::menu::Menu;
+
+/// Show the plan, ask, and make its calls through your own Claude Code
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Args {
+    /// Do not ask
+    #[arg(short, long)]
+    yes: bool,
+
+    /// Create routines even though the list is partial, and so may hide one of the same name
+    #[arg(long)]
+    allow_partial_list: bool,
+
+    #[command(flatten)]
+    folder: FolderFlags,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  schedule-prompt routines apply
+  schedule-prompt routines apply ops/routines --yes";
+
+impl Args {
+    pub(super) fn run(self) -> Result<Exit> {
+        let _alone = Lock::hold(&self.folder.dir)?;
+        let (folder, live, context) = self.folder.read_with(&LiveFlags::default())?;
+        let plan = Plan::new(&folder, &live, &context, self.allow_partial_list)?;
+        plan.report().print()?;
+        if !self.yes && !plan.changes.is_empty() {
+            confirm()?;
+        }
+        if plan.lock != folder.lock {
+            plan.lock.write(&folder.path)?;
+        }
+        let (service, may_be_stale) = (&self.folder.service(), !self.yes);
+        Apply { service, folder: &folder.path, lock: plan.lock, now: context.now, may_be_stale }
+            .all(&plan.changes)?;
+        Ok(Exit::Done)
+    }
+}
+
+fn confirm() -> Result<()> {
+    let Some(menu) = Menu::open() else {
+        bail!(Problem::new(
+            "nothing was applied, as there is no terminal to ask on",
+            "add `--yes`"
+        ));
+    };
+    if !menu.confirm("\nApply this plan?") {
+        bail!(Problem::new("nothing was applied", "answer `y` to apply a plan"));
+    }
+    Ok(())
+}

@@ -1,0 +1,67 @@
+//! What the `routines` commands share.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use crate::cli::flags::FactFlags;
+use crate::context::Context;
+use crate::routine::{Directory, Folder, Live, TriggerId};
+use crate::service::Service;
+
+#[derive(clap::Args)]
+pub(super) struct FolderFlags {
+    /// The folder of routine files
+    #[arg(default_value = Folder::USUAL, help_heading = None)]
+    pub(super) dir: PathBuf,
+
+    #[command(flatten)]
+    pub(super) facts: FactFlags,
+}
+
+#[derive(clap::Args, Default)]
+pub(super) struct LiveFlags {
+    /// What the service returned, or stdin with `-`: lists, pages or single routines. May be
+    /// repeated [default: ask Claude Code]
+    #[arg(long, value_name = "FILE")]
+    live: Vec<PathBuf>,
+}
+
+impl FolderFlags {
+    pub(super) fn read(&self) -> Result<(Folder, Context)> {
+        let context = self.facts.context(None)?;
+        Ok((Folder::read(&self.dir, &context)?, context))
+    }
+
+    /// All that a plan is made from. A fault in a file stops the run before the account is read.
+    pub(super) fn read_with(&self, flags: &LiveFlags) -> Result<(Folder, Live, Context)> {
+        Folder::require(&self.dir)?;
+        let (folder, mut context) = self.read()?;
+        folder.require_sound()?;
+        let live = flags.read(&self.service(), folder.lock.ids().cloned())?;
+        let is_short = Directory::new(&context, &folder.lock, &live).is_short_of_names(&folder);
+        if is_short && flags.live.is_empty() {
+            self.facts.ask_claude_for_account(&mut context)?;
+        }
+        Ok((folder, live, context))
+    }
+
+    pub(super) fn service(&self) -> Service {
+        Service(self.facts.account.claude())
+    }
+}
+
+impl LiveFlags {
+    pub(super) fn read(
+        &self,
+        service: &Service,
+        wanted: impl IntoIterator<Item = TriggerId>,
+    ) -> Result<Live> {
+        if self.live.is_empty() {
+            return service.read(wanted);
+        }
+        let mut live = Live::default();
+        self.live.iter().try_for_each(|path| live.add_file(path))?;
+        Ok(live)
+    }
+}

@@ -1,0 +1,50 @@
+//! `schedule-prompt routines`
+
+mod apply;
+mod check;
+mod flags;
+mod import;
+mod list;
+mod plan;
+mod run;
+
+use anyhow::Result;
+
+use crate::error::Exit;
+
+/// Keep routines as files in git: check, import, plan and apply them
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Args {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  schedule-prompt routines import
+  schedule-prompt routines plan
+  schedule-prompt routines apply";
+
+#[derive(clap::Subcommand)]
+enum Command {
+    Check(check::Args),
+    Import(import::Args),
+    Plan(plan::Args),
+    Apply(apply::Args),
+    List(list::Args),
+    Run(run::Args),
+}
+
+impl Args {
+    pub(super) fn run(self) -> Result<Exit> {
+        match self.command {
+            Command::Check(args) => args.run(),
+            Command::Import(args) => args.run(),
+            Command::Plan(args) => args.run(),
+            Command::Apply(args) => args.run(),
+            Command::List(args) => args.run(),
+            Command::Run(args) => args.run(),
+        }
+    }
+}

@@ -1,0 +1,49 @@
+//! `schedule-prompt routines plan`
+
+use anyhow::Result;
+
+use super::flags::{FolderFlags, LiveFlags};
+use crate::error::Exit;
+use crate::routine::Plan;
+use crate::system::terminal;
+
+/// Show what `apply` would change, and change nothing
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Args {
+    /// Print JSON, with each call exactly as it would be made
+    #[arg(long)]
+    json: bool,
+
+    /// Exit with 4 if there is anything to change
+    #[arg(long)]
+    check: bool,
+
+    /// Create routines even though the list is partial, and so may hide one of the same name
+    #[arg(long)]
+    allow_partial_list: bool,
+
+    #[command(flatten)]
+    live: LiveFlags,
+
+    #[command(flatten)]
+    folder: FolderFlags,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  schedule-prompt routines plan
+  schedule-prompt routines plan --live list.json --check";
+
+impl Args {
+    pub(super) fn run(self) -> Result<Exit> {
+        let (folder, live, context) = self.folder.read_with(&self.live)?;
+        let plan = Plan::new(&folder, &live, &context, self.allow_partial_list)?;
+        if self.json {
+            terminal::print_json(&plan)?
+        } else {
+            plan.report().print()?
+        }
+        Ok(if self.check && !plan.changes.is_empty() { Exit::Differs } else { Exit::Done })
+    }
+}

@@ -1,0 +1,41 @@
+//! `schedule-prompt routines run`
+
+use anyhow::Result;
+
+use super::flags::FolderFlags;
+use crate::error::Exit;
+use crate::routine::{Lock, TriggerId};
+use crate::system::terminal::{DIM, GREEN, PLAIN, Report};
+use crate::text;
+
+/// Start a run of a live routine now, even a paused one
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Args {
+    /// Its name, its file's name or its id
+    name: String,
+
+    #[command(flatten)]
+    folder: FolderFlags,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  schedule-prompt routines run \"Morning triage\"
+  schedule-prompt routines run triage.md ops/routines";
+
+impl Args {
+    pub(super) fn run(self) -> Result<Exit> {
+        let (service, lock) = (self.folder.service(), Lock::read(&self.folder.dir)?);
+        let name = self.name.trim();
+        let live = service.read(lock.ids_known_as(name).cloned().chain(TriggerId::typed(name)))?;
+        let routine = live.find(name, &lock)?;
+        let link = service.run(&routine.id)?.unwrap_or_else(|| routine.id.link());
+        let mut report = Report::default();
+        report
+            .push(GREEN.bold(), "Started")
+            .push(PLAIN, format!(" {} ", text::single_line(routine.name())));
+        report.line(DIM, text::single_line(&link)).print()?;
+        Ok(Exit::Done)
+    }
+}

@@ -1,0 +1,33 @@
+//! An input of the `RemoteTrigger` tool.
+
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::TriggerId;
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(tag = "action", rename_all = "snake_case")]
+pub(crate) enum Call {
+    List,
+    Get { trigger_id: TriggerId },
+    Create { body: Value },
+    Update { trigger_id: TriggerId, body: Value },
+    Run { trigger_id: TriggerId },
+}
+
+impl Call {
+    pub(crate) fn set_enabled(id: &TriggerId, is_enabled: bool) -> Self {
+        Self::Update { trigger_id: id.clone(), body: json!({"enabled": is_enabled}) }
+    }
+
+    /// What it does, for a spinner.
+    pub(crate) fn activity(&self) -> &'static str {
+        match self {
+            Self::List => "Listing routines",
+            Self::Get { .. } => "Reading a routine",
+            Self::Create { .. } => "Creating a routine",
+            Self::Update { .. } => "Updating a routine",
+            Self::Run { .. } => "Starting a run",
+        }
+    }
+}

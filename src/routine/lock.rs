@@ -1,0 +1,167 @@
+//! The lock file, which ties files to ids and records how far an apply got.
+
+use std::collections::{BTreeMap, HashMap};
+use std::fs::{File, TryLockError};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+use serde::{Deserialize, Serialize};
+use sha2::{Digest as _, Sha256};
+
+use super::timing::Stored;
+use super::{Trigger, TriggerId};
+use crate::error::Problem;
+use crate::system::file::{self, MIB};
+use crate::system::listing;
+use crate::{json, text};
+
+const FILE: &str = "routines.lock";
+const VERSION: u32 = 1;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a lock: an object with `version` and `routines`")]
+pub(crate) struct Lock {
+    version: u32,
+    /// By file name.
+    #[serde(default)]
+    pub(crate) routines: BTreeMap<String, Entry>,
+    /// From the name that files use to the id.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(super) environments: BTreeMap<String, String>,
+    /// By the name that files use.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(super) connectors: BTreeMap<String, KnownConnector>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "an object with an `id`")]
+pub(crate) struct Entry {
+    /// Null until a create has its answer.
+    pub(crate) id: Option<TriggerId>,
+    pub(crate) name: String,
+    /// As last seen, so that `check` can tell whether a file's schedule would be sent.
+    pub(super) schedule: Stored,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) imported: Option<Digest>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) pending: Option<Pending>,
+}
+
+/// A step that was begun, and whose result is not recorded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Pending {
+    Create,
+    /// It was created, and has not yet been found to match its file.
+    Verify,
+    Enable,
+    Update,
+    Disable,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "an object with `id`, `name` and `url`")]
+pub(super) struct KnownConnector {
+    pub(super) id: String,
+    pub(super) name: String,
+    pub(super) url: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Digest(String);
+
+impl Lock {
+    pub(crate) fn path(folder: &Path) -> PathBuf {
+        folder.join(FILE)
+    }
+
+    pub(crate) fn read(folder: &Path) -> Result<Self> {
+        let path = Self::path(folder);
+        let name = path.display().to_string();
+        let Some(source) = file::read_text_if_present(&path, 16 * MIB)? else {
+            return Ok(Self::default());
+        };
+        // First, as a later format would fail on some key with a misleading message.
+        let version = json::value_or_null(source.as_bytes())["version"].as_u64();
+        if let Some(version) = version.filter(|version| *version != u64::from(VERSION)) {
+            let message = format!("{name} has version {version}, and this program reads {VERSION}");
+            bail!(Problem::new(message, "update schedule-prompt"));
+        }
+        let lock: Self = json::parse(&source, &name)?;
+        let mut files = HashMap::new();
+        for (file, id) in
+            lock.routines.iter().filter_map(|(file, it)| Some((file, it.id.as_ref()?)))
+        {
+            if let Some(other) = files.insert(id, file) {
+                let [file, other] = [file, other].map(|file| text::cited(file));
+                let message = format!("{name}: both {other} and {file} are tied to {id}");
+                bail!(Problem::new(message, "remove one of the two entries"));
+            }
+        }
+        Ok(lock)
+    }
+
+    pub(crate) fn write(&self, folder: &Path) -> Result<()> {
+        let json = serde_json::to_string_pretty(self)?;
+        file::write(&Self::path(folder), &format!("{}\n", text::printable(&json)))
+    }
+
+    /// Keeps other runs out of the folder until the result is dropped, where the system can.
+    pub(crate) fn hold(folder: &Path) -> Result<Option<File>> {
+        let handle = File::open(folder).ok();
+        if let Some(Err(TryLockError::WouldBlock)) = handle.as_ref().map(File::try_lock) {
+            let message = format!("another run is changing {}", folder.display());
+            bail!(Problem::new(message, "wait for it to end, and try again"));
+        }
+        Ok(handle)
+    }
+
+    pub(crate) fn ids(&self) -> impl Iterator<Item = &TriggerId> {
+        self.routines.values().filter_map(|entry| entry.id.as_ref())
+    }
+
+    /// The ids of the entries with this name, or this file name with or without its extension.
+    pub(crate) fn ids_known_as(&self, typed: &str) -> impl Iterator<Item = &TriggerId> {
+        let entries = self.routines.iter().filter(move |(file, entry)| {
+            [&entry.name, *file, &listing::stem_of(file.as_ref())].iter().any(|name| *name == typed)
+        });
+        entries.filter_map(|(_, entry)| entry.id.as_ref())
+    }
+
+    pub(super) fn files_by_id(&self) -> HashMap<TriggerId, String> {
+        self.routines.iter().filter_map(|(file, it)| Some((it.id.clone()?, file.clone()))).collect()
+    }
+
+    /// Ties the file to the service's copy, and keeps what else is known of it.
+    pub(crate) fn tie(&mut self, file: &str, trigger: &Trigger) -> &mut Entry {
+        let entry = self.routines.entry(file.to_owned()).or_default();
+        entry.id = Some(trigger.id.clone());
+        entry.name = trigger.name().to_owned();
+        entry.schedule = trigger.schedule();
+        entry
+    }
+}
+
+impl Default for Lock {
+    fn default() -> Self {
+        let (routines, environments, connectors) = Default::default();
+        Self { version: VERSION, routines, environments, connectors }
+    }
+}
+
+impl Entry {
+    /// What is recorded just before a create goes out.
+    pub(crate) fn being_created(name: &str) -> Self {
+        Self { name: name.to_owned(), pending: Some(Pending::Create), ..Self::default() }
+    }
+
+    pub(crate) fn is_unverified(&self) -> bool {
+        matches!(self.pending, Some(Pending::Create | Pending::Verify))
+    }
+}
+
+impl Digest {
+    pub(super) fn of(source: &str) -> Self {
+        Self(Sha256::digest(source)[..16].iter().map(|byte| format!("{byte:02x}")).collect())
+    }
+}

@@ -1,0 +1,84 @@
+//! What the service answered, in each of the forms that the tool hands it on.
+
+use serde_json::{Deserializer, Value};
+
+use super::job;
+use crate::error::Problem;
+use crate::{json, text};
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Reply {
+    pub(crate) status: u16,
+    pub(crate) body: Value,
+}
+
+impl Reply {
+    /// The tool's own `{"status": 200, "json": "…"}`.
+    pub(crate) fn from_fields(result: &Value) -> Option<Self> {
+        let status = u16::try_from(result["status"].as_u64()?).ok()?;
+        match result.get("json")? {
+            Value::String(body) => Self::new(status, body),
+            body => Some(Self { status, body: body.clone() }),
+        }
+    }
+
+    /// What the model is shown: `HTTP 200`, the JSON, and perhaps a summary.
+    pub(crate) fn from_text(result: &str) -> Option<Self> {
+        let (status, body) = status_line(result)?;
+        Self::new(status, body)
+    }
+
+    /// A success must be whole JSON. A failure may be plain text.
+    fn new(status: u16, body: &str) -> Option<Self> {
+        let is_sane = !json::has_too_many_values(body.as_bytes());
+        let first =
+            is_sane.then(|| Deserializer::from_str(body).into_iter().next()?.ok()).flatten();
+        let body = first.or_else(|| (status >= 400).then(|| body.trim().into()))?;
+        Some(Self { status, body })
+    }
+
+    /// Whether the service is known to have done nothing.
+    pub(crate) fn is_refusal(&self) -> bool {
+        (400..500).contains(&self.status) && self.status != 408
+    }
+
+    pub(crate) fn into_body(self) -> Result<Value, Problem> {
+        if self.status < 300 && !self.body["error"].is_object() {
+            return Ok(self.body);
+        }
+        let error = &self.body["error"];
+        let words = [&error["message"], &error["reason"], &self.body].map(job::text);
+        let words: Vec<_> = words.into_iter().filter(|words| !words.is_empty()).collect();
+        let status =
+            if self.status < 300 { "an error".to_owned() } else { self.status.to_string() };
+        let said = text::without_credentials(&words.join("; "));
+        let said = text::single_line(&text::shortened(&said, 300)).into_owned();
+        let message = format!("the service answered {status}: {said}");
+        Err(Problem::new(message.trim_end_matches([':', ' ']), self.hint()))
+    }
+
+    fn hint(&self) -> &'static str {
+        let body = self.body.to_string().to_lowercase();
+        match self.status {
+            // It says 401 for this too, which looks like an expired login.
+            _ if body.contains("github_token_missing") => {
+                "connect GitHub: run `/web-setup` in Claude Code, or install https://github.com/apps/claude"
+            }
+            _ if body.contains("repo_access_denied") => {
+                "check the repository's name, and give https://github.com/apps/claude access to it"
+            }
+            401 => "sign in again with `claude auth login`, and check that GitHub is connected",
+            403 => "check that your plan and your organization allow routines",
+            404 => "check that the routine still exists, on the account that Claude Code uses",
+            429 | 500.. => "wait a little, and try again",
+            _ => "mend what the service names, and try again",
+        }
+    }
+}
+
+/// The status in a leading `HTTP 200` line, and what follows that line.
+pub(super) fn status_line(text: &str) -> Option<(u16, &str)> {
+    let rest = text.trim_start().strip_prefix("HTTP ")?;
+    let status = rest.get(..3)?.parse().ok()?;
+    Some((status, &rest[rest.find(['\n', '{', '[']).unwrap_or(3)..]))
+}

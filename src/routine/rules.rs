@@ -1,0 +1,115 @@
+//! What no create or update may do, whether a model wrote it or a plan did.
+
+use jiff::Timestamp;
+use serde_json::Value;
+
+use super::job::{self, Job};
+use crate::error::Problem;
+use crate::schedule::{Schedule, Zone};
+use crate::{json, text};
+
+const EVENTS: &str = "job_config.ccr.events";
+
+/// Everything that is wrong with this input of the `RemoteTrigger` tool.
+pub(crate) fn violations(input: &Value, now: Timestamp) -> Vec<Problem> {
+    let is_create = match job::text(&input["action"]) {
+        "create" => true,
+        "update" => false,
+        _ => return Vec::new(),
+    };
+    // Models sometimes send an object as a string of JSON.
+    let decoded = input["body"].as_str().map(|body| json::value_or_null(body.as_bytes()));
+    let body = decoded.as_ref().unwrap_or(&input["body"]);
+    let connectors = is_create.then(|| unsaid_connectors(body)).flatten();
+    let faults = [lost_prompt(body, is_create), connectors, impossible_schedule(body, now).err()];
+    faults.into_iter().flatten().chain(placeholders(body)).collect()
+}
+
+/// Whether a whole value is a sample's blank, such as `<task>`.
+pub(super) fn is_placeholder(value: &str) -> bool {
+    const SHOUTED: [&str; 4] = ["AGENT_NAME", "CRON_EXPR", "ENVIRONMENT_ID", "PROMPT_HERE"];
+    let inside = value.trim().strip_prefix('<').and_then(|rest| rest.strip_suffix('>'));
+    SHOUTED.contains(&value.trim())
+        || inside.is_some_and(|words| words.len() <= 100 && !words.contains(['<', '>', '\n']))
+}
+
+fn lost_prompt(body: &Value, is_create: bool) -> Option<Problem> {
+    if Job::new(body["job_config"].clone()).prompt().or(job::requested_prompt(body)).is_some() {
+        return None;
+    }
+    let wrong_places = ["job_config.ccr.session_context.events", "job_config.events", "events"];
+    if let Some(path) = wrong_places.iter().find(|path| !job::items(at(body, path)).is_empty()) {
+        return Some(Problem::new(
+            format!("`events` is at {path}, so the routine would be saved with no prompt"),
+            format!("move it to {EVENTS}, beside `session_context`"),
+        ));
+    }
+    let place = format!("{EVENTS}[].data.message.content");
+    let resend =
+        format!("get the routine, and send its whole `job_config` back with the prompt in {place}");
+    if is_create {
+        Some(Problem::new("the routine would have no prompt", format!("put it in {place}")))
+    } else if body.get("job_config").is_some() {
+        Some(Problem::new("`job_config` is replaced whole, and this one has no prompt", resend))
+    } else {
+        let message = "a top-level `prompt` may be dropped without an error";
+        body.get("prompt").map(|_| Problem::new(message, resend))
+    }
+}
+
+fn unsaid_connectors(body: &Value) -> Option<Problem> {
+    let is_unsaid = job::items(&body["mcp_connections"]).is_empty();
+    (is_unsaid && body["clear_mcp_connections"] != true).then(|| {
+        Problem::new(
+            "with no connectors named, the service attaches all of the account's",
+            "list those that it needs in `mcp_connections`, or send `\"clear_mcp_connections\": true`",
+        )
+    })
+}
+
+fn impossible_schedule(body: &Value, now: Timestamp) -> Result<(), Problem> {
+    let [cron, once] = ["cron_expression", "run_once_at"].map(|key| job::text(&body[key]));
+    let (key, schedule) = match (cron, once) {
+        ("", "") => return Ok(()),
+        (cron, "") => ("cron_expression", Schedule::from_service(cron)),
+        ("", once) => {
+            let at = once.parse().map_err(|_| {
+                let message =
+                    format!("`run_once_at` is {}, which is no exact time", text::cited(once));
+                Problem::new(message, "give RFC 3339 in UTC, such as 2027-03-05T08:00:00Z")
+            })?;
+            ("run_once_at", Schedule::once(at, &Zone::utc()).upcoming(now))
+        }
+        _ => {
+            let message = "a routine cannot have both `cron_expression` and `run_once_at`";
+            return Err(Problem::new(message, "send one of them"));
+        }
+    };
+    schedule.map(drop).map_err(|refusal| Problem::from(refusal).at(format!("`{key}`")))
+}
+
+fn placeholders(body: &Value) -> Vec<Problem> {
+    fn visit(value: &Value, path: &str, found: &mut Vec<Problem>) {
+        match value {
+            Value::String(text) if is_placeholder(text) => {
+                let (path, text) = (text::cited(path.trim_start_matches('.')), text::cited(text));
+                let message = format!("{path} is still the placeholder {text}");
+                found.push(Problem::new(message, "put the real value there"));
+            }
+            Value::Array(items) => {
+                items.iter().for_each(|it| visit(it, &format!("{path}[]"), found))
+            }
+            Value::Object(fields) => {
+                fields.iter().for_each(|(key, it)| visit(it, &format!("{path}.{key}"), found));
+            }
+            _ => {}
+        }
+    }
+    let mut found = Vec::new();
+    visit(body, "", &mut found);
+    found
+}
+
+fn at<'a>(value: &'a Value, path: &str) -> &'a Value {
+    path.split('.').fold(value, |parent, key| &parent[key])
+}

@@ -1,0 +1,152 @@
+//! A routine as the service returns it. The shape is undocumented, so any key may be missing.
+
+use std::fmt;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::WEB_PAGE;
+use super::job::{self, Job};
+use super::timing::Stored;
+use crate::context::{Connector, is_plain_name};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Trigger {
+    pub(crate) id: TriggerId,
+    json: Value,
+}
+
+/// Opaque, but safe in a link or a prompt.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(try_from = "String")]
+pub(crate) struct TriggerId(String);
+
+/// One item of `mcp_connections`.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Connection(pub(super) Value);
+
+impl Trigger {
+    /// Takes it bare or inside `{"trigger": …}`.
+    pub(crate) fn from_json(mut json: Value) -> Option<Self> {
+        if let Some(inner) = json.get_mut("trigger") {
+            json = inner.take();
+        }
+        let id = TriggerId::try_from(json["id"].as_str()?.to_owned()).ok()?;
+        Some(Self { id, json })
+    }
+
+    pub(crate) fn name(&self) -> &str {
+        job::text(&self.json["name"])
+    }
+
+    pub(crate) fn is_enabled(&self) -> bool {
+        self.json["enabled"] == true
+    }
+
+    /// Why the service turned it off, if it did.
+    pub(super) fn ended_reason(&self) -> Option<&str> {
+        Some(job::text(&self.json["ended_reason"]))
+            .filter(|reason| !reason.is_empty() && !self.is_enabled())
+    }
+
+    pub(super) fn has_fired(&self) -> bool {
+        self.ended_reason() == Some("run_once_fired")
+    }
+
+    pub(super) fn schedule(&self) -> Stored {
+        Stored::new(job::text(&self.json["cron_expression"]), self.instant("run_once_at"))
+    }
+
+    pub(super) fn next_run(&self) -> Option<Timestamp> {
+        self.instant("next_run_at")
+    }
+
+    pub(super) fn created_at(&self) -> Option<Timestamp> {
+        self.instant("created_at")
+    }
+
+    pub(super) fn updated_at(&self) -> Option<Timestamp> {
+        self.instant("updated_at")
+    }
+
+    /// Whether this is more than a summary, and so safe to edit and send back.
+    pub(crate) fn is_whole(&self) -> bool {
+        self.json["job_config"].is_object()
+    }
+
+    /// Whether an update that was planned against `self` would undo nothing in `newer`.
+    pub(crate) fn is_set_up_as(&self, newer: &Self) -> bool {
+        self.job() == newer.job() && self.connections() == newer.connections()
+    }
+
+    pub(super) fn job(&self) -> Job {
+        Job::new(self.json["job_config"].clone())
+    }
+
+    /// From the job, or else from one of the service's newer copies.
+    pub(super) fn prompt(&self) -> String {
+        let derived = || self.json["derived_state"]["prompt"].as_str().map(job::normalized);
+        let requested = || job::requested_prompt(&self.json);
+        self.job().prompt().or_else(derived).or_else(requested).unwrap_or_default()
+    }
+
+    pub(super) fn connections(&self) -> Vec<Connection> {
+        job::items(&self.json["mcp_connections"]).iter().cloned().map(Connection).collect()
+    }
+
+    /// The year 1 stands for none.
+    fn instant(&self, key: &str) -> Option<Timestamp> {
+        job::text(&self.json[key]).parse().ok().filter(|at| *at > Timestamp::UNIX_EPOCH)
+    }
+}
+
+impl Connection {
+    pub(super) fn new(id: &str, name: &str, url: &str) -> Self {
+        Self(json!({"connector_uuid": id, "name": name, "url": url}))
+    }
+
+    /// In one spelling. The service stores whatever it is given, so the name may have to do.
+    pub(super) fn id(&self) -> String {
+        match job::text(&self.0["connector_uuid"]) {
+            "" => format!("no-id:{}", self.name()),
+            id => Connector::canonical_id(id),
+        }
+    }
+
+    pub(super) fn name(&self) -> &str {
+        job::text(&self.0["name"])
+    }
+
+    pub(super) fn url(&self) -> &str {
+        job::text(&self.0["url"])
+    }
+}
+
+impl TriggerId {
+    /// An id as a user types it in place of a name.
+    pub(crate) fn typed(text: &str) -> Option<Self> {
+        text.starts_with("trig_").then(|| Self::try_from(text.to_owned()).ok())?
+    }
+
+    pub(crate) fn link(&self) -> String {
+        format!("{WEB_PAGE}/{self}")
+    }
+}
+
+impl TryFrom<String> for TriggerId {
+    type Error = &'static str;
+
+    fn try_from(id: String) -> Result<Self, Self::Error> {
+        match is_plain_name(&id) && id.len() <= 128 {
+            true => Ok(Self(id)),
+            false => Err("a routine's id is 1 to 128 letters, digits, `_` or `-`"),
+        }
+    }
+}
+
+impl fmt::Display for TriggerId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}

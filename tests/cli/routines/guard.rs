@@ -1,0 +1,70 @@
+use serde_json::{Value, json};
+
+use crate::support::Sandbox;
+use crate::support::facts::{NOW, usual};
+use crate::support::service::{body, job, wiki};
+
+fn guard(tool: &str, input: &Value) -> String {
+    let event = json!({"hook_event_name": "PreToolUse", "tool_name": tool, "tool_input": input});
+    Sandbox::new().command(&format!("guard --now {NOW}")).stdin(event.to_string()).run().text()
+}
+
+fn create(changes: Value) -> Value {
+    json!({"action": "create", "body": body("a", changes)})
+}
+
+fn update(body: Value) -> Value {
+    json!({"action": "update", "trigger_id": "trig_1", "body": body})
+}
+
+#[test]
+fn a_harmful_call_is_denied_with_its_fix() {
+    let events = &job("Go")["ccr"]["events"];
+    let prompt = Sandbox::new().run_with("render --format text", &usual()).text();
+    let sample = prompt.split("```json").nth(1).unwrap().split("```").next().unwrap();
+    let inputs = [
+        update(json!({"job_config": {"ccr": {"environment_id": "env_1"}}})),
+        update(json!({"job_config": null}).to_string().into()),
+        update(json!({"prompt": "New"})),
+        create(json!({"job_config": {"ccr": {"session_context": {"events": events}}}})),
+        create(json!({"job_config": job(" ")})),
+        create(json!({"clear_mcp_connections": false, "mcp_connections": []})),
+        json!({"action": "create", "body": serde_json::from_str::<Value>(sample).unwrap()}),
+        update(json!({"cron_expression": "*/30 * * * *"})),
+        update(json!({"cron_expression": "0 9 31 2 *"})),
+        update(json!({"cron_expression": "every day"})),
+        update(json!({"run_once_at": "2026-01-01T00:00:00Z"})),
+        update(json!({"run_once_at": "2027-03-05 09:00"})),
+        create(json!({"run_once_at": "2027-03-05T09:00:00Z"})),
+    ];
+    let reasons = inputs.map(|input| {
+        let output: Value =
+            serde_json::from_str(&guard("RemoteTrigger", &input)).expect("a denial");
+        assert_eq!(output["hookSpecificOutput"]["permissionDecision"], "deny");
+        output["hookSpecificOutput"]["permissionDecisionReason"].as_str().unwrap().to_owned()
+    });
+    snapshot!("denials", reasons.join("\n\n"));
+}
+
+#[test]
+fn anything_else_gets_no_answer_at_all() {
+    for input in [
+        create(json!({})),
+        create(json!({"clear_mcp_connections": false, "mcp_connections": [wiki()]})),
+        create(json!({"cron_expression": "", "job_config": job("<goal>Mention <name>.</goal>")})),
+        update(json!({"enabled": false})),
+        update(json!({"cron_expression": "", "run_once_at": "2027-03-05T09:00:00Z"})),
+        json!({"action": "list"}),
+        json!({"action": "run", "trigger_id": "trig_1"}),
+        json!("nonsense"),
+    ] {
+        assert_eq!(guard("RemoteTrigger", &input), "", "{input}");
+    }
+    assert_eq!(guard("Bash", &json!({"action": "create"})), "");
+}
+
+/// To Claude Code, exit code 2 would block every call.
+#[test]
+fn input_that_is_no_hook_event_fails_without_blocking() {
+    Sandbox::new().command("guard").stdin("[1").run().fails(1);
+}

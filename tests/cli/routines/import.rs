@@ -1,0 +1,86 @@
+use std::os::unix::fs::symlink;
+
+use serde_json::json;
+
+use super::{edit, imported};
+use crate::support::service::{Service, body, job, wiki};
+use crate::support::{Sandbox, transcript};
+
+#[test]
+fn import_writes_files_and_a_lock() {
+    let config = job("Check ${{ github.ref }}.\r\n---\nDone \u{1b}[0m");
+    let changes =
+        json!({"job_config": config, "clear_mcp_connections": false, "mcp_connections": [wiki()]});
+    let (sandbox, service) = (Sandbox::new(), Service::with([body("Morning triage", changes)]));
+    let runs = [(); 2].map(|()| sandbox.against(&service.everything(), "import").exits(0));
+    let files =
+        ["morning-triage.md", "routines.lock"].map(|it| sandbox.read(&format!("routines/{it}")));
+    snapshot!("import", transcript(runs) + "\n" + &files.join("\n"));
+}
+
+#[test]
+fn an_edited_file_is_kept_and_an_untouched_one_follows_the_service() {
+    let mut service = Service::with(["a", "b"].map(|name| body(name, json!({}))));
+    let sandbox = imported(&service);
+    edit(&sandbox, "a", "Sort", "Label");
+    sandbox.write("routines/c.md", "My notes");
+    service
+        .triggers
+        .iter_mut()
+        .for_each(|trigger| trigger["job_config"] = job("Changed on the web."));
+    service.call(&json!({"action": "create", "body": body("c", json!({}))}));
+    sandbox.against(&service.everything(), "import").exits(0).says("a.md has edits of its own");
+    assert!(sandbox.read("routines/a.md").contains("Label the issues."));
+    assert!(sandbox.read("routines/b.md").contains("Changed on the web."));
+    assert_eq!(sandbox.read("routines/c.md"), "My notes");
+    assert_eq!(sandbox.list("routines"), ["a.md", "b.md", "c-2.md", "c.md", "routines.lock"]);
+}
+
+#[test]
+fn no_name_leads_out_of_the_folder_or_hides_a_file() {
+    let names =
+        ["../../x", "/etc/x", "X", "_partial", ".hidden", "README", "", "link", "con", "会議"];
+    let service = Service::with(names.map(|name| body(name, json!({}))));
+    let sandbox = Sandbox::new();
+    sandbox.write("routines/.keep", "");
+    symlink(sandbox.path("outside.md"), sandbox.path("routines/link.md")).unwrap();
+    sandbox.against(&service.everything(), "import").exits(0);
+    assert_eq!(sandbox.list(""), ["live.json", "routines"]);
+    let files = ".keep con-routine.md etc-x.md hidden.md link-2.md link.md partial.md readme-routine.md routine.md routines.lock x-2.md x.md 会議.md";
+    assert_eq!(sandbox.list("routines").join(" "), files);
+}
+
+#[test]
+fn one_id_settles_which_of_two_routines_a_file_means() {
+    let service = Service::with(["a", "a", "b"].map(|name| body(name, json!({}))));
+    let sandbox = Sandbox::new();
+    sandbox.write_routine("a", "");
+    sandbox.against(&service.everything(), "import --only a").fails(1).says("trig_001, trig_002");
+    sandbox.against(&service.everything(), "import --only trig_002").text();
+    assert_eq!(sandbox.list("routines"), ["a.md", "routines.lock"]);
+    sandbox.write_routine("a", "enabled: false");
+    assert_eq!(sandbox.changes(&service)[0]["call"]["trigger_id"], "trig_002");
+}
+
+#[test]
+fn a_secret_in_a_connectors_url_stays_out_of_the_folder() {
+    let mut connection = wiki();
+    connection["url"] = "https://wiki.example.com/mcp?key=hunter2".into();
+    let changes = json!({"clear_mcp_connections": false, "mcp_connections": [connection]});
+    let sandbox = imported(&Service::with([body("a", changes)]));
+    for file in sandbox.list("routines") {
+        assert!(!sandbox.read(&format!("routines/{file}")).contains("hunter2"), "{file}");
+    }
+}
+
+/// What version 1 wrote must open in every later release.
+#[test]
+fn a_version_1_folder_still_opens() {
+    let with_wiki = json!({"clear_mcp_connections": false, "mcp_connections": [wiki()]});
+    let (sandbox, service) = (Sandbox::new(), Service::with([body("Morning triage", with_wiki)]));
+    sandbox.write("routines/morning-triage.md", include_str!("../../stored/v1/morning-triage.md"));
+    sandbox.write("routines/routines.lock", include_str!("../../stored/v1/routines.lock"));
+    let run =
+        sandbox.command("routines plan --check --live -").stdin(service.everything().to_string());
+    run.run().exits(0).says("1 routine up to date");
+}

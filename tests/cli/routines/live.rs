@@ -1,0 +1,55 @@
+use serde_json::{Value, json};
+
+use crate::support::facts::NOW;
+use crate::support::service::{Service, body};
+use crate::support::{Outcome, Sandbox, transcript};
+
+fn list(live: impl AsRef<[u8]>, flags: &str) -> Outcome {
+    Sandbox::new().command(&format!("routines list --live - --now {NOW} {flags}")).stdin(live).run()
+}
+
+#[test]
+fn replies_are_read_in_every_form_that_people_save_them() {
+    let service = Service::with(["a", "b"].map(|name| body(name, json!({}))));
+    let (whole, [a, b]) = (service.everything(), [0, 1].map(|index| &service.triggers[index]));
+    let pages = [json!({"data": [a], "has_more": true}), json!({"data": [b], "has_more": false})];
+    for (text, is_complete) in [
+        (format!("\u{feff}{whole:#}").replace('\n', "\r\n"), true),
+        (format!("HTTP 200\n{}\n\nHTTP 200 {}", pages[0], pages[1]), true),
+        (json!(pages).to_string(), true),
+        (json!({"status": 200, "json": whole.to_string()}).to_string(), true),
+        (format!("{}{}", pages[0], json!({"trigger": b})), false),
+        (json!([a, b, a]).to_string(), false),
+    ] {
+        let listed: Value = serde_json::from_str(&list(&text, "--json").exits(0).stdout).unwrap();
+        assert_eq!(listed["routines"].as_array().unwrap().len(), 2, "{text}");
+        assert_eq!(listed["is_complete"], is_complete, "{text}");
+    }
+}
+
+#[test]
+fn anything_else_is_never_taken_for_an_empty_account() {
+    let error = r#"{"type":"error","error":{"message":"Invalid token sk-ant-oat01-made-up"}}"#;
+    let texts = [
+        "",
+        "{}",
+        "{\"data\":[]}\n{\"data\": [",
+        error,
+        "HTTP 401\n{}",
+        r#"{"data":[{"id":"../x"}]}"#,
+    ];
+    snapshot!("bad_live", transcript(texts.map(|text| list(text, "").fails(1).hides("made-up"))));
+}
+
+#[test]
+fn the_list_is_a_table() {
+    let once = json!({"cron_expression": "", "run_once_at": "2027-03-05T08:00:00Z"});
+    let mut service = Service::with([
+        body("Triage \u{1b}[31m", json!({})),
+        body("Launch", once),
+        body("Paused", json!({"enabled": false, "cron_expression": "0 8 1 * *"})),
+        body("Cut off", json!({"enabled": false, "cron_expression": ""})),
+    ]);
+    service.triggers[3]["ended_reason"] = "auto_disabled_repo_access".into();
+    snapshot!("list", list(service.everything().to_string(), "--timezone Asia/Tokyo").text());
+}

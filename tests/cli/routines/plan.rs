@@ -1,0 +1,156 @@
+use std::fs;
+
+use serde_json::{Value, json};
+
+use super::{edit, file, imported};
+use crate::support::facts::{ENVIRONMENT_ID, NOW};
+use crate::support::service::{Service, body, job, wiki};
+use crate::support::{Sandbox, transcript};
+
+fn named(names: &[&str]) -> Service {
+    Service::with(names.iter().map(|name| body(name, json!({}))))
+}
+
+#[track_caller]
+fn only_body(changes: &[Value]) -> &Value {
+    assert_eq!(changes.len(), 1, "{changes:#?}");
+    &changes[0]["call"]["body"]
+}
+
+#[test]
+fn a_plan_updates_creates_disables_and_leaves_alone() {
+    let mut service = named(&["a", "c"]);
+    let sandbox = imported(&service);
+    service.call(&json!({"action": "create", "body": body("d", json!({}))}));
+    let changes = "schedule: every day at 18:00\ntools: [Read, Bash]\nconnectors: [team wiki]";
+    sandbox.write(
+        "routines/a.md",
+        file("a", changes, "Sort the new issues.\n{% include '_rules.md' %}"),
+    );
+    sandbox.write("routines/_rules.md", "Never push to {{ routine.repositories[0] }}.");
+    sandbox.write_routine("b", "");
+    fs::remove_file(sandbox.path("routines/c.md")).unwrap();
+    let plan = |flags| sandbox.against(&service.everything(), flags);
+    let runs = [plan("plan --check").exits(4).hides("deleted"), plan("plan --json").exits(0)];
+    assert_eq!(runs[1].stdout, plan("plan --json").text());
+    sandbox.converge(&mut service);
+    let after = sandbox.against(&service.everything(), "plan --check").exits(0);
+    snapshot!("plan", transcript(runs.into_iter().chain([after])));
+}
+
+#[test]
+fn a_job_goes_back_whole_with_all_that_we_do_not_know() {
+    let mut config = job("");
+    let ccr = &mut config["ccr"];
+    ccr["future"] = json!({"key": [1]});
+    ccr["session_context"]["model"] = "some-model".into();
+    ccr["session_context"]["sources"] = json!([
+        {"git_repository": {"url": "https://github.com/Acme/widgets.git", "branch": "dev"}},
+        {"knowledge_base": {"id": 1}},
+    ]);
+    let content = json!([{"type": "image"}, {"type": "text", "text": "Sort the issues.\r\n"}]);
+    ccr["events"] = json!([
+        {"data": {"type": "control_request"}},
+        {"data": {"uuid": "kept", "message": {"role": "user", "content": content}}},
+    ]);
+    let mut service = Service::with([body("a", json!({"job_config": config}))]);
+    let sandbox = Sandbox::new();
+    sandbox.write_routine("a", "environment: env_other");
+    config["ccr"]["environment_id"] = "env_other".into();
+    assert_eq!(only_body(&sandbox.converge(&mut service)), &json!({"job_config": config}));
+
+    edit(&sandbox, "a", "Sort", "Label");
+    config["ccr"]["events"][1]["data"]["message"]["content"][1]["text"] =
+        "Label the issues.".into();
+    assert_eq!(only_body(&sandbox.converge(&mut service)), &json!({"job_config": config}));
+}
+
+#[test]
+fn an_update_holds_only_what_changed() {
+    let mut service = Service::with([body("a", json!({"clear_mcp_connections": false}))]);
+    let sandbox = imported(&service);
+    let kept = service.triggers[0]["mcp_connections"][0].clone();
+    for (changes, expected) in [
+        ("connectors: Team-Wiki", json!({"mcp_connections": [kept]})),
+        ("", json!({"clear_mcp_connections": true})),
+        ("enabled: false", json!({"enabled": false})),
+        ("schedule: 7 9 * * MON-FRI", json!({"enabled": true})),
+        ("timezone: Asia/Tokyo", json!({"cron_expression": "CRON_TZ=Asia/Tokyo 7 9 * * 1-5"})),
+        (
+            "schedule: 2027-03-05 09:00",
+            json!({"cron_expression": "", "run_once_at": "2027-03-05T08:00:00Z"}),
+        ),
+        ("schedule: none", json!({"run_once_at": ""})),
+    ] {
+        sandbox.write_routine("a", changes);
+        assert_eq!(only_body(&sandbox.converge(&mut service)), &expected, "{changes}");
+    }
+}
+
+#[test]
+fn a_renamed_routine_is_an_update_and_a_renamed_file_is_nothing() {
+    let mut service = named(&["a"]);
+    let sandbox = imported(&service);
+    fs::rename(sandbox.path("routines/a.md"), sandbox.path("routines/z.md")).unwrap();
+    assert!(sandbox.changes(&service).is_empty());
+    fs::rename(sandbox.path("routines/z.md"), sandbox.path("routines/a.md")).unwrap();
+    edit(&sandbox, "a", "name: a", "name: Renamed");
+    assert_eq!(only_body(&sandbox.converge(&mut service)), &json!({"name": "Renamed"}));
+}
+
+#[test]
+fn a_one_off_that_has_fired_is_no_change_until_it_gets_a_new_date() {
+    let mut service = named(&["a"]);
+    let fired = json!({"cron_expression": "", "run_once_at": "2027-01-05T08:00:00Z", "enabled": false, "ended_reason": "run_once_fired"});
+    service.triggers[0].as_object_mut().unwrap().extend(fired.as_object().unwrap().clone());
+    let sandbox = Sandbox::new();
+    sandbox.write_routine("a", "schedule: 2027-01-05 09:00");
+    assert!(sandbox.changes(&service).is_empty());
+    sandbox.write_routine("a", "schedule: 2027-02-05 09:00");
+    let expected = json!({"run_once_at": "2027-02-05T08:00:00Z", "enabled": true});
+    assert_eq!(only_body(&sandbox.converge(&mut service)), &expected);
+}
+
+#[test]
+fn names_are_resolved_from_the_lock_or_the_live_routines_without_an_account() {
+    let with_wiki = json!({"clear_mcp_connections": false, "mcp_connections": [wiki()]});
+    let service = Service::with([body("a", with_wiki)]);
+    let (with_lock, without) = (imported(&service), Sandbox::new());
+    with_lock.write_routine("b", "connectors: [team-wiki]\nenvironment: Default");
+    without.write_routine("b", "connectors: [team-wiki]");
+    for (sandbox, live) in [(with_lock, named(&[])), (without, service)] {
+        let command = sandbox.command(&format!("routines plan --json --live - --now {NOW}"));
+        let plan = command.stdin(live.everything().to_string()).run().json();
+        let body = &plan["changes"].as_array().unwrap().last().unwrap()["call"]["body"];
+        assert_eq!(body["mcp_connections"], json!([wiki()]));
+        assert_eq!(body["job_config"]["ccr"]["environment_id"], ENVIRONMENT_ID);
+    }
+}
+
+#[test]
+fn whatever_could_make_a_duplicate_or_never_settle_is_refused() {
+    let (sandbox, twins) = (Sandbox::new(), named(&["digest", "digest"]));
+    let partial = json!({"data": [], "has_more": true});
+    sandbox.write_routine("digest", "");
+    let mut runs =
+        vec![sandbox.against(&twins.everything(), "plan"), sandbox.against(&partial, "plan")];
+    sandbox.against(&partial, "plan --allow-partial-list").exits(0).says("1 to create");
+
+    let lock = |entry| json!({"version": 1, "routines": {"digest.md": entry}}).to_string();
+    sandbox.write("routines/routines.lock", lock(json!({"id": "trig_002"})));
+    assert!(sandbox.changes(&twins).is_empty());
+    runs.push(sandbox.against(&partial, "plan --allow-partial-list"));
+
+    sandbox.write_routine("digest", "schedule: 0 * * * *");
+    runs.push(sandbox.against(&twins.everything(), "plan"));
+    sandbox.write_routine("digest", "");
+    let summary = json!({"id": "trig_002", "name": "digest"});
+    runs.push(sandbox.against(&summary, "plan"));
+
+    sandbox.write("routines/routines.lock", lock(json!({"name": "digest", "pending": "create"})));
+    runs.push(sandbox.against(&partial, "plan --allow-partial-list"));
+    runs.push(sandbox.against(&twins.everything(), "plan"));
+    sandbox.write("routines/routines.lock", r#"{"version": 2, "more": 1}"#);
+    runs.push(sandbox.against(&partial, "plan"));
+    snapshot!("refusals", transcript(runs.into_iter().map(|run| run.fails(1))));
+}

@@ -1,0 +1,100 @@
+//! The stand-in service as an MCP tool, in place of the one that needs a subscription.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt as _;
+use std::sync::{Arc, Mutex, MutexGuard};
+
+use httpmock::{HttpMockRequest, HttpMockResponse, MockServer};
+use serde_json::{Value, json};
+
+use super::Sandbox;
+use super::service::Service;
+
+pub(crate) struct TriggerTool {
+    server: MockServer,
+    state: Arc<Mutex<State>>,
+}
+
+struct State {
+    service: Service,
+    after_call: Box<dyn FnMut(&Value) + Send>,
+}
+
+impl TriggerTool {
+    pub(crate) const NAME: &str = "mcp__stand_in__trigger";
+
+    pub(crate) fn serving(service: Service) -> Self {
+        let state = Arc::new(Mutex::new(State { service, after_call: Box::new(|_| {}) }));
+        let (server, shared) = (MockServer::start(), Arc::clone(&state));
+        server.mock(|_, then| {
+            then.respond_with(move |request| shared.lock().unwrap().respond(request));
+        });
+        Self { server, state }
+    }
+
+    /// Runs once the service has acted, before Claude Code hears of it.
+    pub(crate) fn after_call(&self, action: impl FnMut(&Value) + Send + 'static) {
+        self.state().after_call = Box::new(action);
+    }
+
+    pub(crate) fn service<T>(&self, look: impl FnOnce(&mut Service) -> T) -> T {
+        look(&mut self.state().service)
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap()
+    }
+}
+
+impl Sandbox {
+    /// Has the product start Claude Code through a script that adds the tool.
+    pub(crate) fn with_trigger_tool(self, tool: &TriggerTool) -> Self {
+        let server = json!({"type": "http", "url": tool.server.url("/mcp")});
+        self.write("~/stand-in.json", json!({"mcpServers": {"stand_in": server}}).to_string());
+        self.write(
+            "~/claude",
+            "#!/bin/sh\nexec claude --mcp-config \"$HOME/stand-in.json\" \"$@\"\n",
+        );
+        let script = self.path("~/claude");
+        fs::set_permissions(&script, fs::Permissions::from_mode(0o755)).unwrap();
+        self.with_env("SCHEDULE_PROMPT_CLAUDE", script)
+            .with_env("SCHEDULE_PROMPT_TRIGGER_TOOL", TriggerTool::NAME)
+    }
+}
+
+impl State {
+    fn respond(&mut self, http: &HttpMockRequest) -> HttpMockResponse {
+        let request: Value = serde_json::from_slice(http.body_ref()).unwrap_or_default();
+        if request["id"].is_null() {
+            return HttpMockResponse::builder()
+                .status(if request.is_null() { 405 } else { 202 })
+                .build();
+        }
+        let mut reply = json!({"jsonrpc": "2.0", "id": request["id"]});
+        match self.result(request["method"].as_str().unwrap(), &request["params"]) {
+            Some(result) => reply["result"] = result,
+            None => reply["error"] = json!({"code": -32601, "message": "no such method"}),
+        }
+        let response = HttpMockResponse::builder().status(200);
+        response.header("content-type", "application/json").body(reply.to_string()).build()
+    }
+
+    fn result(&mut self, method: &str, params: &Value) -> Option<Value> {
+        Some(match method {
+            "initialize" => json!({
+                "protocolVersion": params["protocolVersion"],
+                "capabilities": {"tools": {}},
+                "serverInfo": {"name": "stand-in", "version": "1"},
+            }),
+            "tools/list" => {
+                json!({"tools": [{"name": "trigger", "inputSchema": {"type": "object"}}]})
+            }
+            "tools/call" => {
+                let (status, body) = self.service.call(&params["arguments"]);
+                (self.after_call)(&params["arguments"]);
+                json!({"content": [{"type": "text", "text": format!("HTTP {status}\n{body}")}]})
+            }
+            _ => return None,
+        })
+    }
+}
