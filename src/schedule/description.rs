@@ -38,21 +38,27 @@ impl Cron {
         let every =
             |step| if step == 1 { "Every hour".to_owned() } else { format!("Every {step} hours") };
         let hours: Vec<_> = self.hours.iter().collect();
+        // On chosen days, a range past midnight would seem to reach into the next one.
+        let unbroken = self.hours.ends_of_arc(Set::HOURS).filter(|_| self.calendar.is_daily());
+        if let Some((first, last)) = unbroken {
+            return format!("Every hour from {} to {}", time(first), time(last));
+        }
         match (self.hours.step(), &*hours) {
             _ if self.is_hourly() => format!("Every hour at :{:02}", self.minute),
             (Some(step), &[first, _, _, _, .., last]) => {
                 format!("{} from {} to {}", every(step), time(first), time(last))
             }
             _ => {
-                let spans =
-                    self.hours.spans().into_iter().map(|(first, last)| match last - first {
-                        0 => time(first),
-                        _ => format!("hourly from {} to {}", time(first), time(last)),
-                    });
-                let times = listed(spans.collect());
-                times
-                    .strip_prefix("hourly")
-                    .map_or(format!("At {times}"), |rest| format!("Every hour{rest}"))
+                let spans = self.hours.spans();
+                let (alone, ranges): (Vec<_>, Vec<_>) = spans.iter().partition(|(a, b)| a == b);
+                let alone = listed(alone.iter().map(|(hour, _)| time(*hour)).collect());
+                let range =
+                    |&(first, last): &(i8, i8)| format!("from {} to {}", time(first), time(last));
+                match (&*alone, &*listed(ranges.iter().map(range).collect())) {
+                    (alone, "") => format!("At {alone}"),
+                    ("", ranges) => format!("Every hour {ranges}"),
+                    (alone, ranges) => format!("At {alone}, and hourly {ranges}"),
+                }
             }
         }
     }
@@ -96,19 +102,29 @@ pub(super) fn moment(local: &ZonedDateTime) -> String {
 }
 
 fn weekly(weekdays: Set) -> String {
-    let name = |day: i8| WEEKDAYS[day as usize % 7].to_owned();
-    let mut arcs = (0..7).map(|first| (first, (first + weekdays.len() as i8 - 1) % 7));
-    match arcs.find(|(first, last)| Set::WEEK.arc(*first, *last) == weekdays) {
-        Some((first, last)) if weekdays.len() >= 3 => format!("{} to {}", name(first), name(last)),
-        _ => {
-            let from_monday = (1..=7).filter(|day| weekdays.contains(day % 7));
-            format!("every {}", listed(from_monday.map(name).collect()))
+    match weekdays.ends_of_arc(Set::WEEK) {
+        Some((first, last)) => {
+            format!("{} to {}", WEEKDAYS[first as usize], WEEKDAYS[last as usize])
         }
+        None => every_one_of(weekdays),
     }
 }
 
+/// "every Monday and Friday", "every weekday"
+pub(super) fn every_one_of(weekdays: Set) -> String {
+    if weekdays == Set::WORKING_WEEK {
+        return "every weekday".to_owned();
+    }
+    let from_monday = (1..=7).map(|day| day % 7).filter(|day| weekdays.contains(*day));
+    format!("every {}", listed(from_monday.map(|day| WEEKDAYS[day as usize].to_owned()).collect()))
+}
+
 pub(super) fn month_names(months: Set) -> String {
-    spans(months, |month| MONTHS[month as usize - 1].to_owned())
+    let name = |month: i8| MONTHS[month as usize - 1].to_owned();
+    match months.ends_of_arc(Set::MONTHS) {
+        Some((first, last)) => format!("{} to {}", name(first), name(last)),
+        None => spans(months, name),
+    }
 }
 
 pub(super) fn ordinals(days: Set) -> String {

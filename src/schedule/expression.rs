@@ -1,11 +1,9 @@
-//! Reading five-field cron. croner expands the fields; where dialects disagree, this refuses.
-
-use croner::parser::CronParser;
-use croner::{CronComponent, CronPattern};
+//! Reading five-field cron. Where dialects disagree, this refuses.
 
 use super::Zone;
 use super::calendar::Calendar;
 use super::cron::Cron;
+use super::field::{DAY, HOUR, MINUTE, MONTH, WEEKDAY};
 use super::refusal::Refusal;
 use super::set::Set;
 use super::warning::{Warning, WarningCode};
@@ -16,20 +14,31 @@ pub(super) fn split_zone(typed: &str) -> Result<(Option<Zone>, &str), Refusal> {
     let (first, rest) = typed.split_once(char::is_whitespace).unwrap_or((typed, ""));
     match first.split_once('=') {
         Some((key, name)) if ["CRON_TZ", "TZ"].contains(&&*key.to_ascii_uppercase()) => {
-            Ok((Some(name.parse()?), rest.trim_start()))
+            Ok((Some(unquoted(name).parse()?), rest.trim_start()))
         }
         _ => Ok((None, typed)),
     }
 }
 
+/// Without the quotes that come along when text is pasted from a file or a chat.
+pub(super) fn unquoted(typed: &str) -> &str {
+    let pairs = [('"', '"'), ('\'', '\''), ('`', '`'), ('“', '”'), ('‘', '’')];
+    let inside = |(open, close)| typed.strip_prefix::<char>(open)?.strip_suffix::<char>(close);
+    pairs.into_iter().find_map(inside).map_or(typed, str::trim)
+}
+
 /// Whether this is an attempt at cron, however broken, rather than English.
 pub(super) fn is_meant(typed: &str) -> bool {
     let is_numeric = |field: &str| {
-        !field.contains(|c: char| c.is_alphabetic() || c == ':') && !field.ends_with(',')
+        !field.contains(|c: char| c.is_alphabetic() || c == ':')
+            && !field.ends_with(',')
+            && field != "-"
     };
     let fields: Vec<_> = typed.split_whitespace().collect();
     match *fields {
         [only] if only.starts_with('@') => true,
+        ["@every", ..] => true,
+        _ if fields.iter().filter(|field| **field == "*").count() > 1 => true,
         [a, b, c, ..] if [a, b, c].into_iter().all(is_numeric) => true,
         [first, ..] => {
             typed.contains('*') && (is_numeric(first) || fields.len() == 5 && first.len() == 1)
@@ -47,7 +56,7 @@ pub(super) fn parse(typed: &str) -> Result<(Cron, Vec<Warning>), Refusal> {
                 cited(typed),
                 text::counted(fields.len(), "field")
             ),
-            "write minute, hour, day of month, month and weekday, with no seconds or year, as in `7 9 * * 1-5`",
+            field_count_hint(&fields),
         ));
     };
     let (minutes, hours) = (MINUTE.values(minute)?, HOUR.values(hour)?);
@@ -57,15 +66,41 @@ pub(super) fn parse(typed: &str) -> Result<(Cron, Vec<Warning>), Refusal> {
         weekdays: WEEKDAY.values(weekday)?,
     };
     refuse_disputed(day, weekday, calendar)?;
+    let mut notes = Vec::new();
     let is_open = |field| matches!(field, "*" | "?");
     if !is_open(day) && !is_open(weekday) && !calendar.is_day_or_weekday() {
         // Either field may match, and one of them always does.
-        calendar = Calendar { months: calendar.months, ..Calendar::DAILY };
+        let every_day = Calendar { months: calendar.months, ..Calendar::DAILY };
+        if !calendar.has_same_dates(every_day) {
+            let full = if calendar.days == Set::DAYS { day } else { weekday };
+            let message = format!(
+                "cron runs when the day of the month OR the weekday matches, and {} matches every day; write `*` there to let the other decide",
+                cited(full)
+            );
+            notes.push(Warning::new(WarningCode::DayOrWeekday, message));
+        }
+        calendar = every_day;
     }
     let cron =
         Cron { minute: only_minute(minutes, hours)?, hours, calendar: calendar.unless_empty()? };
     let steps = [MINUTE, HOUR, DAY, MONTH, WEEKDAY].into_iter().zip(fields);
-    Ok((cron, steps.filter_map(|(field, typed)| field.uneven_step(typed)).collect()))
+    notes.extend(steps.filter_map(|(field, typed)| field.uneven_step(typed)));
+    Ok((cron, notes))
+}
+
+fn field_count_hint(fields: &[&str]) -> String {
+    let zone = |field: &str| Zone::named(field.rsplit('=').next()?);
+    let is_split = |field: &&str| field.ends_with([',', '-', '=']) || field.starts_with([',', '-']);
+    let extra = fields.get(5).copied().unwrap_or_default();
+    if let Some(zone) = zone(extra) {
+        format!("put the zone first, as `CRON_TZ={zone}`")
+    } else if fields.len() > 5 && fields[..5].iter().any(is_split) {
+        "leave out the spaces within a field, as in `9,17` or `CRON_TZ=UTC`".to_owned()
+    } else if extra.starts_with(['#', '/', '.', '~']) || fields.len() > 7 {
+        "give the five fields alone, without a command or comment".to_owned()
+    } else {
+        "write minute, hour, day of month, month and weekday, with no seconds or year, as in `7 9 * * 1-5`".to_owned()
+    }
 }
 
 /// Whether the text keeps to what the service is known to read.
@@ -139,132 +174,4 @@ fn refuse_disputed(day: &str, weekday: &str, calendar: Calendar) -> Result<(), R
         }
     }
     Ok(())
-}
-
-struct Field {
-    position: usize,
-    name: &'static str,
-    allowed: &'static str,
-    all: Set,
-    /// The period after which a step starts again.
-    cycle: &'static str,
-    component: fn(&CronPattern) -> &CronComponent,
-}
-
-const MINUTE: Field = Field {
-    position: 0,
-    name: "minute",
-    allowed: "0 to 59",
-    all: Set::range(0, 59),
-    cycle: "hour",
-    component: |pattern| &pattern.minutes,
-};
-const HOUR: Field = Field {
-    position: 1,
-    name: "hour",
-    allowed: "0 to 23",
-    all: Set::HOURS,
-    cycle: "day",
-    component: |pattern| &pattern.hours,
-};
-const DAY: Field = Field {
-    position: 2,
-    name: "day of the month",
-    allowed: "1 to 31",
-    all: Set::DAYS,
-    cycle: "month",
-    component: |pattern| &pattern.days,
-};
-const MONTH: Field = Field {
-    position: 3,
-    name: "month",
-    allowed: "1 to 12 or JAN to DEC",
-    all: Set::MONTHS,
-    cycle: "year",
-    component: |pattern| &pattern.months,
-};
-const WEEKDAY: Field = Field {
-    position: 4,
-    name: "weekday",
-    allowed: "0 to 7 or SUN to SAT",
-    all: Set::WEEK,
-    cycle: "week",
-    component: |pattern| &pattern.days_of_week,
-};
-
-impl Field {
-    fn values(&self, typed: &str) -> Result<Set, Refusal> {
-        match self.expanded(typed) {
-            Some(component) if component.has_modifiers() => Err(Refusal::invalid(
-                format!(
-                    "{} is not standard cron, and the service is not known to read it",
-                    cited(typed)
-                ),
-                "use fixed days, such as `28` or `1-7`, and have the prompt stop unless today is the right one",
-            )),
-            Some(component) => {
-                Ok(component.values().into_iter().map(|value| value as i8).collect())
-            }
-            None => Err(self.refusal(typed)),
-        }
-    }
-
-    /// One field at a time, so that an error can name it.
-    fn expanded(&self, typed: &str) -> Option<CronComponent> {
-        // croner reads `+` as "and" and `/2` as `*/2`, and folds letters such as `ſ` into ASCII.
-        let lacks_start = typed.split(',').any(|item| item.starts_with('/'));
-        if typed.contains('+') || !typed.is_ascii() || lacks_start {
-            return None;
-        }
-        let mut fields = ["*"; 5];
-        fields[self.position] = typed;
-        let cron =
-            CronParser::builder().sloppy_ranges(true).build().parse(&fields.join(" ")).ok()?;
-        Some((self.component)(&cron.pattern).clone())
-    }
-
-    fn refusal(&self, typed: &str) -> Refusal {
-        let item = typed
-            .split(',')
-            .find(|item| !item.is_empty() && self.expanded(item).is_none())
-            .unwrap_or(typed);
-        let value = |end| {
-            self.expanded(end)
-                .filter(|_| !end.contains('/'))?
-                .values()
-                .first()
-                .map(|value| *value as i8)
-        };
-        match item.split_once('-').and_then(|(first, last)| value(first).zip(value(last))) {
-            Some((first, last)) if first > last => Refusal::invalid(
-                format!("the range {} runs backwards, which not every cron reads", cited(item)),
-                format!(
-                    "to go round the end of the {}, write `{}`",
-                    self.cycle,
-                    self.all.arc(first, last)
-                ),
-            ),
-            _ => Refusal::invalid(
-                format!("{} is not a valid {}", cited(item), self.name),
-                format!(
-                    "use {}, `*`, a list (`1,3`), a range (`1-5`) or a step (`*/2`)",
-                    self.allowed
-                ),
-            ),
-        }
-    }
-
-    fn uneven_step(&self, typed: &str) -> Option<Warning> {
-        let (range, step) = typed.split_once('/')?;
-        let step: usize = step.parse().ok()?;
-        let is_endless = !range.contains('-') || self.values(range) == Ok(self.all);
-        // Months differ in length, so no step divides them all.
-        let divides = step == 1 || self.all != Set::DAYS && self.all.len().is_multiple_of(step);
-        (is_endless && !divides).then(|| {
-            let Self { cycle, name, .. } = self;
-            let values = self.values(typed).unwrap_or_default();
-            let message = format!("{} does not divide the {cycle}: it starts again each {cycle}, so the {name} is always one of {values}", cited(typed));
-            Warning::new(WarningCode::UnevenStep, message)
-        })
-    }
 }

@@ -4,6 +4,7 @@ mod calendar;
 mod cron;
 mod description;
 mod expression;
+mod field;
 mod instant;
 mod phrase;
 mod preview;

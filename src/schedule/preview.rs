@@ -47,6 +47,7 @@ impl Preview {
         let drift = cron
             .filter(|_| schedule.zone.is_utc())
             .and_then(|cron| warning::drift(cron, zone, now));
+        let expiry = cron.and_then(|cron| warning::fallback_expires(cron, &schedule.zone, now));
         let run = |utc| Run { utc, local: zone.local(utc).strftime("%FT%T%:z").to_string() };
         let runs = schedule.next_runs(now, count.min(Self::MOST_RUNS).into());
         let is_foreign = schedule.zone.is_utc() && !zone.is_utc();
@@ -72,7 +73,7 @@ impl Preview {
             run_once_at: schedule.run_once_at(),
             offset_changes_on: zone.next_offset_change(now),
             next: runs.into_iter().map(run).collect(),
-            warnings: drift.into_iter().chain(schedule.warnings(now)).collect(),
+            warnings: drift.into_iter().chain(expiry).chain(schedule.warnings(now)).collect(),
         }
     }
 

@@ -13,7 +13,8 @@ impl Set {
     pub(super) const MONTHS: Self = Self::range(1, 12);
     /// Sunday is 0.
     pub(super) const WEEK: Self = Self::range(0, 6);
-    pub(super) const WEEKEND: Self = Self::WEEK.without(Self::range(1, 5));
+    pub(super) const WORKING_WEEK: Self = Self::range(1, 5);
+    pub(super) const WEEKEND: Self = Self::WEEK.without(Self::WORKING_WEEK);
 
     pub(super) const fn of(value: i8) -> Self {
         Self(1 << value)
@@ -27,6 +28,13 @@ impl Set {
     pub(super) fn arc(self, first: i8, last: i8) -> Self {
         let (from, up_to) = (Self::range(first, 63), Self::range(0, last));
         self.shared(if first <= last { from.shared(up_to) } else { from.with(up_to) })
+    }
+
+    /// The ends, if this is an [arc](Self::arc) of three or more members, short of all of `cycle`.
+    pub(super) fn ends_of_arc(self, cycle: Self) -> Option<(i8, i8)> {
+        let ends = self.iter().flat_map(|first| self.iter().map(move |last| (first, last)));
+        ends.filter(|_| self.len() >= 3 && self != cycle)
+            .find(|(first, last)| cycle.arc(*first, *last) == self)
     }
 
     pub(super) const fn with(self, other: Self) -> Self {

@@ -120,7 +120,8 @@ impl Schedule {
 
     pub(crate) fn warnings(&self, now: Timestamp) -> Vec<Warning> {
         let of_cron = self.cron().map(|cron| warning::of_cron(cron, &self.zone, now));
-        [self.notes.clone(), of_cron.unwrap_or_default()].concat()
+        let of_zone = warning::fixed_abbreviation(&self.zone);
+        self.notes.iter().cloned().chain(of_zone).chain(of_cron.into_iter().flatten()).collect()
     }
 
     pub(super) fn cron(&self) -> Option<Cron> {
@@ -180,7 +181,8 @@ fn split(typed: &str) -> Result<(Option<Zone>, &str), Refusal> {
     if typed.len() > LONGEST {
         return Err(Refusal::invalid(format!("the schedule is longer than {LONGEST} bytes"), HINT));
     }
-    match expression::split_zone(typed.trim_start_matches('\u{feff}').trim())? {
+    match expression::split_zone(expression::unquoted(typed.trim_start_matches('\u{feff}').trim()))?
+    {
         (_, "") => Err(Refusal::invalid("the schedule is empty", HINT)),
         parts => Ok(parts),
     }

@@ -23,9 +23,11 @@ pub(crate) struct Warning {
 pub(crate) enum WarningCode {
     DayOrWeekday,
     Drift,
+    FallbackExpires,
     Midnight,
     NotPortable,
     OnTheHour,
+    OtherDate,
     ReadAsMorning,
     RepeatedTime,
     ShortMonth,
@@ -130,6 +132,30 @@ pub(super) fn of_wall_time(time: DateTime, zone: &Zone) -> Option<Warning> {
             "a clock change {verb} {time}; that run is counted {shown}, and another time of day is safer"
         ),
     ))
+}
+
+/// As names of the database, these stay on winter time all year, which few people mean.
+pub(super) fn fixed_abbreviation(zone: &Zone) -> Option<Warning> {
+    let place = match zone.name() {
+        "EST" => "America/New_York",
+        "MST" => "America/Denver",
+        _ => return None,
+    };
+    let message = format!("the zone `{zone}` has no summer time; `{place}` does");
+    Some(Warning::new(WarningCode::ZoneAbbreviation, message))
+}
+
+/// Warns if the clocks change so soon that the UTC fallback is wrong from the first run.
+pub(super) fn fallback_expires(cron: Cron, zone: &Zone, now: Timestamp) -> Option<Warning> {
+    let in_utc = |at| cron.shifted(-zone.rules().to_offset(at).seconds());
+    let (today, then) = (in_utc(now).ok()?, in_utc(cron.runs(zone, now).next()?));
+    (then != Ok(today)).then(|| {
+        let instead = then.map_or("none".to_owned(), |cron| format!("`{cron}`"));
+        let message = format!(
+            "the clocks change before the first run, so the UTC fallback is already wrong by then; at that run's offset it is {instead}"
+        );
+        Warning::new(WarningCode::FallbackExpires, message)
+    })
 }
 
 /// Warns if a schedule in UTC will move on the clock of `zone`.

@@ -9,6 +9,7 @@ use jiff::tz::{TimeZone, TimeZoneDatabase};
 use jiff::{Timestamp, ZonedDateTime};
 use serde::{Serialize, Serializer};
 
+use super::phrase::zone_called;
 use crate::error::Problem;
 use crate::text;
 
@@ -113,7 +114,8 @@ impl FromStr for Zone {
     fn from_str(typed: &str) -> Result<Self, Problem> {
         let typed = typed.trim();
         Self::named(typed).ok_or_else(|| {
-            let hint = match nearest_name(typed) {
+            let meant = zone_called(typed).map(|zone| zone.name).or_else(|| nearest_name(typed));
+            let hint = match meant {
                 Some(name) => format!("did you mean `{name}`?"),
                 None => "use an IANA name, such as `Europe/Berlin` or `UTC`".to_owned(),
             };
@@ -171,6 +173,13 @@ mod tests {
         let now = "2026-12-25T12:00:00Z".parse().unwrap();
         assert_eq!(zone.local(now).offset(), jiff::tz::offset(-7));
         assert_eq!(zone.next_offset_change(now), None);
+    }
+
+    #[test]
+    fn a_nickname_suggests_the_zone() {
+        for (typed, meant) in [("PST", "America/Los_Angeles"), ("UTC+2", "Etc/GMT-2")] {
+            assert_eq!(typed.parse::<Zone>().unwrap_err().hint, format!("did you mean `{meant}`?"));
+        }
     }
 
     #[test]

@@ -51,8 +51,8 @@ pub(super) enum Clause {
     Coming,
     /// The "next" of "next Friday".
     Following,
-    /// "next week"
-    Next(Unit),
+    /// "this month", "next week"
+    PeriodsAhead(i8, Unit),
 }
 
 pub(super) struct Said {

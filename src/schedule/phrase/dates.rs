@@ -4,26 +4,25 @@ use jiff::civil::Date;
 
 use super::clause::Clause;
 use super::words::{Reading, Stop, Words};
-use super::{limits, time, token};
+use super::{limits, numeral, time, token};
 use crate::schedule::Refusal;
 use crate::schedule::calendar::Calendar;
-use crate::schedule::description::{MONTHS, WEEKDAYS};
+use crate::schedule::description::{MONTHS, WEEKDAYS, every_one_of};
 use crate::schedule::set::Set;
 use crate::text::cited;
 
 const FILLER: &str = "on|in|every|the";
-const WORKING_WEEK: Set = Set::WEEK.without(Set::WEEKEND);
 
-/// A name, or three or more of its first letters.
-fn abbreviated(names: &[&str], word: &str) -> Option<i8> {
+/// A name, or at least the `shortest` run of its first letters.
+fn abbreviated(names: &[&str], word: &str, shortest: usize) -> Option<i8> {
     let is_meant =
         |name: &&str| name.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word));
-    names.iter().position(is_meant).filter(|_| word.len() >= 3).map(|index| index as i8)
+    names.iter().position(is_meant).filter(|_| word.len() >= shortest).map(|index| index as i8)
 }
 
 pub(super) fn weekday(word: &str) -> Option<i8> {
-    abbreviated(&WEEKDAYS, word)
-        .or_else(|| abbreviated(&WEEKDAYS, word.strip_suffix("'s").or(word.strip_suffix('s'))?))
+    let singular = || ["'s", "’s", "s"].into_iter().find_map(|ending| word.strip_suffix(ending));
+    abbreviated(&WEEKDAYS, word, 2).or_else(|| abbreviated(&WEEKDAYS, singular()?, 3))
 }
 
 pub(super) fn is_plural_weekday(word: &str) -> bool {
@@ -31,33 +30,67 @@ pub(super) fn is_plural_weekday(word: &str) -> bool {
 }
 
 pub(super) fn month(word: &str) -> Option<i8> {
-    abbreviated(&MONTHS, word).map(|index| index + 1)
+    abbreviated(&MONTHS, word, 3).map(|index| index + 1)
 }
 
 /// "on Mondays and Fridays", "mon-fri", "every weekend"
 pub(super) fn weekdays(words: &mut Words) -> Reading<Vec<Clause>> {
     words.skip("only");
     words.skip("on|at|during|over");
-    words.skip("every|the|all");
+    let is_every = words.skip("every|all");
+    words.skip("the");
     let set = weekday_set(words)?;
+    if is_every {
+        words.skip("of the month|of every month|of the year");
+    }
     words.skip("only");
     Ok(vec![Clause::Weekdays(set)])
 }
 
 pub(super) fn weekday_set(words: &mut Words) -> Reading<Set> {
-    let item = |words: &mut Words| {
-        words.one_of(&[
-            ("weekday|weekdays|week day|week days|business day|business days|working day|working days|work day|work days|m - f", WORKING_WEEK),
-            ("weekend days|weekend day|weekend|weekends", Set::WEEKEND),
-            ("mwf", [1, 3, 5].into_iter().collect()),
-        ]).or_else(|_| arc(words, Set::WEEK, weekday))
-    };
-    let mut sets = words.list(FILLER, item)?;
+    let start = words.position();
+    let mut items = words.list(FILLER, weekday_item)?;
     // "Sat Sun", with nothing between.
-    while let Some(more) = words.attempt(|words| words.list(FILLER, item))? {
-        sets.extend(more);
+    while let Some(more) = words.attempt(|words| words.list(FILLER, weekday_item))? {
+        items.extend(more);
     }
-    Ok(union(sets))
+    let (mut groups, mut named) = (Set::EMPTY, Set::EMPTY);
+    for item in items {
+        match item {
+            WeekdayItem::Group(set) => groups = groups.with(set),
+            WeekdayItem::Named(set) => named = named.with(set),
+        }
+    }
+    // In "weekdays (Sun-Thu)" the names say what the group means, and don't add to it.
+    if named != groups && !named.shared(groups).is_empty() {
+        let message = format!("{} gives the days in two ways", cited(words.since(start)));
+        let hint = format!("name only the days to run on, as in `{}`", every_one_of(named));
+        return Err(Refusal::invalid(message, hint).into());
+    }
+    Ok(groups.with(named))
+}
+
+enum WeekdayItem {
+    /// "weekdays", "weekends"
+    Group(Set),
+    Named(Set),
+}
+
+fn weekday_item(words: &mut Words) -> Reading<WeekdayItem> {
+    let groups = [
+        ("weekday|weekdays|week day|week days|business day|business days", Set::WORKING_WEEK),
+        ("working day|working days|work day|work days", Set::WORKING_WEEK),
+        ("weekend days|weekend day|weekend|weekends", Set::WEEKEND),
+    ];
+    let initials = [
+        ("m - f", Set::WORKING_WEEK),
+        ("mwf|m / w / f", Set::from_iter([1, 3, 5])),
+        ("tth|t / th", Set::from_iter([2, 4])),
+    ];
+    if let Ok(group) = words.one_of(&groups) {
+        return Ok(WeekdayItem::Group(group));
+    }
+    words.one_of(&initials).or_else(|_| arc(words, Set::WEEK, weekday)).map(WeekdayItem::Named)
 }
 
 fn arc(words: &mut Words, all: Set, name: fn(&str) -> Option<i8>) -> Reading<Set> {
@@ -99,12 +132,17 @@ pub(super) fn dates(words: &mut Words) -> Reading<Vec<Clause>> {
     Ok(days.map(Clause::Days).into_iter().chain(months.map(Clause::Months)).collect())
 }
 
+/// With the year first, the month comes next in every country.
 fn iso_date(words: &mut Words) -> Reading<Date> {
-    let typed = words.word(|word| {
-        (word.starts_with(|c: char| c.is_ascii_digit()) && word.split('-').count() == 3)
-            .then(|| word.trim_end_matches('t').to_owned())
+    let (year, month, day) = words.word(|word| {
+        match *word.trim_end_matches('t').split(['-', '/', '.']).collect::<Vec<_>>() {
+            [year, month, day] if year.len() == 4 => {
+                Some((year.parse().ok()?, month.parse().ok()?, day.parse().ok()?))
+            }
+            _ => None,
+        }
     })?;
-    typed.parse().map_err(|_| limits::no_such_date(&typed).into())
+    Ok(limits::existing_date(year, month, day)?)
 }
 
 /// Cron runs on every day it lists in every month it lists, so the groups must add up to that.
@@ -163,7 +201,7 @@ fn day_set(words: &mut Words, is_beside_month: bool) -> Reading<Set> {
     let ranges = words.list("on", |words| words.range(|words| day(words, takes_numbers)))?;
     let ends_in_number = token::split(words.since(start))
         .last()
-        .is_some_and(|last| token::number(&last.text).is_some());
+        .is_some_and(|last| numeral::number(&last.text).is_some());
     // "The 3rd day" is a date, and "3 days" is not.
     if !ends_in_number {
         words.skip("day|days");
@@ -182,14 +220,9 @@ fn day_set(words: &mut Words, is_beside_month: bool) -> Reading<Set> {
 
 fn day(words: &mut Words, takes_numbers: bool) -> Reading<u32> {
     words.skip("the");
-    if let Ok(tens) = words.one_of(&[("twenty -|twenty", 20), ("thirty -|thirty", 30)]) {
-        return words
-            .word(|word| token::ordinal(word).filter(|units| *units < 10))
-            .map(|units| tens + units);
-    }
-    words.one_of(&[("thirtieth", 30)]).or_else(|_| words.word(token::ordinal)).or_else(|_| {
+    words.word(numeral::ordinal).or_else(|_| {
         let day =
-            words.word(|word| token::number(word).filter(|day| takes_numbers && *day <= 31))?;
+            words.word(|word| numeral::number(word).filter(|day| takes_numbers && *day <= 31))?;
         if words.sees(time::SUFFIXES) { Err(Stop::Mismatch) } else { Ok(day) }
     })
 }
@@ -198,7 +231,7 @@ fn day(words: &mut Words, takes_numbers: bool) -> Reading<u32> {
 pub(super) fn year(words: &mut Words) -> Reading<Vec<Clause>> {
     words.skip("in|of");
     let year =
-        words.word(|word| token::number(word).filter(|year| (1970..=9999).contains(year)))?;
+        words.word(|word| numeral::number(word).filter(|year| (1970..=9999).contains(year)))?;
     Ok(vec![Clause::Year(year as i16)])
 }
 

@@ -1,11 +1,13 @@
 //! What is refused, and the nearest thing that works.
 
+use jiff::civil::Date;
+
 use super::clause::{Clause, Unit};
 use super::words::{Reading, Stop, Words};
-use super::{dates, token};
-use crate::schedule::Refusal;
-use crate::schedule::description::{MONTHS, WEEKDAYS};
+use super::{dates, numeral, time};
+use crate::schedule::description::{MONTHS, WEEKDAYS, every_one_of};
 use crate::schedule::set::Set;
+use crate::schedule::{Refusal, Zone};
 use crate::text::{self, cited};
 
 pub(super) const ONE_SCHEDULE: &str = "a routine has one list of times and one list of days, as in `Mon and Fri at 9am and 5pm`; for anything else, make a routine for each part";
@@ -16,97 +18,84 @@ pub(super) fn cannot_say(typed: &str, hint: impl Into<String>) -> Refusal {
     Refusal::invalid(format!("cron cannot say {}", cited(typed)), hint)
 }
 
-pub(super) fn no_such_date(date: &str) -> Refusal {
-    Refusal::never_fires(
-        format!("there is no such date as {date}"),
-        "choose a day that the month has",
+pub(super) fn lacks(what: &str, example: &str) -> Refusal {
+    Refusal::invalid(
+        format!("the schedule does not say {what}"),
+        format!("add that, as in `{example}`"),
     )
 }
 
-pub(super) fn uneven_interval(typed: &str, count: u32, unit: Unit) -> Refusal {
-    let hint = match (count, unit) {
+pub(super) fn existing_date(year: i16, month: i8, day: i8) -> Result<Date, Refusal> {
+    Date::new(year, month, day).map_err(|_| {
+        Refusal::never_fires(
+            format!("there is no such date as {year}-{month:02}-{day:02}"),
+            "write year, month and day, with a day that the month has",
+        )
+    })
+}
+
+/// The hint for an interval that cron cannot keep. It has the phrase's own days and time.
+pub(super) fn nearest_interval(words: &Words, count: u32, unit: Unit) -> String {
+    let at = time::for_hint(words);
+    if let (Unit::Week, Some(days)) = (unit, words.anywhere(dates::weekday_set)) {
+        return with_check(days, &at, "in the weeks between");
+    }
+    match (count, unit) {
         (_, Unit::Second) | (..120, Unit::Minute) => {
-            "the nearest are `every hour` and `every 2 hours`"
+            "the nearest are `every hour` and `every 2 hours`".to_owned()
         }
-        (_, Unit::Minute) => "use whole hours, as in `every 3 hours`",
-        (_, Unit::Hour) => "the nearest are `every 12 hours` and `every day at 9am`",
-        (..7, Unit::Day) => "name the days, as in `Mon, Wed and Fri at 9am`",
-        (..21, Unit::Day) | (2, Unit::Week) => "the nearest is `on the 1st and 15th at 9am`",
+        (_, Unit::Minute) => "use whole hours, as in `every 3 hours`".to_owned(),
+        (_, Unit::Hour) => format!("the nearest are `every 12 hours` and `every day {at}`"),
+        (..7, Unit::Day) => format!("name the days, as in `Mon, Wed and Fri {at}`"),
+        (..21, Unit::Day) | (2, Unit::Week) => {
+            format!("the nearest is `on the 1st and 15th {at}`")
+        }
         (_, Unit::Day | Unit::Week) => {
-            "the nearest are `every Monday at 9am` and `monthly on the 1st at 9am`"
+            format!("the nearest are `every Monday {at}` and `monthly on the 1st {at}`")
         }
-        (..12, Unit::Month) => "name the months, as in `on the 1st of Jan, Jun and Nov at 9am`",
-        _ => "the nearest is `every year on January 1 at 9am`",
-    };
-    cannot_say(typed, hint)
+        (..12, Unit::Month) => {
+            format!("name the months, as in `on the 1st of Jan, Jun and Nov {at}`")
+        }
+        _ => format!("the nearest is `every year on January 1 {at}`"),
+    }
 }
 
 /// Never matches: it refuses the well-known things that cron cannot say.
 pub(super) fn beyond_cron(words: &mut Words) -> Reading<Vec<Clause>> {
+    const MONTH_END: &str =
+        "last day|end of the month|end of every month|end of month|month end|month - end|last of";
     let start = words.position();
-    if words.skip("every half hour|every half a hour|every half - hour|half hourly|half - hourly|every quarter hour|every quarter of a hour") {
-        return Err(Refusal::too_frequent("less than 60 minutes").into());
-    }
     while words.skip("on|at|every|the") {}
-    let hint = if words.skip("biweekly|bi - weekly|fortnightly|fortnight|bimonthly|bi - monthly") {
-        "the nearest are `on the 1st and 15th at 9am` and `every 2 months on the 1st at 9am`"
-            .to_owned()
-    } else if words.skip(
-        "last day|end of the month|end of every month|end of month|month end|month - end|last of",
-    ) {
-        "the nearest are `monthly on the 28th at 9am` and `monthly on the 1st at midnight`"
-            .to_owned()
+    let hint = if words.skip("bimonthly|bi - monthly") {
+        let at = time::for_hint(words);
+        format!("write `on the 1st and 15th {at}` or `every 2 months on the 1st {at}`")
+    } else if words.skip(MONTH_END) {
+        let at = time::for_hint(words);
+        format!(
+            "the nearest is `monthly on the 28th {at}`, or `28th to 31st {at}` with a prompt that stops unless tomorrow is the 1st"
+        )
     } else if words.skip("other|alternate|alternating|2|two") {
-        let days = name(dates::weekday_set(words)?);
-        format!("the nearest is `every {days} at 9am`, with a prompt that stops every other time")
+        with_check(dates::weekday_set(words)?, &time::for_hint(words), "every other week")
     } else {
         let nth = |word: &str| {
-            token::ordinal(word).filter(|nth| *nth <= 5).or((word == "last").then_some(0))
+            numeral::ordinal(word).filter(|nth| *nth <= 5).or((word == "last").then_some(0))
         };
         words.list("the", |words| words.word(nth))?;
-        let days = name(dates::weekday_set(words)?);
-        format!(
-            "the nearest is `every {days} at 9am`, with a prompt that stops unless it is the right one of the month"
-        )
+        let days = dates::weekday_set(words)?;
+        with_check(days, &time::for_hint(words), "unless it is the right one of the month")
     };
     Err(Stop::from(cannot_say(words.since(start), hint)))
 }
 
-fn name(weekdays: Set) -> &'static str {
-    match weekdays.only() {
-        Some(day) => WEEKDAYS[day as usize],
-        None if weekdays == Set::WEEKEND => "weekend",
-        None => "weekday",
-    }
+fn with_check(weekdays: Set, at: &str, when: &str) -> String {
+    format!("the nearest is `{} {at}`, with a prompt that stops {when}", every_one_of(weekdays))
 }
 
 pub(super) fn not_understood(words: &Words) -> Refusal {
     const EXAMPLES: &str = "give the schedule alone, as in `every weekday at 9am`, `monthly on the 1st at 17:30` or `tomorrow at 3pm`";
     const HOURS: &str = "give the first and last hour, as in `every hour from 9am to 5pm`";
-    const COMMON: [&str; 22] = [
-        "every",
-        "day",
-        "daily",
-        "hour",
-        "hours",
-        "hourly",
-        "minutes",
-        "week",
-        "weekly",
-        "weekday",
-        "weekdays",
-        "weekend",
-        "month",
-        "monthly",
-        "quarterly",
-        "yearly",
-        "today",
-        "tomorrow",
-        "noon",
-        "midnight",
-        "morning",
-        "except",
-    ];
+    const COMMON: &str = "every day daily hour hours hourly minutes week weekly weekday weekdays \
+        weekend month monthly quarterly yearly today tomorrow noon midnight morning except";
     let Some(obstacle) = words.obstacle() else {
         return Refusal::invalid(
             format!("the schedule ends too soon, after {}", cited(words.last())),
@@ -129,13 +118,29 @@ pub(super) fn not_understood(words: &Words) -> Refusal {
         "business" | "working" | "work" | "office" => HOURS.to_owned(),
         "holiday" | "holidays" => "cron knows no holidays; have the prompt stop on them".to_owned(),
         "or" => "write `and` for both, or choose one".to_owned(),
-        _ if word.starts_with(|c: char| c.is_ascii_digit()) && word.contains('/') => {
+        "weeknight" | "weeknights" => {
+            "name the days, as in `Sun-Thu at 10pm` or `Mon-Fri at 10pm`".to_owned()
+        }
+        "now" => "give a time that is still to come, as in `in 5 minutes`".to_owned(),
+        _ if Zone::of_city(&word).is_some() => {
+            format!("for the zone, write {}", cited(&format!("{obstacle} time")))
+        }
+        _ if (1..=3).any(|ahead| words.peek(ahead) == "time") && !words.sees("at|same") => {
+            "name a zone by its main city, as in `Los Angeles time` or `Europe/Berlin`".to_owned()
+        }
+        _ if is_numeric_date(&word) => {
             "countries order day and month differently; write `2027-03-05` or `March 5`".to_owned()
         }
-        _ => match text::nearest(&word, COMMON.into_iter().chain(WEEKDAYS).chain(MONTHS)) {
+        _ => match text::nearest(&word, COMMON.split(' ').chain(WEEKDAYS).chain(MONTHS)) {
             Some(meant) if !meant.eq_ignore_ascii_case(&word) => format!("did you mean `{meant}`?"),
             _ => EXAMPLES.to_owned(),
         },
     };
     Refusal::invalid(format!("cannot read the schedule at {}", cited(obstacle)), hint)
+}
+
+/// "3/5", "5.3.2027"
+fn is_numeric_date(word: &str) -> bool {
+    word.starts_with(|c: char| c.is_ascii_digit())
+        && (word.contains('/') || word.matches('.').count() == 2)
 }

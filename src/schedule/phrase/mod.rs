@@ -5,10 +5,15 @@
 mod clause;
 mod dates;
 mod grammar;
+mod how_often;
+mod how_soon;
 mod limits;
+mod numeral;
 mod one_off;
 mod place;
 mod repeating;
+mod run_days;
+mod run_times;
 mod time;
 mod time_of_day;
 mod token;
@@ -17,6 +22,7 @@ mod words;
 use jiff::Timestamp;
 
 use self::clause::{Clause, Clauses, take};
+pub(super) use self::place::zone_called;
 use super::timing::Timing;
 use super::{Refusal, Schedule, Zone, parse_instant};
 
@@ -27,19 +33,36 @@ pub(super) fn read(
     home: &Zone,
     now: Timestamp,
 ) -> Result<Schedule, Refusal> {
-    if typed.parse::<Timestamp>().is_ok() {
-        return Ok(Schedule::once(parse_instant(typed)?, named.as_ref().unwrap_or(home)));
+    if let Some(at) = instant(typed)? {
+        return Ok(Schedule::once(at, named.as_ref().unwrap_or(home)));
     }
     let mut clauses = grammar::clauses(typed)?;
     let named = zone(&mut clauses, named)?;
     let names_its_zone = named.is_some();
     let zone = named.unwrap_or_else(|| home.clone());
     let timing = if one_off::is_meant(&clauses) {
+        clauses.notes.extend(one_off::other_date(&clauses, &zone, home, now));
         one_off::timing(&mut clauses, &zone, now)?
     } else {
         Timing::Repeating(repeating::cron(&mut clauses)?)
     };
     Ok(Schedule { timing, zone, names_its_zone, notes: clauses.notes })
+}
+
+/// A date and time with a UTC offset, as programs print them.
+fn instant(typed: &str) -> Result<Option<Timestamp>, Refusal> {
+    let joined = typed.replace(" +", "+").replace(" -", "-");
+    if joined.parse::<Timestamp>().is_err() {
+        return Ok(None);
+    }
+    let times = joined.split_once(' ').and_then(|(_, times)| times.split_once('-'));
+    if let Some((first, last)) = times.filter(|(a, b)| a.len() == b.len() && a < b) {
+        return Err(Refusal::invalid(
+            format!("`{first}-{last}` could be a range of hours, or a time and its UTC offset"),
+            "a one-off has one time; with an offset, write it as `2027-03-05T09:00:00-05:00`",
+        ));
+    }
+    Ok(Some(parse_instant(&joined)?))
 }
 
 fn zone(clauses: &mut Clauses, mut named: Option<Zone>) -> Result<Option<Zone>, Refusal> {

@@ -5,12 +5,13 @@ use jiff::{Span, Timestamp, ToSpan as _};
 
 use super::clause::{Clause, Clauses, Unit, take};
 use super::time_of_day::{self, TimeOfDay, shown};
-use super::{limits, repeating};
+use super::{limits, repeating, run_times};
 use crate::schedule::calendar::Calendar;
 use crate::schedule::instant::is_in_range;
 use crate::schedule::set::Set;
 use crate::schedule::timing::Timing;
-use crate::schedule::{Refusal, Zone, warning};
+use crate::schedule::warning::{self, Warning, WarningCode};
+use crate::schedule::{Refusal, Zone};
 
 const ONE_RUN: &str = "a one-off has one date and one time, as in `tomorrow at 3pm`; a repeating schedule has no year, start or end";
 
@@ -29,7 +30,7 @@ fn is_sign(clause: &Clause) -> bool {
             | Clause::DaysAhead(_)
             | Clause::Coming
             | Clause::Following
-            | Clause::Next(_)
+            | Clause::PeriodsAhead(..)
     )
 }
 
@@ -50,6 +51,10 @@ pub(super) fn timing(
     let is_relative = !clauses.has(|clause| matches!(clause, Clause::Year(_)));
     let at = match take!(clauses, &Clause::After(delay) => delay) {
         Some(delay) if is_exact(delay, clauses) => {
+            if delay.get_seconds() == 0 {
+                let time = zone.local(now).datetime().checked_add(delay).map_err(too_far)?;
+                clauses.notes.extend(warning::of_wall_time(time, zone));
+            }
             zone.local(now).checked_add(delay).map_err(too_far)?.timestamp()
         }
         delay => {
@@ -104,14 +109,18 @@ fn wall_time(
     if typed.is_after_midnight() || is_today && typed.is_midnight() {
         date = date.tomorrow().map_err(too_far)?;
     } else if typed.is_midnight() {
-        clauses.notes.push(repeating::midnight_note());
+        clauses.notes.push(run_times::midnight_note());
     }
     Ok(date.to_datetime(time))
 }
 
 fn only_time(clauses: &mut Clauses) -> Result<(TimeOfDay, Time), Refusal> {
+    if let Some(said) = clauses.unused.iter().find(|said| matches!(said.clause, Clause::Window(..)))
+    {
+        return Err(said.misfit(ONE_RUN));
+    }
     let times =
-        repeating::take_times(clauses).ok_or_else(|| repeating::lacks("at what time", "at 9am"))?;
+        run_times::take_times(clauses).ok_or_else(|| limits::lacks("at what time", "at 9am"))?;
     match (&*times, &*time_of_day::of_list(&times, &mut clauses.notes)?) {
         ([typed], [time]) => {
             Ok((typed.clone(), jiff::civil::time((time / 60) as i8, (time % 60) as i8, 0, 0)))
@@ -134,19 +143,20 @@ fn named_date(clauses: &mut Clauses, now: DateTime, time: Time) -> Result<Date, 
     };
     let mut months = take!(clauses, &Clause::Months(set) => set);
     let mut year = take!(clauses, &Clause::Year(year) => year);
-    if year.is_none() && take!(clauses, Clause::Next(Unit::Year) => ()).is_some() {
-        year = Some(today.year() + 1);
+    if year.is_none() {
+        year = take!(clauses, &Clause::PeriodsAhead(ahead, Unit::Year) => today.year() + i16::from(ahead));
     }
-    if (year, months) == (None, None) && take!(clauses, Clause::Next(Unit::Month) => ()).is_some() {
-        let next = today.last_of_month().tomorrow().map_err(too_far)?;
-        (year, months) = (Some(next.year()), Some(Set::of(next.month())));
+    if (year, months) == (None, None)
+        && let Some(ahead) = take!(clauses, &Clause::PeriodsAhead(ahead, Unit::Month) => ahead)
+    {
+        let date = today.checked_add(ahead.months()).map_err(too_far)?;
+        (year, months) = (Some(date.year()), Some(Set::of(date.month())));
     }
     let calendar = Calendar { days, months: months.unwrap_or(Set::MONTHS), weekdays: Set::WEEK }
         .unless_empty()?;
     match (year, months.and_then(Set::only), days.only()) {
-        (Some(year), Some(month), Some(day)) => Date::new(year, month, day)
-            .map_err(|_| limits::no_such_date(&format!("{year}-{month:02}-{day:02}"))),
-        (Some(_), ..) => Err(repeating::lacks("which month", "March 5")),
+        (Some(year), Some(month), Some(day)) => limits::existing_date(year, month, day),
+        (Some(_), ..) => Err(limits::lacks("which month", "March 5")),
         // Today's date at a time that has passed is more likely a slip than a plan for next year.
         (None, ..) => calendar.dates_from(today).next().ok_or_else(|| too_far(())),
     }
@@ -155,24 +165,55 @@ fn named_date(clauses: &mut Clauses, now: DateTime, time: Time) -> Result<Date, 
 fn named_weekday(clauses: &mut Clauses, today: Date, first_open: Date) -> Result<Date, Refusal> {
     let weekday = take!(clauses, &Clause::Weekdays(set) => set.only()).flatten();
     let weekday = weekday.and_then(|day| Weekday::from_sunday_zero_offset(day).ok());
-    let weekday = weekday.ok_or_else(|| repeating::lacks("on which day", "tomorrow"))?;
+    let weekday = weekday.ok_or_else(|| limits::lacks("on which day", "tomorrow"))?;
     let first_from = |date: Date| date.saturating_add(date.weekday().until(weekday).days());
-    let next_week = |starts_on| today.nth_weekday(1, starts_on).map(first_from).map_err(too_far);
-    if take!(clauses, Clause::Next(Unit::Week) => ()).is_some() {
-        return next_week(Weekday::Monday);
-    }
-    if take!(clauses, Clause::Following => ()).is_none() {
-        let is_this = take!(clauses, Clause::Coming => ()).is_some();
-        return Ok(first_from(if is_this { today } else { first_open }));
-    }
-    // To some people "next Friday" is the first one to come, and to others the one of next week.
-    let coming = today.nth_weekday(1, weekday).map_err(too_far)?;
-    let later = next_week(Weekday::Monday)?.max(next_week(Weekday::Sunday)?);
-    if coming == later {
-        return Ok(coming);
+    // Weeks start on Monday in some countries and on Sunday in others.
+    let in_week = |ahead: i8| {
+        [Weekday::Monday, Weekday::Sunday].map(|first_day| {
+            first_from(today.saturating_add((7 * ahead - today.weekday().since(first_day)).days()))
+        })
+    };
+    let name = first_from(today).strftime("%A");
+    let (typed, readings) =
+        if let Some(ahead) = take!(clauses, &Clause::PeriodsAhead(ahead, Unit::Week) => ahead) {
+            (format!("{name} {} week", if ahead == 0 { "this" } else { "next" }), in_week(ahead))
+        } else if take!(clauses, Clause::Following => ()).is_some() {
+            // To some people "next Friday" is the first one to come, and to others that of next week.
+            let [a, b] = in_week(1);
+            (format!("next {name}"), [today.nth_weekday(1, weekday).map_err(too_far)?, a.max(b)])
+        } else {
+            let is_this = take!(clauses, Clause::Coming => ()).is_some();
+            return Ok(first_from(if is_this { today } else { first_open }));
+        };
+    let [a, b] = readings;
+    let (sooner, later) = (a.min(b), a.max(b));
+    // Nobody schedules the past.
+    if sooner == later || sooner < today {
+        return Ok(later);
     }
     Err(Refusal::invalid(
-        format!("`next {}` could be {coming} or {later}", coming.strftime("%A")),
-        format!("write `this {}` for the first, or give the date", coming.strftime("%A")),
+        format!("`{typed}` could be {sooner} or {later}"),
+        format!("give the date, as in `{}`", sooner.strftime("%B %-d")),
     ))
+}
+
+/// Warns if "tomorrow" is counted from another date than the one that the reader is living in.
+pub(super) fn other_date(
+    clauses: &Clauses,
+    zone: &Zone,
+    home: &Zone,
+    now: Timestamp,
+) -> Option<Warning> {
+    let counts_days = clauses.has(|clause| matches!(clause, Clause::Times(_)))
+        && clauses
+            .has(|clause| is_sign(clause) && !matches!(clause, Clause::Once | Clause::Year(_)));
+    let (there, here) = (zone.local(now).date(), home.local(now).date());
+    (counts_days && there != here).then(|| {
+        let message = format!(
+            "days are counted from {} in {zone}, though it is {} in {home}",
+            there.strftime("%A"),
+            here.strftime("%A")
+        );
+        Warning::new(WarningCode::OtherDate, message)
+    })
 }

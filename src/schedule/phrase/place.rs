@@ -1,6 +1,7 @@
 //! The rule for time zones: "UTC", "PT", "Europe/Berlin", "New York time".
 
 use super::clause::Clause;
+use super::time;
 use super::words::{Reading, Stop, Words};
 use crate::schedule::warning::{Warning, WarningCode};
 use crate::schedule::{Refusal, Zone};
@@ -19,6 +20,7 @@ const NAMES: &[(&str, &str)] = &[
     ("china|beijing", "Asia/Shanghai"),
     ("jst|japan", "Asia/Tokyo"),
     ("kst|korea", "Asia/Seoul"),
+    ("msk", "Europe/Moscow"),
     ("hkt", "Asia/Hong_Kong"),
     ("sgt", "Asia/Singapore"),
 ];
@@ -27,7 +29,7 @@ const NAMES: &[(&str, &str)] = &[
 const SEASONAL: &[(&str, &str)] = &[
     ("pst|pdt|pacific standard|pacific daylight", "America/Los_Angeles"),
     ("mdt|mountain daylight", "America/Denver"),
-    ("cdt|central daylight", "America/Chicago"),
+    ("cdt|central standard|central daylight", "America/Chicago"),
     ("est|edt|eastern standard|eastern daylight", "America/New_York"),
     ("cet|cest", "Europe/Berlin"),
     ("aedt", "Australia/Sydney"),
@@ -36,9 +38,10 @@ const SEASONAL: &[(&str, &str)] = &[
 
 const AMBIGUOUS: &[(&str, &str)] = &[
     ("cst", "`America/Chicago` or `Asia/Shanghai`"),
-    ("mst", "`America/Denver` or `America/Phoenix`"),
+    ("mst|mountain standard", "`America/Denver` or `America/Phoenix`"),
     ("ist", "`Asia/Kolkata`, `Europe/Dublin` or `Asia/Jerusalem`"),
     ("bst", "`Europe/London` or `Asia/Dhaka`"),
+    ("eet|eest", "`Europe/Athens` or `Africa/Cairo`"),
     ("ast", "`America/Halifax` or `Asia/Riyadh`"),
     ("aest", "`Australia/Sydney` or `Australia/Brisbane`"),
 ];
@@ -49,7 +52,14 @@ pub(super) fn zone(words: &mut Words, notes: &mut Vec<Warning>) -> Reading<Vec<C
         return Ok(Vec::new());
     }
     let start = words.position();
-    let zone: Zone = if let Ok(zones) = words.one_of(AMBIGUOUS) {
+    let zone: Zone = if let Some(offset) = words.attempt(offset)? {
+        at_offset(&offset).ok_or_else(|| {
+            Refusal::invalid(
+                format!("no zone stays at {}", cited(words.since(start))),
+                "name a place, as in `Asia/Kolkata`",
+            )
+        })?
+    } else if let Ok(zones) = words.one_of(AMBIGUOUS) {
         let message =
             format!("{} is the name of more than one time zone", cited(words.since(start)));
         return Err(Refusal::invalid(message, format!("write {zones}")).into());
@@ -67,13 +77,6 @@ pub(super) fn zone(words: &mut Words, notes: &mut Vec<Warning>) -> Reading<Vec<C
         .is_ok()
     {
         words.since(start).parse().map_err(Refusal::from)?
-    } else if let Ok(zone) = words.word(offset) {
-        zone.ok_or_else(|| {
-            Refusal::invalid(
-                format!("no zone stays at {}", cited(words.since(start))),
-                "name a place, as in `Asia/Kolkata`",
-            )
-        })?
     } else {
         city(words, has_preposition)?
     };
@@ -81,14 +84,38 @@ pub(super) fn zone(words: &mut Words, notes: &mut Vec<Warning>) -> Reading<Vec<C
     Ok(vec![Clause::Zone(zone)])
 }
 
-/// The zone of "utc+2", if it is an offset and there is one. `Etc/GMT` names have the other sign.
-fn offset(word: &str) -> Option<Option<Zone>> {
-    let signed = word
-        .strip_prefix("utc")
-        .or(word.strip_prefix("gmt"))
-        .filter(|rest| rest.starts_with(['+', '-']))?;
-    let hours = signed.strip_suffix(":00").unwrap_or(signed).parse::<i8>().ok();
-    Some(hours.and_then(|hours| Zone::named(&format!("Etc/GMT{:+}", -i16::from(hours)))))
+/// The zone that a nickname such as "PST" or "UTC+2" stands for.
+pub(in crate::schedule) fn zone_called(typed: &str) -> Option<Zone> {
+    let mut words = Words::new(typed);
+    // `zone` parses such a name, and would come back here.
+    if typed.contains('/') {
+        return None;
+    }
+    match zone(&mut words, &mut Vec::new()).ok()?.pop() {
+        Some(Clause::Zone(zone)) if words.is_at_end() => Some(zone),
+        _ => None,
+    }
+}
+
+/// The "+2" of "UTC+2" or "UTC +2".
+fn offset(words: &mut Words) -> Reading<String> {
+    let joined = |word: &str| {
+        let rest = word.strip_prefix("utc").or(word.strip_prefix("gmt"))?;
+        rest.starts_with(['+', '-']).then(|| rest.to_owned())
+    };
+    words.word(joined).or_else(|_| {
+        let sign = words.one_of(&[("utc +|gmt +", '+'), ("utc -|gmt -", '-')])?;
+        let hours = words.word(|word| {
+            word.starts_with(|c: char| c.is_ascii_digit()).then(|| format!("{sign}{word}"))
+        })?;
+        if words.sees(time::SUFFIXES) { Err(Stop::Mismatch) } else { Ok(hours) }
+    })
+}
+
+/// `Etc/GMT` names have the other sign.
+fn at_offset(signed: &str) -> Option<Zone> {
+    let hours: i8 = signed.strip_suffix(":00").unwrap_or(signed).parse().ok()?;
+    Zone::named(&format!("Etc/GMT{:+}", -i16::from(hours)))
 }
 
 fn city(words: &mut Words, has_preposition: bool) -> Reading<Zone> {

@@ -1,9 +1,9 @@
 //! The rules for times of day.
 
 use super::clause::Clause;
-use super::time_of_day::{DayPart, Notation, TimeOfDay};
+use super::time_of_day::{self, DayPart, Notation, TimeOfDay};
 use super::words::{Reading, Stop, Words};
-use super::{dates, token};
+use super::{dates, numeral};
 use crate::schedule::Refusal;
 use crate::text::cited;
 
@@ -14,15 +14,19 @@ pub(super) const SUFFIXES: &str =
 /// "at 9am and 5pm", "from 9 to 5", "starting at 1am"
 pub(super) fn times(words: &mut Words) -> Reading<Vec<Clause>> {
     let is_start = words.skip("starting");
-    let has_preposition = words.skip("at|-");
+    let has_preposition = words.skip("at exactly|at|-");
     if !has_preposition && words.attempt(dates::year)?.is_some() {
         return Err(Stop::Mismatch);
     }
-    if let Some((first, last)) = words.attempt(|words| {
+    let window = |words: &mut Words| {
         let (first, last) = words.range(time_of_day)?;
-        Ok((first, last.ok_or(Stop::Mismatch)?))
-    })? {
-        return Ok(vec![Clause::Window(first, last)]);
+        // In "9am-5pm, 10-15 March" the second range is one of days.
+        let is_date = dates::month(words.peek(0)).is_some() || words.sees("of");
+        let last = last.filter(|last| !(is_date && last.is_number()));
+        Ok(Clause::Window(first, last.ok_or(Stop::Mismatch)?))
+    };
+    if let Some(windows) = words.attempt(|words| words.list("at", window))? {
+        return Ok(windows);
     }
     if words.skip("from") || is_start {
         return Ok(vec![Clause::Start(time_of_day(words)?)]);
@@ -30,19 +34,14 @@ pub(super) fn times(words: &mut Words) -> Reading<Vec<Clause>> {
     let times = words.list("at", |words| {
         // In "at 9am, 5 March" and "at 9am, 2 times a week" the number is no hour.
         let is_date = dates::month(words.peek(1)).is_some()
-            && token::ordinal(words.peek(2))
-                .or(token::number(words.peek(2)))
+            && numeral::ordinal(words.peek(2))
+                .or(numeral::number(words.peek(2)))
                 .is_none_or(|day| day > 31);
         let is_other =
-            token::number(words.peek(0)).is_some() && (is_date || words.peek(1) == "times");
+            numeral::number(words.peek(0)).is_some() && (is_date || words.peek(1) == "times");
         if is_other { Err(Stop::Mismatch) } else { time_of_day(words) }
     })?;
-    let is_number = |time: &TimeOfDay| {
-        token::number(&time.words.to_lowercase()).is_some()
-            && !time.words.starts_with('0')
-            && time.part.is_none()
-    };
-    if !has_preposition && times.iter().all(is_number) {
+    if !has_preposition && times.iter().all(TimeOfDay::is_number) {
         let typed = &times[0].words;
         let hint = format!(
             "for a time, write `at {typed}` or add `am` or `pm`; for a day, write `day {typed}`"
@@ -52,6 +51,20 @@ pub(super) fn times(words: &mut Words) -> Reading<Vec<Clause>> {
         );
     }
     Ok(vec![Clause::Times(times)])
+}
+
+/// The phrase's first time as "at 17:00", or else an example.
+pub(super) fn for_hint(words: &Words) -> String {
+    let time = words.anywhere(|words| {
+        let has_preposition = words.skip("at");
+        let time = time_of_day(words)?;
+        if has_preposition || !time.is_number() { Ok(time) } else { Err(Stop::Mismatch) }
+    });
+    let minutes = time.and_then(|mut time| {
+        time.part = time.part.or_else(|| words.anywhere(part));
+        time.alone(&mut Vec::new()).ok()
+    });
+    format!("at {}", minutes.map_or("9am".to_owned(), time_of_day::shown))
 }
 
 /// "at :15", "at quarter past", "on the hour"
@@ -82,7 +95,7 @@ fn minute_of_hour(words: &mut Words) -> Reading<i64> {
         return words.number().map(i64::from);
     }
     let minute = match words
-        .word(|word| token::number(word.strip_prefix(':').filter(|digits| digits.len() == 2)?))
+        .word(|word| numeral::number(word.strip_prefix(':').filter(|digits| digits.len() == 2)?))
     {
         Ok(minute) => {
             words.skip("past");
@@ -168,6 +181,16 @@ fn hour(words: &mut Words) -> Reading<TimeOfDay> {
         return Ok(time(hour, 0, notation));
     }
     let (hour, minute, notation) = words.word(digits)?;
+    // "9h30"
+    if minute == 0
+        && words.sees("h")
+        && words.touches_next()
+        && numeral::number(words.peek(1)).is_some()
+    {
+        words.skip("h");
+        let minute = words.word(|word| numeral::number(word).filter(|_| word.len() == 2))?;
+        return Ok(time(hour, minute.into(), Notation::TwentyFourHour));
+    }
     words.skip("o'clock");
     let suffixes =
         [("am|a", Notation::Am), ("pm|p", Notation::Pm), ("h|hrs", Notation::TwentyFourHour)];
@@ -190,12 +213,12 @@ fn digits(word: &str) -> Option<(i64, i64, Notation)> {
         [hour, minute] | [hour, minute, "00"] if minute.len() == 2 => (hour, minute),
         _ => return None,
     };
-    let value = token::number(hour)?;
+    let value = numeral::number(hour)?;
     let notation = match minute {
         _ if hour.starts_with('0') || value > 12 => Notation::TwentyFourHour,
         "" => Notation::Bare,
         _ => Notation::BareWithMinutes,
     };
-    let minute = if minute.is_empty() { 0 } else { token::number(minute)? };
+    let minute = if minute.is_empty() { 0 } else { numeral::number(minute)? };
     Some((value.into(), minute.into(), notation))
 }

@@ -1,5 +1,6 @@
 //! A time as it was typed, and which half of the day it means.
 
+use super::numeral;
 use crate::schedule::Refusal;
 use crate::schedule::warning::{Warning, WarningCode};
 use crate::text::cited;
@@ -50,6 +51,13 @@ impl TimeOfDay {
             && self.certain().is_ok_and(|time| time.is_some_and(|time| time < NOON))
     }
 
+    /// Whether it could as well be a count or a day of the month.
+    pub(super) fn is_number(&self) -> bool {
+        numeral::number(&self.words.to_lowercase()).is_some()
+            && !self.words.starts_with('0')
+            && self.part.is_none()
+    }
+
     pub(super) fn is_midnight(&self) -> bool {
         self.notation == Notation::Midnight && self.minute >= 0
     }
@@ -68,7 +76,7 @@ impl TimeOfDay {
         (hour * 60 + self.minute).rem_euclid(DAY)
     }
 
-    fn is_bare(&self) -> bool {
+    pub(super) fn is_bare(&self) -> bool {
         matches!(self.notation, Notation::Bare | Notation::BareWithMinutes) && self.part.is_none()
     }
 
@@ -100,7 +108,7 @@ impl TimeOfDay {
     }
 
     /// A bare hour is read on the 24-hour clock, unless that is unlikely to be meant.
-    fn alone(&self, notes: &mut Vec<Warning>) -> Result<Minutes, Refusal> {
+    pub(super) fn alone(&self, notes: &mut Vec<Warning>) -> Result<Minutes, Refusal> {
         if let Some(time) = self.certain()? {
             return Ok(time);
         }
@@ -117,9 +125,10 @@ impl TimeOfDay {
         Ok(self.at(self.hour))
     }
 
-    fn unclear(&self) -> Refusal {
-        let typed = self.words.trim_end_matches(|c: char| !c.is_ascii_digit());
-        let typed = if typed.is_empty() { &self.words } else { typed };
+    pub(super) fn unclear(&self) -> Refusal {
+        let time = self.at(self.hour % 12);
+        let (hour, minute) = ((time / 60 + 11) % 12 + 1, time % 60);
+        let typed = if minute == 0 { hour.to_string() } else { format!("{hour}:{minute:02}") };
         Refusal::invalid(
             format!("{} could be before or after noon", cited(&self.words)),
             format!("write `{typed}am` or `{typed}pm`"),
@@ -158,7 +167,11 @@ pub(super) fn of_window(
 ) -> Result<(Minutes, Minutes), Refusal> {
     let start = match (first.certain()?, last.certain()?) {
         (Some(start), _) => start,
-        (None, Some(_)) if last.notation == Notation::TwentyFourHour => first.at(first.hour),
+        (None, Some(end)) if last.notation == Notation::TwentyFourHour => {
+            Some(first.at(first.hour))
+                .filter(|start| *start <= end)
+                .ok_or_else(|| first.unclear())?
+        }
         (None, Some(end)) if end >= NOON => {
             let pm = first.at(first.hour % 12 + 12);
             if pm < end { pm } else { first.at(first.hour % 12) }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::numeral;
 use crate::schedule::Zone;
 
 pub(super) struct Token {
@@ -16,7 +17,7 @@ const SPELLINGS: &[&str] = &[
     "at @",
     "every each",
     "to through thru until till til",
-    "- ‐ ‑ – —",
+    "- ‐ ‑ – — −",
     ", ; ( )",
     "except excluding",
     "starting beginning",
@@ -30,33 +31,6 @@ const SPELLINGS: &[&str] = &[
     "yearly annually annual",
 ];
 
-const NUMBERS: [&str; 12] = [
-    "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven",
-    "twelve",
-];
-const ORDINALS: [&str; 20] = [
-    "first",
-    "second",
-    "third",
-    "fourth",
-    "fifth",
-    "sixth",
-    "seventh",
-    "eighth",
-    "ninth",
-    "tenth",
-    "eleventh",
-    "twelfth",
-    "thirteenth",
-    "fourteenth",
-    "fifteenth",
-    "sixteenth",
-    "seventeenth",
-    "eighteenth",
-    "nineteenth",
-    "twentieth",
-];
-
 pub(super) fn split(typed: &str) -> Vec<Token> {
     let mut tokens = Vec::new();
     let whole = typed.trim_end_matches(['.', '!']).trim_end();
@@ -64,7 +38,7 @@ pub(super) fn split(typed: &str) -> Vec<Token> {
     while !rest.is_empty() {
         let start = whole.len() - rest.len();
         let (word, after) = rest.split_at(length(rest));
-        tokens.push(Token { text: standard(word), place: start..start + word.len() });
+        push(&mut tokens, Token { text: standard(word), place: start..start + word.len() });
         // The full stop of "Mon." or "p.m."
         let abbreviated = after.strip_prefix('.').filter(|_| word.ends_with(char::is_alphabetic));
         rest = abbreviated.unwrap_or(after).trim_start();
@@ -72,22 +46,15 @@ pub(super) fn split(typed: &str) -> Vec<Token> {
     tokens
 }
 
-/// The value of "15th" or "fifteenth".
-pub(super) fn ordinal(text: &str) -> Option<u32> {
-    let digits = ["st", "nd", "rd", "th"].into_iter().find_map(|suffix| text.strip_suffix(suffix));
-    digits.and_then(number).or_else(|| position(&ORDINALS, text))
-}
-
-pub(super) fn number(text: &str) -> Option<u32> {
-    if text.bytes().all(|byte| byte.is_ascii_digit()) {
-        text.parse().ok()
-    } else {
-        position(&NUMBERS, text)
+/// "Forty-five" and "twenty first" become one token.
+fn push(tokens: &mut Vec<Token>, mut token: Token) {
+    if let Some(tens) = tokens.iter().rposition(|earlier| earlier.text != "-")
+        && let Some(text) = numeral::compound(&tokens[tens].text, &token.text)
+    {
+        token = Token { text, place: tokens[tens].place.start..token.place.end };
+        tokens.truncate(tens);
     }
-}
-
-fn position(names: &[&str], text: &str) -> Option<u32> {
-    names.iter().zip(1..).find_map(|(name, value)| (*name == text).then_some(value))
+    tokens.push(token);
 }
 
 fn standard(word: &str) -> String {
@@ -106,11 +73,12 @@ fn length(text: &str) -> usize {
         text[from..].find(|c| !belongs(c)).map_or(text.len(), |length| from + length)
     };
     let starts_with = |shape| has_shape(text, shape);
-    if starts_with("0000-00-00") {
-        return 10 + usize::from(starts_with("0000-00-00t0"));
+    if starts_with("0000-00-00t0") {
+        return "0000-00-00t".len();
     }
-    if starts_with("a.m") || starts_with("p.m") {
-        return 3;
+    let whole_words = ["0000-00-00", "0000-00-0", "0000-0-00", "0000-0-0", "a.m", "p.m"];
+    if let Some(shape) = whole_words.into_iter().find(|shape| starts_with(shape)) {
+        return shape.len();
     }
     if starts_with("0") || starts_with(":0") {
         let mut end = run(1, |c| c.is_ascii_digit());
@@ -118,7 +86,7 @@ fn length(text: &str) -> usize {
             end = run(end + 1, |c| c.is_ascii_digit());
         }
         let with_suffix = run(end, char::is_alphabetic);
-        return if ordinal(&text[..with_suffix].to_lowercase()).is_some() {
+        return if numeral::ordinal(&text[..with_suffix].to_lowercase()).is_some() {
             with_suffix
         } else {
             end

@@ -1,5 +1,6 @@
 //! A place in a phrase, from which the grammar reads on and to which it can return.
 
+use super::numeral;
 use super::token::{self, Token};
 use crate::schedule::Refusal;
 
@@ -42,6 +43,11 @@ impl<'a> Words<'a> {
     /// A coming word, or "" past the end.
     pub(super) fn peek(&self, ahead: usize) -> &str {
         self.tokens.get(self.position + ahead).map_or("", |token| &token.text)
+    }
+
+    /// Whether the coming word runs into the one after, with no space between.
+    pub(super) fn touches_next(&self) -> bool {
+        matches!(&self.tokens[self.position..], [a, b, ..] if a.place.end == b.place.start)
     }
 
     /// What was typed from `start` up to here.
@@ -94,7 +100,7 @@ impl<'a> Words<'a> {
     }
 
     pub(super) fn number(&mut self) -> Reading<u32> {
-        self.word(token::number)
+        self.word(numeral::number)
     }
 
     /// Applies a rule, and comes back here if it does not match.
@@ -111,6 +117,15 @@ impl<'a> Words<'a> {
                 Ok(None)
             }
         }
+    }
+
+    /// The first thing that a rule reads at any place in the phrase.
+    pub(super) fn anywhere<T>(&self, rule: impl Fn(&mut Self) -> Reading<T>) -> Option<T> {
+        let mut words = Self::new(self.typed);
+        (0..self.tokens.len()).find_map(|position| {
+            words.position = position;
+            rule(&mut words).ok()
+        })
     }
 
     /// One or more items, as in "a, b and c". `filler` may come again before each.

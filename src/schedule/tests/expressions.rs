@@ -100,3 +100,33 @@ fn the_service_reads_no_english() {
     assert!(Schedule::from_service("every day at 9am").is_err());
     assert!(Schedule::from_service("at 9am on each weekday").is_err());
 }
+
+#[test]
+fn a_day_field_that_matches_every_day_is_warned_of_when_it_hides_the_other() {
+    for (typed, warns) in [("7 9 1 * 0-6", true), ("7 9 1-31 * 1", true), ("7 9 1-31 * 0-6", false)]
+    {
+        let found = json(typed, "UTC", NOW);
+        assert_eq!(found["cron"], "7 9 * * *");
+        assert_eq!(found["warnings"][0]["code"] == "day-or-weekday", warns, "{typed}");
+    }
+}
+
+#[test]
+fn a_fallback_that_is_wrong_by_the_first_run_is_warned_of() {
+    let warning = &json("7 9 4 7 *", "America/New_York", NOW)["warnings"][0];
+    assert_eq!(warning["code"], "fallback-expires");
+    assert!(text(warning, "message").contains("`7 13 4 7 *`"), "{warning}");
+    assert!(json("7 9 4 12 *", "America/New_York", NOW)["warnings"][0].is_null());
+}
+
+#[test]
+fn a_range_is_described_whole_when_it_goes_round_the_end() {
+    for (typed, described) in [
+        ("7 0-6,22,23 * * *", "Every hour from 22:07 to 06:07"),
+        ("7 0-6,22,23 * * 1", "At 22:07 and 23:07, and hourly from 00:07 to 06:07, every Monday"),
+        ("7 9-12,14-17 * * *", "Every hour from 09:07 to 12:07 and from 14:07 to 17:07"),
+        ("7 9 * 1,2,11,12 0,5,6", "At 09:07, Friday to Sunday, in November to February"),
+    ] {
+        assert_eq!(service(typed).description(), described);
+    }
+}

@@ -78,6 +78,22 @@ fn hours_are_elapsed_time_and_days_follow_the_clock() {
 }
 
 #[test]
+fn a_delay_in_days_warns_of_a_skipped_time() {
+    let found = json("in 1 day", "Europe/Berlin", "2027-03-27T02:30:00+01:00");
+    assert_eq!(column(&found["warnings"], "code"), ["skipped-time"]);
+}
+
+#[test]
+fn the_nearest_schedule_that_a_hint_offers_works() {
+    let hints = rows().filter_map(|(phrase, _)| read(phrase).err()).map(|refusal| refusal.hint);
+    let hints: Vec<_> = hints.filter(|hint| hint.starts_with("the nearest")).collect();
+    assert!(hints.len() > 10);
+    for offered in hints.iter().flat_map(|hint| hint.split('`').skip(1).step_by(2)) {
+        assert!(read(offered).is_ok(), "{offered}");
+    }
+}
+
+#[test]
 fn tomorrow_is_counted_in_the_zone_that_is_named() {
     let found = json("tomorrow at 9am Auckland time", "America/Lima", NOW);
     assert_eq!(found["next"][0]["local"], "2027-01-15T09:00:00+13:00");

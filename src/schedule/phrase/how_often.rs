@@ -1,0 +1,156 @@
+//! The rules for intervals and counts.
+
+use super::clause::{Clause, Unit};
+use super::words::{Reading, Stop, Words};
+use super::{limits, numeral};
+use crate::schedule::Refusal;
+use crate::text::{self, cited};
+
+pub(super) fn unit(words: &mut Words) -> Reading<Unit> {
+    words.one_of(&[
+        ("second|seconds|sec|secs|s", Unit::Second),
+        ("minute|minutes|min|mins|m", Unit::Minute),
+        ("hour|hours|hr|hrs|h", Unit::Hour),
+        ("day|days|d", Unit::Day),
+        ("week|weeks|wk|wks|w", Unit::Week),
+        ("month|months", Unit::Month),
+        ("quarter|quarters", Unit::Quarter),
+        ("year|years", Unit::Year),
+    ])
+}
+
+/// The minutes in "1.5 hours" or "2 and a half hours".
+pub(super) fn broken_hours(words: &mut Words) -> Reading<u32> {
+    let named = [
+        ("half a hour|half hour|half - hour", 30),
+        ("quarter of a hour|quarter hour", 15),
+        ("hour and a half", 90),
+    ];
+    if let Ok(minutes) = words.one_of(&named) {
+        return Ok(minutes);
+    }
+    // "1.30 hours" may be meant as 90 minutes, so only the plain fractions count.
+    let decimal = |word: &str| {
+        let fractions = [(".25", 15), (".5", 30), (".75", 45)];
+        fractions.into_iter().find_map(|(digits, minutes)| {
+            Some((numeral::number(word.strip_suffix(digits)?)?, minutes))
+        })
+    };
+    let (hours, minutes) = words.word(decimal).or_else(|_| {
+        let hours = words.number()?;
+        words.expect("and a half").map(|()| (hours, 30))
+    })?;
+    words.expect("hours|hour|hrs|hr|h")?;
+    Ok(hours.saturating_mul(60).saturating_add(minutes))
+}
+
+fn adverb(words: &mut Words) -> Reading<Unit> {
+    words.one_of(&[
+        ("hourly", Unit::Hour),
+        ("daily|everyday", Unit::Day),
+        ("weekly", Unit::Week),
+        ("monthly", Unit::Month),
+        ("quarterly", Unit::Quarter),
+        ("yearly", Unit::Year),
+    ])
+}
+
+/// "daily", "every 2 hours", "of the month"
+pub(super) fn interval(words: &mut Words) -> Reading<Vec<Clause>> {
+    let start = words.position();
+    if words.sees("every week day|on every week day") {
+        return Err(Stop::Mismatch);
+    }
+    let (count, unit) = if let Ok(unit) = adverb(words) {
+        (1, unit)
+    } else if words.skip("semiannually|semi - yearly|half - yearly") {
+        (6, Unit::Month)
+    } else if words.skip("half hourly|half - hourly") {
+        (30, Unit::Minute)
+    } else if words.skip("biweekly|bi - weekly|fortnightly|every fortnight") {
+        (2, Unit::Week)
+    } else if words.skip("7 days a week|seven days a week") {
+        (1, Unit::Day)
+    } else if words.skip("of the") {
+        (1, unit(words)?)
+    } else {
+        words.skip("once|of|on|in");
+        words.expect("every")?;
+        match words.attempt(broken_hours)? {
+            Some(minutes) => (minutes, Unit::Minute),
+            None => (words.attempt(multiple)?.unwrap_or(1), unit(words)?),
+        }
+    };
+    Ok(vec![every(count, unit, words, start)?])
+}
+
+/// The "2", "other" or "third" between "every" and a unit.
+fn multiple(words: &mut Words) -> Reading<u32> {
+    if let Ok(count) = words.one_of(&[("other", 2), ("single", 1)]).or_else(|_| words.number()) {
+        return Ok(count);
+    }
+    let count = words.word(numeral::ordinal)?;
+    // "Every 15th day of the month" is a date.
+    let is_interval = words.sees("hour|day|week|month|year") && !words.sees("day of");
+    if is_interval && count > 1 { Ok(count) } else { Err(Stop::Mismatch) }
+}
+
+/// Restates the interval typed from `start` in hours, months, or one of a larger unit.
+fn every(count: u32, unit: Unit, words: &Words, start: usize) -> Result<Clause, Refusal> {
+    let typed = words.since(start);
+    let (count, unit) = match (count, unit) {
+        (0, _) => {
+            return Err(Refusal::invalid(
+                format!("{} is not an interval", cited(typed)),
+                "use a number above 0, as in `every 2 hours`",
+            ));
+        }
+        (..3600, Unit::Second) => {
+            return Err(Refusal::too_frequent(&text::counted(count as usize, "second")));
+        }
+        (..60, Unit::Minute) => {
+            return Err(Refusal::too_frequent(&text::counted(count as usize, "minute")));
+        }
+        (_, Unit::Second) if count.is_multiple_of(60) => {
+            return every(count / 60, Unit::Minute, words, start);
+        }
+        (_, Unit::Minute) if count.is_multiple_of(60) => {
+            return every(count / 60, Unit::Hour, words, start);
+        }
+        (_, Unit::Hour) if count.is_multiple_of(24) => {
+            return every(count / 24, Unit::Day, words, start);
+        }
+        (7, Unit::Day) => (1, Unit::Week),
+        (12, Unit::Month) | (4, Unit::Quarter) => (1, Unit::Year),
+        (1 | 2, Unit::Quarter) => (count * 3, Unit::Month),
+        (1, _) | (..24, Unit::Hour) | (2 | 3 | 4 | 6, Unit::Month) => (count, unit),
+        _ => return Err(limits::cannot_say(typed, limits::nearest_interval(words, count, unit))),
+    };
+    Ok(Clause::Every(count as i8, unit))
+}
+
+/// "once", "twice a day", "3 times per week"
+pub(super) fn frequency(words: &mut Words) -> Reading<Vec<Clause>> {
+    let start = words.position();
+    let count = words
+        .one_of(&[("just once|only once|once", 1), ("twice", 2), ("thrice", 3)])
+        .or_else(|_| {
+            let count = words.number()?;
+            let noun = if words.sees("days a week|days per week") { "days" } else { "times|time" };
+            words.expect(noun).map(|()| count)
+        })?;
+    let period = words.attempt(|words| {
+        adverb(words).or_else(|_| words.expect("a|per|every|/").and_then(|()| unit(words)))
+    })?;
+    match (count, period) {
+        // "Once every Monday" goes on to say how often.
+        (1, None) if words.sees("every") => Ok(Vec::new()),
+        (1, None) => Ok(vec![Clause::Once]),
+        (0, _) | (_, None) => Err(Stop::Mismatch),
+        (2.., Some(Unit::Hour)) | (25.., Some(Unit::Day)) => {
+            Err(Refusal::too_frequent("less than 60 minutes").into())
+        }
+        (1, Some(Unit::Hour)) => Ok(vec![Clause::Every(1, Unit::Hour)]),
+        (_, Some(unit)) => Ok(vec![every(1, unit, words, start)?, Clause::TimesPer(count, unit)]),
+    }
+}

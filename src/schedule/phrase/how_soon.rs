@@ -1,0 +1,82 @@
+//! The rules for days and moments that are counted from now.
+
+use jiff::Span;
+
+use super::clause::{Clause, Unit};
+use super::how_often::{broken_hours, unit};
+use super::words::{Reading, Stop, Words};
+use super::{dates, limits, time};
+use crate::schedule::Refusal;
+use crate::schedule::set::Set;
+use crate::text::cited;
+
+/// "in 1 hour and 30 minutes", "2 days from now"
+pub(super) fn delay(words: &mut Words) -> Reading<Vec<Clause>> {
+    let start = words.position();
+    let has_preposition = words.skip("in");
+    let mut amounts = vec![amount(words)?];
+    while let Some(next) = words.attempt(|words| {
+        words.skip("and|,");
+        amount(words)
+    })? {
+        amounts.push(next);
+    }
+    if !words.skip("from now|from today|later") && !has_preposition {
+        return Err(Stop::Mismatch);
+    }
+    let total = |wanted| {
+        amounts
+            .iter()
+            .filter(|(_, unit)| *unit == wanted)
+            .map(|(count, _)| i64::from(*count))
+            .sum::<i64>()
+    };
+    let span = Span::new()
+        .try_seconds(total(Unit::Second) + 60 * total(Unit::Minute) + 3600 * total(Unit::Hour))
+        .and_then(|span| span.try_days(total(Unit::Day) + 7 * total(Unit::Week)))
+        .and_then(|span| {
+            span.try_months(total(Unit::Month) + 3 * total(Unit::Quarter) + 12 * total(Unit::Year))
+        });
+    let span = span.map_err(|_| {
+        Refusal::invalid(format!("{} is too far away", cited(words.since(start))), limits::YEARS)
+    })?;
+    Ok(vec![Clause::After(span)])
+}
+
+fn amount(words: &mut Words) -> Reading<(u32, Unit)> {
+    let has_article = words.skip("a");
+    if let Some(minutes) = words.attempt(broken_hours)? {
+        return Ok((minutes, Unit::Minute));
+    }
+    let count = if has_article { 1 } else { words.number()? };
+    Ok((count, unit(words)?))
+}
+
+/// "tomorrow", "this Friday", "next month"
+pub(super) fn named_day(words: &mut Words) -> Reading<Vec<Clause>> {
+    words.skip("on|of");
+    if let Ok(days) = words.one_of(&[
+        ("today", 0),
+        ("tomorrow", 1),
+        ("the day after tomorrow|day after tomorrow", 2),
+    ]) {
+        return Ok(vec![Clause::DaysAhead(days)]);
+    }
+    if words.sees("tonight|this morning|this afternoon|this evening") {
+        words.skip("this");
+        return Ok([vec![Clause::DaysAhead(0)], time::day_part(words)?].concat());
+    }
+    if let Some(period) = words.attempt(|words| {
+        let ahead = words.one_of(&[("this", 0), ("next", 1)])?;
+        let units = [("week", Unit::Week), ("month", Unit::Month), ("year", Unit::Year)];
+        Ok(Clause::PeriodsAhead(ahead, words.one_of(&units)?))
+    })? {
+        return Ok(vec![period]);
+    }
+    let which = if words.skip("this coming|the coming|coming|this") {
+        Clause::Coming
+    } else {
+        words.expect("next").map(|()| Clause::Following)?
+    };
+    Ok(vec![which, Clause::Weekdays(Set::of(words.word(dates::weekday)?))])
+}

@@ -1,0 +1,158 @@
+//! Clauses to the times of day at which a schedule runs.
+
+use super::clause::{Clause, Clauses, Unit, take};
+use super::limits::{self, lacks};
+use super::time_of_day::{self, DAY, Minutes, TimeOfDay, shown};
+use crate::schedule::Refusal;
+use crate::schedule::calendar::Calendar;
+use crate::schedule::warning::{Warning, WarningCode};
+use crate::text;
+
+/// Takes the list of times, each with the part of the day that the phrase names.
+pub(super) fn take_times(clauses: &mut Clauses) -> Option<Vec<TimeOfDay>> {
+    let mut times = take!(clauses, Clause::Times(times) => times.clone())?;
+    let part = clauses.take(|clause| match *clause {
+        Clause::DayPart(part)
+            if times.iter().any(|time| time.part.is_none())
+                || times.iter().all(|time| time.part == Some(part)) =>
+        {
+            Some(part)
+        }
+        _ => None,
+    });
+    for time in &mut times {
+        time.part = time.part.or(part);
+    }
+    Some(times)
+}
+
+pub(super) fn midnight_note() -> Warning {
+    Warning::new(
+        WarningCode::Midnight,
+        "midnight is read as the start of the day that is named; for its end, write `23:59`",
+    )
+}
+
+pub(super) fn listed(clauses: &mut Clauses, calendar: Calendar) -> Result<Vec<Minutes>, Refusal> {
+    let Some(times) = take_times(clauses) else { return Err(no_time(clauses)) };
+    if !calendar.is_daily() {
+        if let Some(time) = times.iter().find(|time| time.is_after_midnight()) {
+            return Err(time.on_unclear_day());
+        }
+        if times.iter().any(TimeOfDay::is_midnight) {
+            clauses.notes.push(midnight_note());
+        }
+    }
+    time_of_day::of_list(&times, &mut clauses.notes)
+}
+
+fn no_time(clauses: &mut Clauses) -> Refusal {
+    if clauses.has(|clause| matches!(clause, Clause::Window(..) | Clause::Minute(_))) {
+        return lacks("how often it runs during the day", "every hour");
+    }
+    match take!(clauses, &Clause::TimesPer(count @ 2.., Unit::Day) => count) {
+        None => lacks("at what time", "at 9am"),
+        Some(2) => lacks("at what times", "at 9am and 5pm"),
+        Some(3) => lacks("at what times", "at 9am, 1pm and 5pm"),
+        Some(count) if count < 24 && 24 % count == 0 => {
+            lacks("at what times", &format!("every {} hours", 24 / count))
+        }
+        Some(_) => lacks("at what times", "hourly from 9am to 5pm"),
+    }
+}
+
+pub(super) fn stepped(
+    clauses: &mut Clauses,
+    hours: i8,
+    calendar: Calendar,
+) -> Result<Vec<Minutes>, Refusal> {
+    let step = Minutes::from(hours) * 60;
+    let mut spans = windows(clauses, calendar)?;
+    if spans.is_empty() {
+        let start = start_of_day(clauses, step)?;
+        clauses.notes.extend(uneven_step(start, step));
+        spans.push((start, DAY - 1));
+    }
+    let is_on_the_hour = spans.iter().all(|(start, _)| start % 60 == 0);
+    let minute = clauses.take(|clause| match *clause {
+        Clause::Minute(minute) if is_on_the_hour => Some(Minutes::from(minute)),
+        _ => None,
+    });
+    if let Some(said) = clauses
+        .unused
+        .iter()
+        .find(|said| matches!(said.clause, Clause::Times(_) | Clause::DayPart(_)))
+    {
+        return Err(said.misfit("give a minute, as in `every hour at :15`, or a range, as in `every 2 hours from 9am to 5pm`"));
+    }
+    let runs = |(start, end)| (start + minute.unwrap_or(0)..=end).step_by(step as usize);
+    Ok(spans.into_iter().flat_map(runs).map(|time| time % DAY).collect())
+}
+
+fn uneven_step(start: Minutes, step: Minutes) -> Option<Warning> {
+    (DAY % step != 0).then(|| {
+        let last = start + (DAY - 1 - start) / step * step;
+        let last_gap = text::counted((DAY + start - last) as usize / 60, "hour");
+        let message = format!(
+            "{} hours do not divide the day: the count starts again each day, after a gap of {last_gap}",
+            step / 60
+        );
+        Warning::new(WarningCode::UnevenStep, message)
+    })
+}
+
+/// The first and last time of each range, as in "9 to 12 and 14 to 17".
+fn windows(clauses: &mut Clauses, calendar: Calendar) -> Result<Vec<(Minutes, Minutes)>, Refusal> {
+    let mut spans: Vec<(Minutes, Minutes)> = Vec::new();
+    while let Some((first, last)) =
+        take!(clauses, Clause::Window(first, last) => (first.clone(), last.clone()))
+    {
+        let (start, end) = bounded(&first, &last, calendar, &mut clauses.notes)?;
+        if first.is_bare() && spans.last().is_some_and(|(_, previous)| start < *previous) {
+            return Err(first.unclear());
+        }
+        spans.push((start, end));
+    }
+    Ok(spans)
+}
+
+/// Both ends are included. An end past midnight is more than a [`DAY`].
+fn bounded(
+    first: &TimeOfDay,
+    last: &TimeOfDay,
+    calendar: Calendar,
+    notes: &mut Vec<Warning>,
+) -> Result<(Minutes, Minutes), Refusal> {
+    let (start, end) = time_of_day::of_window(first, last, notes)?;
+    let typed = format!("{} to {}", first.words, last.words);
+    if start == end {
+        Err(Refusal::invalid(
+            format!("{} ends where it starts", text::cited(&typed)),
+            "leave the range out for the whole day",
+        ))
+    } else if start < end {
+        Ok((start, end))
+    } else if calendar.is_daily() {
+        Ok((start, end + DAY))
+    } else {
+        Err(limits::cannot_say(
+            &typed,
+            "it runs into the next day, which has its own date: end by `23:59`, and make a second routine for the rest",
+        ))
+    }
+}
+
+fn start_of_day(clauses: &mut Clauses, step: Minutes) -> Result<Minutes, Refusal> {
+    let Some(time) = take!(clauses, Clause::Start(time) => time.clone()) else { return Ok(0) };
+    let start = time_of_day::of_list(std::slice::from_ref(&time), &mut clauses.notes)?[0];
+    if start < step {
+        return Ok(start);
+    }
+    Err(Refusal::invalid(
+        format!(
+            "runs that start at {} could stop at midnight or go round the clock",
+            text::cited(&time.words)
+        ),
+        format!("write `from {} to 23:59`, or `starting at {}`", shown(start), shown(start % step)),
+    ))
+}
