@@ -6,11 +6,16 @@ use std::{fmt, io, thread};
 use super::pane::Pane;
 use super::{BufferName, Label, Payload, Server, Target};
 use crate::error::Problem;
+use crate::system::deadline::Deadline;
 use crate::system::interrupt::Cleanup;
 use crate::system::terminal;
 
-/// Gemini CLI takes an Enter that follows a paste closely for a part of it.
+const TIME_TO_READ: Duration = Duration::from_secs(10);
+const TIME_TO_DRAW: Duration = Duration::from_secs(2);
 const PAUSE_BEFORE_ENTER: Duration = Duration::from_millis(500);
+const POLL_INTERVAL: Duration = Duration::from_millis(50);
+
+const UNSUBMITTED: &str = "pasted, but not submitted";
 
 /// Where text goes, and how.
 #[derive(Clone, Debug)]
@@ -44,11 +49,13 @@ impl Delivery {
     /// Leaves no buffer behind, however it ends.
     pub(crate) fn send(&self, server: &Server, payload: &Payload) -> Result<Receipt, Problem> {
         let pane = self.ready_pane(server, &self.target)?;
+        let screen_before = self.submit.then(|| pane.screen(server)).transpose()?;
         write(server, &pane, Input::Paste(&payload.as_message()))?;
-        if self.submit {
+        if let Some(screen_before) = screen_before {
+            let_paste_settle(server, &pane, &screen_before)?;
             self.press_enter(server, &pane).map_err(|problem| {
                 let hint = "look at the pane before you send again";
-                Problem::new(format!("pasted, but not submitted: {problem}"), hint)
+                Problem::new(problem.message, hint).at(UNSUBMITTED)
             })?;
         }
         Ok(Receipt { pane, submitted: self.submit })
@@ -56,7 +63,6 @@ impl Delivery {
 
     /// Never retried: a second Enter would approve whatever the agent asks next.
     fn press_enter(&self, server: &Server, pane: &Pane) -> Result<(), Problem> {
-        thread::sleep(PAUSE_BEFORE_ENTER);
         // The agent may have exited meanwhile, and left the text to a shell.
         write(server, &self.ready_pane(server, &pane.target())?, Input::Enter)
     }
@@ -69,6 +75,30 @@ impl Delivery {
         }
         Ok(pane)
     }
+}
+
+/// Gemini CLI takes an Enter that follows a paste closely for a part of it. It goes by when it
+/// gets to each, so for a busy agent a pause from the time of sending is no pause at all.
+fn let_paste_settle(server: &Server, pane: &Pane, screen_before: &str) -> Result<(), Problem> {
+    if !happens_within(TIME_TO_READ, || !pane.has_unread_input()) {
+        let message = format!("{pane} did not read it within {} seconds", TIME_TO_READ.as_secs());
+        return Err(Problem::new(message, "press Enter there once the text shows").at(UNSUBMITTED));
+    }
+    // A program need not show a paste, and a pane that has gone is reported by the next check.
+    happens_within(TIME_TO_DRAW, || !pane.screen(server).is_ok_and(|now| now == screen_before));
+    thread::sleep(PAUSE_BEFORE_ENTER);
+    Ok(())
+}
+
+fn happens_within(time: Duration, has_happened: impl Fn() -> bool) -> bool {
+    let deadline = Deadline::after(time);
+    while !deadline.has_passed() {
+        thread::sleep(POLL_INTERVAL);
+        if has_happened() {
+            return true;
+        }
+    }
+    false
 }
 
 fn write(server: &Server, pane: &Pane, input: Input) -> Result<(), Problem> {

@@ -7,6 +7,7 @@ mod name;
 mod pane;
 mod payload;
 mod server;
+mod tty;
 
 pub(crate) use self::delivery::{Delivery, Receipt};
 pub(crate) use self::excerpt::Excerpt;

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::Server;
+use super::{Server, tty};
 use crate::error::Problem;
 use crate::text;
 
@@ -79,6 +79,14 @@ impl Pane {
         Target(self.id.clone())
     }
 
+    pub(super) fn screen(&self, server: &Server) -> Result<String, Problem> {
+        server.call(&["capture-pane", "-p", "-t", &self.id], "")
+    }
+
+    pub(super) fn has_unread_input(&self) -> bool {
+        tty::has_unread_input(&self.tty)
+    }
+
     /// Refuses a pane where a paste would vanish.
     pub(super) fn check_open(&self, server: &Server) -> Result<(), Problem> {
         let id = &self.id;
@@ -97,7 +105,7 @@ impl Pane {
     pub(super) fn check_agent(&self) -> Result<(), Problem> {
         let fault = if is_shell(&self.program) {
             "runs a shell, which could run the text as commands"
-        } else if !self.wants_brackets.unwrap_or_else(|| !reads_by_line(&self.tty)) {
+        } else if !self.wants_brackets.unwrap_or_else(|| !tty::reads_by_line(&self.tty)) {
             "is not ready for a paste, and would take each line break as Enter"
         } else {
             return Ok(());
@@ -116,23 +124,6 @@ impl fmt::Display for Pane {
 /// Also knows a login shell (`-zsh`) and one with its version (`bash-5.2`).
 fn is_shell(program: &str) -> bool {
     program.trim_start_matches('-').split(['-', '.']).next().is_some_and(|it| SHELLS.contains(&it))
-}
-
-/// An agent that is ready has its terminal in raw mode. In line mode, long lines are cut, and what
-/// the program leaves unread goes to the shell that started it.
-#[cfg(unix)]
-fn reads_by_line(tty: &str) -> bool {
-    use rustix::fs::{Mode, OFlags, open};
-    use rustix::termios::{LocalModes, tcgetattr};
-
-    let flags = OFlags::RDONLY | OFlags::NOCTTY | OFlags::NONBLOCK | OFlags::CLOEXEC;
-    let settings = open(tty, flags, Mode::empty()).and_then(tcgetattr);
-    settings.is_ok_and(|settings| settings.local_modes.contains(LocalModes::ICANON))
-}
-
-#[cfg(not(unix))]
-fn reads_by_line(_tty: &str) -> bool {
-    false
 }
 
 #[cfg(test)]

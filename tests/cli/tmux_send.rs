@@ -67,6 +67,25 @@ fn submit_leaves_copy_mode_and_presses_enter_once_after_a_pause() {
 
 #[test]
 #[ignore = "needs tmux"]
+fn enter_waits_for_a_busy_agent_to_read_the_paste() {
+    let tmux = Tmux::new(Sandbox::new().with_program("dd").with_program("sleep"));
+    tmux.sandbox.write("own.md", "hello");
+    let send =
+        |pane| tmux.command(&format!("send --template own.md --pane {pane} --submit --force"));
+    let ready = r"stty raw -echo; printf '\033[?2004hbusy'";
+    tmux.start("slow", &format!("{ready}; sleep 4; dd count=1 of=first; exec cat > rest"));
+    tmux.wait_for_screen("slow", "busy");
+    send("slow").run().exits(0);
+    assert_eq!(tmux.sandbox.read("first"), Tmux::bracketed("hello"));
+    tmux.assert_recorded("slow", "rest", "\r");
+
+    tmux.start("stuck", &format!("{ready}; exec sleep 60"));
+    tmux.wait_for_screen("stuck", "busy");
+    send("stuck").run().fails(1).says("pasted, but not submitted").says("did not read it");
+}
+
+#[test]
+#[ignore = "needs tmux"]
 fn a_template_that_opens_with_the_request_cannot_start_a_command() {
     let tmux = server();
     tmux.start_recorder("agent");
