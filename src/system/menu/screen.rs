@@ -1,6 +1,6 @@
 //! The terminal in raw mode, with a few lines at the bottom that can be drawn again.
 
-use std::io;
+use std::io::{self, IsTerminal as _};
 use std::time::Duration;
 
 use anstyle::Style;
@@ -58,26 +58,30 @@ impl Screen {
         Size { columns: columns.into(), rows: rows.into() }
     }
 
-    /// Replaces what was drawn last. The cursor shows at this column of the last line, or hides.
+    /// Replaces what was drawn last. The cursor shows at this column of the first line, or hides.
     pub(super) fn draw(&mut self, lines: &[Line], cursor: Option<usize>) -> io::Result<()> {
         self.erase = None;
-        let rows_above_cursor = u16::try_from(lines.len().saturating_sub(1)).unwrap_or(u16::MAX);
-        self.erase = Some(Cleanup::new(move || erase(rows_above_cursor)));
+        self.erase = Some(Cleanup::new(erase));
         for (row, (style, text)) in lines.iter().enumerate() {
             if row > 0 {
                 execute!(io::stderr(), Print("\r\n"))?;
             }
             Report::default().push(*style, text).eprint();
         }
+        // The cursor rests at the top, since a resize rewraps the lines and changes their number.
+        if let Ok(rows @ 1..) = u16::try_from(lines.len().saturating_sub(1)) {
+            execute!(io::stderr(), MoveUp(rows))?;
+        }
         match cursor.and_then(|column| u16::try_from(column).ok()) {
             Some(column) => execute!(io::stderr(), MoveToColumn(column), Show),
-            None => execute!(io::stderr(), Hide),
+            None => execute!(io::stderr(), MoveToColumn(0), Hide),
         }
     }
 
     /// `None` when there will be no answer.
     pub(super) fn next_input(&mut self, is_over: &mut dyn FnMut() -> bool) -> Option<Input> {
-        while !is_over() {
+        // A terminal that has hung up is no terminal, and polling it would spin for good.
+        while !is_over() && io::stderr().is_terminal() {
             if event::poll(POLL_INTERVAL).ok()? {
                 match read().ok()? {
                     Some(Input::Key(KeyCode::Esc) | Input::Control('d')) => return None,
@@ -90,17 +94,13 @@ impl Screen {
     }
 }
 
-fn erase(rows_above_cursor: u16) {
-    // To a terminal, moving up by no rows means by one.
-    if rows_above_cursor > 0 {
-        let _ = execute!(io::stderr(), MoveUp(rows_above_cursor));
-    }
+fn erase() {
     let _ = execute!(io::stderr(), MoveToColumn(0), Clear(ClearType::FromCursorDown));
 }
 
 fn read() -> io::Result<Option<Input>> {
     Ok(match event::read()? {
-        Event::Key(key) if key.is_release() => None,
+        Event::Key(key) if key.is_release() || key.modifiers == KeyModifiers::ALT => None,
         Event::Key(key) => Some(match (key.modifiers, key.code) {
             (KeyModifiers::CONTROL, KeyCode::Char('c')) => interrupt::interrupt(),
             (KeyModifiers::CONTROL, KeyCode::Char('j')) => Input::Key(KeyCode::Enter),
