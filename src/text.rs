@@ -37,6 +37,14 @@ pub(crate) fn without_mentions(line: &str) -> String {
         .collect()
 }
 
+/// Agent clients run a message that starts with `!` in a shell, and one with `/` as a command.
+pub(crate) fn without_command(message: &str) -> String {
+    // They trim it first, and JavaScript counts the byte order mark as white space.
+    let words = message.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
+    let escape = if words.starts_with(['!', '/']) { "\\" } else { "" };
+    format!("{}{escape}{words}", &message[..message.len() - words.len()])
+}
+
 /// Hides the `user:password@` and the query of every URL, and any of Anthropic's keys and tokens.
 ///
 /// It comes before any cut, which could take away the `@` that gives a password away.

@@ -6,8 +6,8 @@ use anyhow::{Context as _, Result, bail};
 use serde_json::{Map, Value};
 
 use crate::error::{Exit, Problem};
-use crate::json;
 use crate::system::file::{self, MIB};
+use crate::{json, text};
 
 const RESERVED: [(&str, &str); 5] = [
     ("--input-format", "leave it out: the prompt goes to Claude Code as text"),
@@ -28,7 +28,12 @@ pub(crate) struct Arguments {
 impl Arguments {
     pub(crate) fn parse(words: impl IntoIterator<Item = impl Into<String>>) -> Result<Self> {
         let mut arguments = Self::default();
-        let mut words = words.into_iter().map(Into::into);
+        let mut words = words.into_iter().map(Into::<String>::into).peekable();
+        // Claude Code would run it as a subcommand, or put it ahead of the prompt.
+        if let Some(word) = words.next_if(|word| !word.starts_with('-')) {
+            let message = format!("{} is not a flag for Claude Code", text::cited(&word));
+            bail!(Problem::new(message, "put the request before the `--`").with_exit(Exit::Usage));
+        }
         while let Some(word) = words.next() {
             let (flag, attached) = match word.split_once('=') {
                 Some((flag, value)) => (flag, Some(value.to_owned())),

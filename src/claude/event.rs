@@ -2,6 +2,8 @@
 
 use serde_json::Value;
 
+use crate::{json, text};
+
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Event {
     Init(Session),
@@ -55,7 +57,7 @@ pub(crate) enum Outcome {
 impl Event {
     /// The format grows with every release, so whatever is not understood is passed over.
     pub(super) fn parse(line: &[u8]) -> Vec<Self> {
-        let message: Value = serde_json::from_slice(line).unwrap_or_default();
+        let message = json::value_or_null(line);
         let blocks = items(&message["message"]["content"]);
         // A subagent talks to the agent, and an API error comes again in the result.
         let is_for_user = message["parent_tool_use_id"].is_null() && message["error"].is_null();
@@ -127,11 +129,19 @@ impl Outcome {
         }
         let reasons = items(&result["errors"]).chain([&result["result"]]);
         let reason = reasons.filter_map(Value::as_str).find(|reason| !reason.is_empty());
-        Self::Failed(match (reason, subtype) {
-            (Some(reason), _) => reason.to_owned(),
-            (None, "success") => "it gave no reason".to_owned(),
-            (None, subtype) => subtype.replace('_', " "),
-        })
+        match (reason, subtype) {
+            (Some(reason), _) => Self::failed(reason),
+            (None, "success") => Self::failed("it gave no reason"),
+            (None, subtype) => Self::failed(&subtype.replace('_', " ")),
+        }
+    }
+
+    /// Keeps every line of the account, since the first may be only a heading or a warning.
+    pub(super) fn failed(account: &str) -> Self {
+        let account = account.trim();
+        let unlabelled = ["Error: ", "error: "].iter().find_map(|it| account.strip_prefix(it));
+        let reason = text::without_credentials(unlabelled.unwrap_or(account));
+        Self::Failed(text::shortened(&reason, 1000).into_owned())
     }
 }
 
@@ -176,6 +186,14 @@ mod tests {
         let (call_id, text) = ("toolu_1".to_owned(), "HTTP 200\n{…".to_owned());
         let result = ToolResult { call_id, is_error: false, text, whole };
         assert_eq!(parse(&message), [Event::ToolResult(result)]);
+    }
+
+    #[test]
+    fn half_an_emoji_does_not_lose_its_line() {
+        let line =
+            br#"{"type":"result","is_error":true,"result":"\ud83d\ud83d\ude00\ude00\\ud83d"}"#;
+        let reason = "\u{fffd}😀\u{fffd}\\ud83d".to_owned();
+        assert_eq!(Event::parse(line), [Event::Finished(Outcome::Failed(reason))]);
     }
 
     #[test]

@@ -16,6 +16,7 @@ use crate::system::deadline::Deadline;
 use crate::system::file;
 use crate::system::process::Child;
 use crate::system::scratch::Scratch;
+use crate::text;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
 const IDLE_AFTER: Duration = Duration::from_millis(100);
@@ -87,7 +88,7 @@ impl Claude {
         })?;
         // Its shell commands run in process groups of their own, which only it can end.
         child.ask_before_killing();
-        child.send(turn.prompt.as_bytes());
+        child.send(text::without_command(&turn.prompt).as_bytes());
         child.close_stdin();
         Ok(RunningTurn {
             output: Output { child, events: VecDeque::new(), outcome: None, has_ended: false },
@@ -200,7 +201,10 @@ impl Output {
         match (self.outcome.take(), self.child.stop(Deadline::after(TIME_TO_EXIT))) {
             (Some(failure @ Outcome::Failed(_)), _) => failure,
             (_, Err(error)) => Outcome::Failed(error.to_string()),
-            (_, Ok(exit)) if !exit.status.success() => Outcome::Failed(exit.complaint()),
+            (_, Ok(exit)) if !exit.status.success() => match exit.stderr.trim() {
+                "" => Outcome::Failed(exit.status.to_string()),
+                account => Outcome::failed(account),
+            },
             (Some(success), Ok(_)) => success,
             (None, Ok(_)) => Outcome::Failed("it ended without a result".to_owned()),
         }

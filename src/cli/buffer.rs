@@ -63,7 +63,7 @@ enum Action {
         name: String,
 
         /// Print only the last N lines, and at most 64 KiB of them
-        #[arg(long, value_name = "N")]
+        #[arg(long, value_name = "N", value_parser = line_count)]
         max_lines: Option<NonZeroUsize>,
     },
 
@@ -97,6 +97,10 @@ impl Args {
         }
         Ok(Exit::Done)
     }
+}
+
+fn line_count(text: &str) -> Result<NonZeroUsize, &'static str> {
+    text.parse().map_err(|_| "expected a whole number, 1 or more")
 }
 
 fn print(excerpt: &Excerpt) -> Result<()> {

@@ -1,17 +1,21 @@
 //! Answers written in advance, for scripts.
 
+use std::collections::BTreeMap;
+use std::fmt;
 use std::path::Path;
 
 use anyhow::Result;
-use serde_json::{Map, Value};
+use serde::de::{Deserialize, Deserializer, Error as _, MapAccess, Visitor};
+use serde_json::Value;
 
 use super::question::Question;
 use crate::error::Problem;
 use crate::system::file::{self, MIB};
 use crate::{json, text};
 
+/// By their [`folded`] keys.
 #[derive(Default)]
-pub(crate) struct Answers(Vec<Entry>);
+pub(crate) struct Answers(BTreeMap<String, Entry>);
 
 struct Entry {
     key: String,
@@ -27,55 +31,67 @@ enum Answer {
 
 impl Answers {
     pub(crate) fn read(path: &Path) -> Result<Self> {
-        Ok(Self::parse(&file::read_input(path, MIB)?, &file::input_name(path))?)
-    }
-
-    fn parse(source: &str, name: &str) -> Result<Self, Problem> {
-        let written: Map<String, Value> = json::parse(source, name)?;
-        let entries = written.into_iter().map(|(key, value)| match Answer::from_json(&value) {
-            Some(answer) => Ok(Entry { key, answer, is_used: false }),
-            None => Err(Problem::new(
-                format!("{name}: {} has no usable answer", text::cited(&key)),
-                "give a question some text or a list of texts, and a tool `true` or `false`",
-            )),
-        });
-        entries.collect::<Result<_, _>>().map(Self)
+        Ok(json::parse(&file::read_input(path, MIB)?, &file::input_name(path))?)
     }
 
     /// The answer, with options spelled as the question spells them.
     pub(super) fn to(&mut self, question: &Question) -> Option<Vec<String>> {
         // The opening question has set-up notes ahead of its last line.
-        let last_line = question.text.lines().last().unwrap_or_default();
-        let names = [&question.text, last_line, &question.header];
-        let ways = [str::eq, is_alike];
-        let mut tries = names.iter().flat_map(|name| ways.map(|matches| (name, matches)));
-        let (position, words) = tries.find_map(|(name, matches)| {
-            self.0.iter().enumerate().find_map(|(position, entry)| match &entry.answer {
-                Answer::Words(words) if matches(&entry.key, name) => Some((position, words)),
-                _ => None,
-            })
-        })?;
-        let respell = |word: &String| {
-            let mut labels = ways.iter().flat_map(|is| question.labels().filter(|l| is(l, word)));
-            labels.next().unwrap_or(word).to_owned()
-        };
-        let answer = words.iter().map(respell).collect();
-        self.0[position].is_used = true;
-        Some(answer)
-    }
-
-    pub(super) fn approves(&mut self, tool: &str) -> Option<bool> {
-        self.0.iter_mut().find_map(|entry| match entry.answer {
-            Answer::Approval(is_approved) if is_alike(&entry.key, tool) => {
-                entry.is_used = true;
-                Some(is_approved)
-            }
-            _ => None,
+        let last_line = question.text.trim_end().lines().last().unwrap_or_default();
+        [&question.text, last_line, &question.header].into_iter().find_map(|name| {
+            let entry = self.0.get_mut(&folded(name))?;
+            let Answer::Words(words) = &entry.answer else { return None };
+            entry.is_used = true;
+            Some(words.iter().map(|word| respelled(word, question).to_owned()).collect())
         })
     }
 
+    pub(super) fn approves(&mut self, tool: &str) -> Option<bool> {
+        let entry = self.0.get_mut(&folded(tool))?;
+        let Answer::Approval(is_approved) = entry.answer else { return None };
+        entry.is_used = true;
+        Some(is_approved)
+    }
+
     pub(super) fn unused(&self) -> impl Iterator<Item = &str> {
-        self.0.iter().filter(|entry| !entry.is_used).map(|entry| entry.key.as_str())
+        self.0.values().filter(|entry| !entry.is_used).map(|entry| entry.key.as_str())
+    }
+}
+
+/// By hand, because a map would silently keep one of `"Bash": false` and `"Bash": true`.
+impl<'de> Deserialize<'de> for Answers {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Self::default())
+    }
+}
+
+impl<'de> Visitor<'de> for Answers {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(r#"an object such as {"Action": "List"}"#)
+    }
+
+    fn visit_map<M: MapAccess<'de>>(mut self, mut map: M) -> Result<Self, M::Error> {
+        while let Some((key, answer)) = map.next_entry::<String, _>()? {
+            let entry = Entry { key, answer, is_used: false };
+            if let Some(earlier) = self.0.insert(folded(&entry.key), entry) {
+                let message = format!("{} is answered twice", text::cited(&earlier.key));
+                return Err(M::Error::custom(message));
+            }
+        }
+        Ok(self)
+    }
+}
+
+impl<'de> Deserialize<'de> for Answer {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Self::from_json(&Value::deserialize(deserializer)?).ok_or_else(|| {
+            json::invalid(Problem::new(
+                "this is no usable answer",
+                "give a question some text or a list of texts, and a tool `true` or `false`",
+            ))
+        })
     }
 }
 
@@ -96,8 +112,13 @@ impl Answer {
     }
 }
 
-fn is_alike(a: &str, b: &str) -> bool {
-    a.trim().to_lowercase() == b.trim().to_lowercase()
+fn folded(text: &str) -> String {
+    text.trim().to_lowercase()
+}
+
+fn respelled<'a>(word: &'a str, question: &'a Question) -> &'a str {
+    let exact = question.labels().find(|label| *label == word);
+    exact.or_else(|| question.labels().find(|label| folded(label) == folded(word))).unwrap_or(word)
 }
 
 #[cfg(test)]
@@ -107,7 +128,7 @@ mod tests {
     use super::*;
 
     fn answers(written: &Value) -> Answers {
-        Answers::parse(&written.to_string(), "answers.json").unwrap()
+        Answers::deserialize(written).unwrap()
     }
 
     #[test]
@@ -118,7 +139,7 @@ mod tests {
         for (written, expected) in [
             (json!({"Pace": "Daily", "A note.\nWhen?": "Weekly"}), Some("Weekly")),
             (json!({"Pace": "Daily", "when?": "at 9"}), Some("at 9")),
-            (json!({"PACE": "Weekly", "Pace": "Daily"}), Some("Daily")),
+            (json!({"PACE": "DAILY"}), Some("Daily")),
             (json!({" pace ": ["daily", 9]}), Some("Daily+9")),
             (json!({"Pace": true, "When": "Daily"}), None),
         ] {

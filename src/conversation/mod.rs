@@ -14,7 +14,6 @@ use crate::claude::{Claude, Event, Outcome, PermissionServer, Turn};
 use crate::error::Problem;
 use crate::system::interrupt::Cleanup;
 use crate::system::terminal::{self, CYAN, PLAIN, Report};
-use crate::text;
 
 pub(crate) fn hold(claude: &Claude, mut turn: Turn, answers: Answers) -> Result<()> {
     match PermissionServer::start() {
@@ -40,15 +39,22 @@ pub(crate) fn hold(claude: &Claude, mut turn: Turn, answers: Answers) -> Result<
                 }
                 farewell = Some(is_resumable.then(|| say_how_to_resume_at_the_end(&session.id)));
             }
-            Event::Finished(Outcome::Failed(reason)) => bail!(Problem::new(
-                format!("Claude Code's turn failed: {}", text::shortened(&reason, 1000)),
-                "check that `claude -p hello` works here, and any flags or session id you passed",
-            )),
+            Event::Finished(Outcome::Failed(reason)) => bail!(failure(&reason)),
             _ => {}
         }
     }
     user.warn_of_unused_answers();
     Ok(())
+}
+
+fn failure(reason: &str) -> Problem {
+    let hint = if reason.contains("--permission-prompt-tool") {
+        "Claude Code did not load the MCP server that carries its questions; look for \
+         `--safe-mode`, a policy on MCP servers, or a proxy in its settings"
+    } else {
+        "check that `claude -p hello` works here, and any flags or session id you passed"
+    };
+    Problem::new(format!("Claude Code's turn failed: {reason}"), hint)
 }
 
 /// Also after Ctrl-C, when it is needed most.

@@ -26,8 +26,8 @@ impl Transcript {
 
     pub(super) fn show(&mut self, event: &Event) -> Result<()> {
         match event {
-            // The spinner would overwrite the start of the line.
-            Event::Idle if self.is_mid_line && io::stdout().is_terminal() => {}
+            // The spinner would erase the line, which may reach the terminal through `tee`.
+            Event::Idle if self.is_mid_line => {}
             Event::Idle => self.progress.tick(self.activity),
             Event::TextDelta(piece) => {
                 self.streamed.push_str(piece);

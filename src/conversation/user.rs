@@ -1,7 +1,7 @@
 //! The user's side of a turn: their prepared answers first, then the terminal, and else a refusal.
 
 use serde::Deserialize as _;
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use super::Answers;
 use super::question::Question;
@@ -12,9 +12,6 @@ use crate::{prompt, text};
 
 pub(super) const QUESTION_TOOL: &str = "AskUserQuestion";
 pub(super) const PLAN_TOOL: &str = "ExitPlanMode";
-
-const UNANSWERED: &str = "The user declined to answer.";
-const REFUSED: &str = "The user refused this.";
 
 pub(super) struct User {
     answers: Answers,
@@ -56,11 +53,9 @@ impl User {
         let mut answers = Map::new();
         for question in questions {
             let answer = self.answer(&question, is_over).map_err(|reason| {
-                let reason = format!("{reason} Unanswered: {}.", text::quoted(&question.text));
-                match answers.is_empty() {
-                    true => reason,
-                    false => format!("{reason} Answered: {}.", Value::from(answers.clone())),
-                }
+                let facts =
+                    json!({"reason": reason, "question": question.text, "answers": answers});
+                wording("unanswered", &facts)
             })?;
             answers.insert(question.text, answer.into());
         }
@@ -84,7 +79,7 @@ impl User {
             (Some(words), _) => words,
             (None, Some(menu)) => question.ask(menu, is_over).ok_or_else(|| {
                 echo_refusal(is_over);
-                UNANSWERED
+                wording("declined", &Value::Null)
             })?,
             (None, None) => {
                 let options: Vec<_> = question.labels().map(text::quoted).collect();
@@ -106,7 +101,7 @@ impl User {
         show(call);
         let verdict = match (self.answers.approves(&call.tool), self.menu) {
             (Some(true), _) => Ok(()),
-            (Some(false), _) => Err(REFUSED.to_owned()),
+            (Some(false), _) => Err(refusal(None)),
             (None, Some(menu)) => ask_approval(menu, is_over),
             (None, None) => return Err(nobody_to_ask(&call.tool, "true")),
         };
@@ -137,13 +132,23 @@ fn ask_approval(menu: Menu, is_over: &mut dyn FnMut() -> bool) -> Result<(), Str
     const YES: usize = 0;
     const NO: usize = 1;
     const NO_BECAUSE: usize = 2;
-    let choices = ["Yes", "No", "No, and say what to change"].map(Into::into).into();
-    let remark = match menu.choose(Choices::one_of(choices, NO), is_over).as_deref() {
-        Some([YES]) => return Ok(()),
-        Some([NO_BECAUSE]) => menu.line(is_over).filter(|remark| !remark.is_empty()),
-        _ => None,
-    };
-    Err(remark.map_or(REFUSED.to_owned(), |remark| format!("{REFUSED} They said: {remark}")))
+    loop {
+        let choices = ["Yes", "No", "No, and say what to change"].map(Into::into).into();
+        match menu.choose(Choices::one_of(choices, NO), is_over).as_deref() {
+            Some([YES]) => return Ok(()),
+            // Typing nothing, or Esc, goes back to the list.
+            Some([NO_BECAUSE]) => {
+                if let Some(remark) = menu.line(is_over).filter(|remark| !remark.is_empty()) {
+                    return Err(refusal(Some(&remark)));
+                }
+            }
+            _ => return Err(refusal(None)),
+        }
+    }
+}
+
+fn refusal(remark: Option<&str>) -> String {
+    wording("refused", &json!({"remark": remark}))
 }
 
 fn echo_refusal(is_over: &mut dyn FnMut() -> bool) {
@@ -154,5 +159,9 @@ fn echo_refusal(is_over: &mut dyn FnMut() -> bool) {
 fn nobody_to_ask(key: &str, answer: &str) -> String {
     let entry = format!("{}: {answer}", text::quoted(key));
     terminal::warn(format!("denied, as there is no terminal to ask at; --answers takes {entry}"));
-    prompt::wording("nobody-to-ask", ()).expect("the wording is built in")
+    wording("nobody-to-ask", &Value::Null)
+}
+
+fn wording(name: &str, facts: &Value) -> String {
+    prompt::wording(name, facts).expect("the wording is built in")
 }

@@ -2,6 +2,7 @@
 
 use crate::error::Problem;
 use crate::system::file::{MIB, size};
+use crate::text;
 
 /// Never blank, and free of anything that a terminal would take for a key.
 #[derive(Debug)]
@@ -38,19 +39,10 @@ impl Payload {
 
     /// The text with its two ends made plain, since agents give them a meaning.
     pub(super) fn as_message(&self) -> String {
-        let words = self.0.trim_start_matches(is_blank);
-        let indent = &self.0[..self.0.len() - words.len()];
-        // `!` runs a shell and `/` an agent's own command. Claude Code sees `/` behind a space too.
-        let escape = if words.starts_with(['!', '/']) { "\\" } else { "" };
         // After a backslash, Enter adds a line.
-        let padding = if words.ends_with('\\') { " " } else { "" };
-        format!("{indent}{escape}{words}{padding}")
+        let padding = if self.0.ends_with('\\') { " " } else { "" };
+        text::without_command(&self.0) + padding
     }
-}
-
-/// What an agent may trim. JavaScript counts the byte order mark as white space.
-fn is_blank(c: char) -> bool {
-    c.is_whitespace() || c == '\u{feff}'
 }
 
 #[cfg(test)]

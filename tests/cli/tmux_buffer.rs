@@ -26,6 +26,7 @@ fn bad_input_is_refused_before_tmux_is_needed() {
         load("fine, but there is no tmux"),
     ];
     snapshot!("bad_input", transcript(outcomes.map(|outcome| outcome.fails(1))));
+    sandbox.run(&format!("buffer show {ABSENT} --max-lines 0")).fails(2).says("1 or more");
 }
 
 #[test]

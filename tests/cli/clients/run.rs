@@ -109,6 +109,17 @@ fn a_client_with_the_wrong_token_gets_nothing_approved() {
 
 #[test]
 #[ignore = "needs the clients from .ci/install-clients"]
+fn a_client_that_skips_the_server_or_a_bad_flag_is_explained() {
+    isolated(|namespace| {
+        let model = Model::playing(namespace, [bash("touch unapproved")]);
+        let sandbox = Sandbox::new().with_claude(&model);
+        sandbox.run("run -- --safe-mode").fails(1).says("did not load the MCP server");
+        sandbox.run("run -- --mcp-config absent.json").fails(1).says("absent.json");
+    });
+}
+
+#[test]
+#[ignore = "needs the clients from .ci/install-clients"]
 fn an_api_failure_fails_the_run() {
     isolated(|namespace| {
         let model = Model::answering(namespace, |_| Reply::error(400, "a scripted failure"));

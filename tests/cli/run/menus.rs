@@ -1,12 +1,14 @@
 //! The menus, in a real pseudo-terminal.
 
 use std::os::unix::process::ExitStatusExt as _;
+use std::thread;
+use std::time::Duration;
 
 use serde_json::{Value, json};
 
 use super::stand_in::{self, Server, question};
 use crate::support::terminal::{CTRL_C, DOWN, ENTER, ESC, Terminal, UP};
-use crate::support::{Sandbox, terminate};
+use crate::support::{Sandbox, Tmux, terminate, wait_until};
 
 fn start() -> (Sandbox, Terminal, Server) {
     let sandbox = stand_in::held_sandbox();
@@ -46,6 +48,16 @@ fn questions_take_one_choice_several_or_free_text() {
 }
 
 #[test]
+fn esc_declines_a_question_and_the_agent_hears_which() {
+    let (_sandbox, terminal, server) = start();
+    let questions = [question("", "Where?", &["R&D"]), question("", "When?", &["Daily"])];
+    let decision = server.ask("1", "AskUserQuestion", json!({"questions": questions}));
+    terminal.shows("> 1. R&D").press(ENTER).shows("> 1. Daily").press(ESC).shows("> Declined");
+    let told = r#"The user declined to answer. Unanswered: "When?". Answered: {"Where?":"R&D"}."#;
+    assert_eq!(decision.join().unwrap(), denial(told));
+}
+
+#[test]
 fn only_choosing_yes_approves() {
     let (_sandbox, terminal, server) = start();
     let input = json!({"command": "make"});
@@ -63,7 +75,8 @@ fn only_choosing_yes_approves() {
     }
     let decision = server.ask("5", "ExitPlanMode", json!({"plan": "# Plan\nRun at 9."}));
     terminal.shows("│ Run at 9.\nApprove this plan?\n  1. Yes").press("3\r");
-    terminal.awaits_text().press("make it 10\r");
+    terminal.awaits_text().press(ESC).shows("> 2. No").press("3\r");
+    terminal.awaits_text().press("make it\x1bb 10\r");
     assert_eq!(decision.join().unwrap(), denial("The user refused this. They said: make it 10"));
 }
 
@@ -165,4 +178,40 @@ fn a_piped_request_leaves_the_menus_working_but_a_detached_stdin_does_not() {
     let (_sandbox, terminal, decision) = start("exec schedule-prompt run < /dev/null");
     assert_eq!(decision.join().unwrap()["behavior"], "deny");
     terminal.shows("no terminal to ask at");
+}
+
+#[test]
+fn progress_does_not_erase_text_that_comes_through_a_pipe() {
+    let sandbox = stand_in::held_sandbox().with_program("sh").with_program("cat");
+    stand_in::script(&sandbox, "opening", &[stand_in::saying("Looking")]);
+    let mut terminal = sandbox.program("sh -c").arg("schedule-prompt run | cat").in_terminal();
+    terminal.shows("Looking");
+    // Long enough for several frames.
+    thread::sleep(Duration::from_millis(500));
+    stand_in::end_turn(&sandbox);
+    assert!(terminal.ends_restored().success());
+    terminal.shows("Looking\nDone.");
+}
+
+#[test]
+#[ignore = "needs tmux"]
+fn a_menu_follows_a_resize_and_closes_with_its_terminal() {
+    let tmux = Tmux::new(stand_in::held_sandbox());
+    tmux.start("user", "trap '' HUP; exec schedule-prompt run");
+    let mut pace = question("Pace", "How often?", &["Daily", "Weekly"]);
+    pace["options"][0]["description"] = "every day ".repeat(12).into();
+    let decision =
+        Server::of(&tmux.sandbox).ask("1", "AskUserQuestion", json!({"questions": [pace]}));
+    tmux.wait_for_screen("user", "esc declines");
+    tmux.call("resize-window -t user -x 30");
+    tmux.call("send-keys -t user Down");
+    tmux.wait_for_screen("user", "> 2. Weekly");
+    assert_eq!(tmux.call("capture-pane -p -S - -t user").matches("1. Daily").count(), 1);
+
+    tmux.call("kill-session -t user");
+    assert_eq!(decision.join().unwrap()["behavior"], "deny");
+    stand_in::end_turn(&tmux.sandbox);
+    wait_until("the run ends", || {
+        tmux.sandbox.list("../tmp").iter().all(|it| !it.contains("secrets"))
+    });
 }

@@ -47,6 +47,11 @@ pub(super) fn said(text: &str) -> Value {
     json!({"type": "assistant", "message": {"content": [{"type": "text", "text": text}]}})
 }
 
+/// A piece of a text that is still being written.
+pub(super) fn saying(text: &str) -> Value {
+    json!({"type": "stream_event", "event": {"delta": {"type": "text_delta", "text": text}}})
+}
+
 pub(super) fn question(header: &str, text: &str, labels: &[&str]) -> Value {
     let options: Value = labels.iter().map(|label| json!({"label": label})).collect();
     json!({"header": header, "question": text, "options": options})

@@ -4,15 +4,15 @@ use std::os::unix::process::ExitStatusExt as _;
 
 use serde_json::{Value, json};
 
-use super::stand_in::{self, Server, init, said, script};
+use super::stand_in::{self, Server, init, said, saying, script};
 use crate::support::facts::{NOW, usual};
 use crate::support::{terminate, transcript};
 
 #[test]
 fn the_rendered_prompt_goes_in_and_only_the_agents_text_reaches_stdout() {
     let sandbox = stand_in::sandbox();
-    let delta = |text| json!({"type": "stream_event", "event": {"delta": {"type": "text_delta", "text": text}}});
-    let opening = [init(&["RemoteTrigger"]), delta("Look"), delta("\x1b[2J"), said("Look\x1b[2J.")];
+    let opening =
+        [init(&["RemoteTrigger"]), saying("Look"), saying("\x1b[2J"), said("Look\x1b[2J.")];
     script(&sandbox, "opening", &opening);
     let outcome = sandbox.run_with("run", &usual()).exits(0);
     assert_eq!(outcome.stdout, "Look\\u001b[2J.\nDone.\n");
@@ -33,12 +33,23 @@ fn a_resumed_session_gets_the_reply_as_text_or_else_the_whole_prompt() {
 }
 
 #[test]
+fn a_template_that_opens_with_the_request_cannot_start_a_command() {
+    let sandbox = stand_in::sandbox();
+    sandbox.write("own.md", "{{ request }}\n");
+    sandbox.run("run --template own.md /clear").exits(0);
+    assert_eq!(sandbox.read("~/stand-in/prompt"), "\\/clear\n");
+}
+
+#[test]
 fn a_failed_turn_exits_1_with_the_reason() {
     let result = |is_error| json!({"type": "result", "is_error": is_error, "result": "Overloaded"});
     let cases = [
         (vec![result(true)], "", "0"),
         (vec![result(false)], "it crashed\n", "1"),
         (vec![], "unknown option\n", "2"),
+        (vec![], "Error: Invalid MCP configuration:\nno file mcp.json\n", "1"),
+        (vec![], "Error: MCP tool x (passed via --permission-prompt-tool) not found", "1"),
+        (vec![], "", "7"),
         (vec![], "", "0"),
     ];
     let outcomes = cases.map(|(ending, stderr, code)| {
@@ -56,8 +67,10 @@ fn bad_input_is_refused_before_claude_code_starts() {
     let sandbox = stand_in::sandbox();
     sandbox.write("list.json", r#"["Daily"]"#);
     sandbox.write("blank.json", r#"{"Action": " "}"#);
+    sandbox.write("twice.json", "{\"Bash\": true,\n\"bash\": false}");
     let cases = [
         ("run --answers missing.json", 1),
+        ("run --answers twice.json", 1),
         ("run --answers list.json", 1),
         ("run --answers blank.json", 1),
         ("run --claude no-such-program", 1),
@@ -67,6 +80,7 @@ fn bad_input_is_refused_before_claude_code_starts() {
         ("run -- --permission-prompt-tool=mcp__mine__ask", 2),
         ("run -- --output-format json", 2),
         ("run -- -r session-1", 2),
+        ("run -- list my routines", 2),
     ];
     snapshot!("bad_input", transcript(cases.map(|(line, code)| sandbox.run(line).fails(code))));
     assert!(!sandbox.path("~/stand-in/arguments").exists());
