@@ -197,7 +197,8 @@ fn progress_does_not_erase_text_that_comes_through_a_pipe() {
 #[ignore = "needs tmux"]
 fn a_menu_follows_a_resize_and_closes_with_its_terminal() {
     let tmux = Tmux::new(stand_in::held_sandbox());
-    tmux.start("user", "trap '' HUP; exec schedule-prompt run");
+    // From the bottom row, or tmux would rewrap the top of the menu into its history.
+    tmux.start("user", r"printf '\033[99B'; trap '' HUP; exec schedule-prompt run");
     let mut pace = question("Pace", "How often?", &["Daily", "Weekly"]);
     pace["options"][0]["description"] = "every day ".repeat(12).into();
     let decision =
@@ -206,7 +207,7 @@ fn a_menu_follows_a_resize_and_closes_with_its_terminal() {
     tmux.call("resize-window -t user -x 30");
     tmux.call("send-keys -t user Down");
     tmux.wait_for_screen("user", "> 2. Weekly");
-    assert_eq!(tmux.call("capture-pane -p -S - -t user").matches("1. Daily").count(), 1);
+    assert_eq!(tmux.screen("user").matches("1. Daily").count(), 1);
 
     tmux.call("kill-session -t user");
     assert_eq!(decision.join().unwrap()["behavior"], "deny");
