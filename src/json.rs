@@ -33,6 +33,16 @@ pub(crate) fn parse<T: DeserializeOwned>(source: &str, name: &str) -> Result<T, 
     Ok(value)
 }
 
+/// Like [`parse`], for JSON that is already a value, and so has no lines to point at.
+pub(crate) fn convert<T: DeserializeOwned>(value: Value, name: &str) -> Result<T, Problem> {
+    serde_path_to_error::deserialize(value).map_err(|error| match error.path().to_string() {
+        path if path == "." => {
+            Problem::new(format!("{name}: {}", error.inner()), "add what is missing")
+        }
+        path => explain("", name, &path, error.inner()),
+    })
+}
+
 /// Like [`parse`], taking keys in any letter case except inside the top-level key `verbatim`.
 pub(crate) fn parse_any_case<T: DeserializeOwned>(
     source: &str,

@@ -12,6 +12,7 @@ mod fixture;
 mod front_matter;
 mod gather;
 mod json;
+mod mcp;
 mod project;
 mod prompt;
 mod schedule;

@@ -8,7 +8,7 @@ use serde_json::json;
 use super::flags::TimeFlags;
 use crate::error::{Exit, Problem};
 use crate::gather::clock;
-use crate::schedule::{Preview, Refusal, Schedule, Zone};
+use crate::schedule::{Preview, Query, Refusal};
 use crate::system::terminal;
 
 /// Turn a phrase or cron expression into what the service needs, and show the next runs
@@ -71,13 +71,6 @@ impl Args {
         let typed = self.schedule.join(" ");
         let now = self.time.now()?.unwrap_or_else(clock::now);
         let home = self.time.timezone()?.map_or_else(clock::zone, Ok);
-        let schedule = if self.utc {
-            Schedule::read_in_utc(&typed, now)?
-        } else {
-            Schedule::read(&typed, home.as_ref().unwrap_or(&Zone::utc()), now)?
-        };
-        let home =
-            if schedule.names_its_zone() { home.unwrap_or_else(|_| Zone::utc()) } else { home? };
-        Ok(Preview::new(&schedule.upcoming(now)?, &home, now, self.count))
+        Query { typed: &typed, in_utc: self.utc, count: self.count }.preview(home, now)
     }
 }

@@ -8,6 +8,7 @@ mod doctor;
 mod flags;
 mod init;
 mod install;
+mod mcp;
 mod render;
 mod run;
 mod send;
@@ -47,6 +48,7 @@ enum Command {
     Test(test::Args),
     Build(build::Args),
     Install(install::Args),
+    Mcp(mcp::Args),
     Run(run::Args),
     Send(send::Args),
     Buffer(buffer::Args),
@@ -63,6 +65,7 @@ impl Command {
             Self::Test(args) => args.run(),
             Self::Build(args) => args.run(),
             Self::Install(args) => args.run(),
+            Self::Mcp(args) => args.run(),
             Self::Run(args) => args.run(),
             Self::Send(args) => args.run(),
             Self::Buffer(args) => args.run(),

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use url::Url;
 use uuid::Uuid;
@@ -12,8 +13,9 @@ use crate::text;
 const LONGEST_SLUG: usize = 64;
 const LONGEST_URL: usize = 2048;
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub(crate) struct Connector {
+    #[schemars(with = "String")]
     pub(crate) id: Uuid,
     pub(crate) name: String,
     /// The name that a routine attaches it under: `[A-Za-z0-9_-]+`, unique in its list.

@@ -1,5 +1,6 @@
 //! A fact is known, or missing for a stated reason.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::text;
@@ -31,7 +32,7 @@ impl<T> Fact<T> {
 }
 
 /// A remark with a stable code for programs and a message for people.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "an object with `code` and `message`")]
 pub(crate) struct Note {
     #[serde(default)]

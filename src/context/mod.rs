@@ -10,7 +10,7 @@ mod tagged_id;
 use std::collections::BTreeMap;
 
 use jiff::Timestamp;
-use serde::ser::SerializeStruct as _;
+use schemars::JsonSchema;
 use serde::{Serialize, Serializer};
 
 pub(crate) use self::connector::{Connector, RawConnector};
@@ -27,7 +27,8 @@ pub(crate) const REQUEST_LIMIT: usize = 256 * KIB;
 
 pub(crate) type Vars = BTreeMap<String, serde_json::Value>;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, JsonSchema)]
+#[schemars(with = "Json<'static>")]
 pub(crate) struct Context {
     pub(crate) now: Timestamp,
     pub(crate) timezone: Zone,
@@ -108,21 +109,39 @@ impl Context {
     }
 }
 
+/// A context as it is written, with the reasons for missing facts under one key.
+#[derive(Serialize, JsonSchema)]
+struct Json<'a> {
+    version: u32,
+    #[schemars(with = "String")]
+    now: Timestamp,
+    timezone: &'a Zone,
+    request: Option<&'a str>,
+    repository: Option<&'a Repository>,
+    github_access: Option<&'a bool>,
+    environments: Option<&'a Vec<Environment>>,
+    connectors: Option<&'a Vec<Connector>>,
+    missing: BTreeMap<&'static str, &'a Note>,
+    notes: &'a [Note],
+    vars: &'a Vars,
+}
+
 impl Serialize for Context {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut json = serializer.serialize_struct("Context", 11)?;
-        json.serialize_field("version", &VERSION)?;
-        json.serialize_field("now", &self.now)?;
-        json.serialize_field("timezone", &self.timezone)?;
-        json.serialize_field("request", &self.request)?;
-        json.serialize_field("repository", &self.repository.known())?;
-        json.serialize_field("github_access", &self.github_access.known())?;
-        json.serialize_field("environments", &self.environments.known())?;
-        json.serialize_field("connectors", &self.connectors.known())?;
-        json.serialize_field("missing", &self.missing())?;
-        json.serialize_field("notes", &self.notes)?;
-        json.serialize_field("vars", &self.vars)?;
-        json.end()
+        let json = Json {
+            version: VERSION,
+            now: self.now,
+            timezone: &self.timezone,
+            request: self.request.as_deref(),
+            repository: self.repository.known(),
+            github_access: self.github_access.known(),
+            environments: self.environments.known(),
+            connectors: self.connectors.known(),
+            missing: self.missing(),
+            notes: &self.notes,
+            vars: &self.vars,
+        };
+        json.serialize(serializer)
     }
 }
 

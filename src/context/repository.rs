@@ -5,6 +5,7 @@
 
 use std::str::FromStr;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use url::Url;
 
@@ -17,7 +18,7 @@ const AZURE: &str = "dev.azure.com";
 const FLAT_FORGES: [&str; 4] = [GITHUB, "bitbucket.org", "codeberg.org", "git.sr.ht"];
 const NESTED_FORGES: [&str; 2] = [AZURE, "gitlab.com"];
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub(crate) struct Repository {
     pub(crate) url: String,
     pub(crate) host: String,

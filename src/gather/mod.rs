@@ -91,6 +91,17 @@ impl Gatherer {
         Ok(gathered)
     }
 
+    /// The time and the zone alone, which need neither git nor the account.
+    pub(crate) fn time(&self) -> (Timestamp, Result<Zone, Problem>) {
+        let file = match &self.source {
+            Source::File { contents, .. } => Some(contents),
+            Source::Machine { .. } => None,
+        };
+        let now = self.stated.now.or_else(|| file?.now);
+        let zone = self.stated.timezone.clone().or_else(|| file?.timezone.clone());
+        (now.unwrap_or_else(clock::now), zone.map_or_else(clock::zone, Ok))
+    }
+
     fn read_file(&self, name: &str, file: &ContextFile) -> Result<Gathered> {
         let (zone, doubt) = self.zone(file.timezone.as_ref());
         let mut context =

@@ -41,6 +41,10 @@ impl Template {
         Self::new(library, format!("{prefix}{}", listing::name_of(path)), &source)
     }
 
+    pub(crate) fn open_or_built_in(path: Option<&Path>) -> Result<Self> {
+        path.map_or_else(|| Ok(Self::built_in()), Self::open)
+    }
+
     /// The library for the templates in `folder`, and the start of their names in it.
     pub(crate) fn library_around(folder: &Path) -> Result<(Library, &'static str)> {
         let project = if folder.ends_with(Self::FOLDER) {

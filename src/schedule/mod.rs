@@ -7,6 +7,7 @@ mod expression;
 mod instant;
 mod phrase;
 mod preview;
+mod query;
 mod refusal;
 mod runs;
 mod set;
@@ -18,6 +19,7 @@ mod zone;
 
 pub(crate) use instant::parse_instant;
 pub(crate) use preview::Preview;
+pub(crate) use query::Query;
 pub(crate) use refusal::Refusal;
 #[allow(unused_imports, reason = "no command branches on the kind yet")]
 pub(crate) use refusal::RefusalKind;

@@ -1,6 +1,7 @@
 //! Everything there is to say about a schedule, as `cron` shows it.
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::warning::{self, Warning};
@@ -8,7 +9,7 @@ use super::{Schedule, Zone};
 use crate::system::terminal::{BOLD, DIM, GREEN, PLAIN, Report, YELLOW};
 
 /// Serialises as `cron --json`.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub(crate) struct Preview {
     pub(crate) description: String,
     /// What a schedule in UTC means in `timezone`, at today's offset.
@@ -21,7 +22,9 @@ pub(crate) struct Preview {
     pub(crate) cron_expression: Option<String>,
     pub(crate) utc_cron: Option<String>,
     pub(crate) no_utc_cron_reason: Option<String>,
+    #[schemars(with = "Option<String>")]
     pub(crate) run_once_at: Option<Timestamp>,
+    #[schemars(with = "Option<String>")]
     pub(crate) offset_changes_on: Option<Timestamp>,
     pub(crate) next: Vec<Run>,
     pub(crate) warnings: Vec<Warning>,
@@ -29,8 +32,9 @@ pub(crate) struct Preview {
     fallback_expires: Option<Timestamp>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub(crate) struct Run {
+    #[schemars(with = "String")]
     pub(crate) utc: Timestamp,
     pub(crate) local: String,
 }

@@ -3,6 +3,7 @@
 use jiff::civil::{DateTime, date};
 use jiff::tz::AmbiguousOffset;
 use jiff::{SignedDuration, Timestamp};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Zone;
@@ -11,14 +12,14 @@ use super::cron::Cron;
 use super::description::{moment, month_names, ordinals};
 use super::set::Set;
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub(crate) struct Warning {
     pub(crate) code: WarningCode,
     pub(crate) message: String,
 }
 
 /// Codes are stable; messages may change.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum WarningCode {
     DayOrWeekday,

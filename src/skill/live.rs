@@ -30,9 +30,7 @@ impl LiveSkill<'_> {
     /// The command is fixed and takes no arguments, so nothing that a user types reaches a shell.
     pub(crate) fn file(&self, root: &Root) -> Result<SkillFile> {
         let target = self.target;
-        // Codex's shell does not keep the PATH that it was started with.
-        let program =
-            if target == Target::Agents { Program::absolute()? } else { Program::portable()? };
+        let program = target.program()?;
         let account = self.account.or((target == Target::Claude).then_some("claude"));
         let account = account.map(|route| format!(" --account {route}")).unwrap_or_default();
         let [command, fallback] = [&program.to_string(), program::NAME]
@@ -63,14 +61,23 @@ impl LiveSkill<'_> {
     }
 }
 
+/// What a template sees when an agent on this machine asks for the prompt.
+pub(crate) fn live_variables(
+    template: &Template,
+    context: &Context,
+    target: Target,
+    program: Program,
+) -> Result<Variables, Problem> {
+    Ok(template.variables(context)?.with("skill", target).with("program", program))
+}
+
 /// The prompt as a skill prints it, with its lists cut until an agent takes it whole.
 pub(crate) fn render_live(
     template: &Template,
     context: &Context,
     target: Target,
 ) -> Result<String> {
-    let variables =
-        template.variables(context)?.with("skill", target).with("program", Program::as_invoked());
+    let variables = live_variables(template, context, target, Program::as_invoked())?;
     let mut list_limit = Variables::LIST_LIMIT;
     loop {
         let prompt = template.trace(&variables.clone().with("list_limit", list_limit))?.text;

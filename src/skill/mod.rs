@@ -12,6 +12,6 @@ mod target;
 
 pub(crate) use self::compile::Build;
 pub(crate) use self::facts::StoredFacts;
-pub(crate) use self::live::{LiveSkill, render_live};
+pub(crate) use self::live::{LiveSkill, live_variables, render_live};
 pub(crate) use self::output::{Overwrite, Root, check, remove, write};
 pub(crate) use self::target::Target;

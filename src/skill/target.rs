@@ -2,8 +2,11 @@
 
 use std::fmt;
 
+use anyhow::Result;
 use clap::ValueEnum;
 use serde::Serialize;
+
+use crate::system::program::Program;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, ValueEnum, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -19,6 +22,11 @@ pub(crate) enum Target {
 
 impl Target {
     pub(crate) const ALL: [Self; 3] = [Self::Claude, Self::Agents, Self::Gemini];
+
+    /// How this agent's shell can start this program. Codex's does not keep its launcher's PATH.
+    pub(crate) fn program(self) -> Result<Program> {
+        if self == Self::Agents { Program::absolute() } else { Program::portable() }
+    }
 
     pub(super) fn name(self) -> &'static str {
         match self {

@@ -63,6 +63,10 @@ impl Report {
         self
     }
 
+    pub(crate) fn unstyled(&self) -> String {
+        anstream::adapter::strip_str(self.0.trim_end()).to_string()
+    }
+
     pub(crate) fn print(&self) -> Result<()> {
         write_stdout(anstream::stdout().lock(), &self.0)
     }
@@ -100,8 +104,12 @@ pub(crate) fn hint(advice: &str) {
     Report::default().labelled(CYAN, "hint", advice).eprint();
 }
 
-/// Prints an error, its causes and its hint.
 pub(crate) fn error(error: &anyhow::Error) {
+    explanation(error).eprint();
+}
+
+/// An error, its causes and its hint.
+pub(crate) fn explanation(error: &anyhow::Error) -> Report {
     let mut report = Report::default();
     report.labelled(RED, "error", text::without_credentials(&error.to_string()));
     for cause in error.chain().skip(1) {
@@ -112,7 +120,7 @@ pub(crate) fn error(error: &anyhow::Error) {
     if let Some(problem) = error.downcast_ref::<Problem>() {
         report.labelled(CYAN, "hint", text::without_credentials(&problem.hint));
     }
-    report.eprint();
+    report
 }
 
 fn write_stdout(mut stdout: impl Write, text: &str) -> Result<()> {

@@ -2,12 +2,15 @@
 
 use std::num::NonZeroUsize;
 
+use schemars::JsonSchema;
+use serde::Serialize;
+
 use crate::system::file::KIB;
 
 /// Without this, one long line would defeat a limit on lines.
 const MOST_BYTES: usize = 64 * KIB;
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub(crate) struct Excerpt {
     pub(crate) text: String,
     /// Whole lines only: the first line of `text` may have lost its start too.

@@ -48,7 +48,7 @@ pub(crate) struct AccountFlags {
     /// restricted by Anthropic's terms and tested against a mock only [env: the token itself in
     /// SCHEDULE_PROMPT_TOKEN]
     #[arg(long, value_name = "FILE", conflicts_with = "context")]
-    token_file: Option<PathBuf>,
+    pub(super) token_file: Option<PathBuf>,
 
     /// Where the token route sends its calls [env: SCHEDULE_PROMPT_API_URL]
     #[arg(long, value_name = "URL")]
@@ -64,7 +64,7 @@ pub(crate) struct AccountFlags {
 
     /// Create a cloud environment if the account has none (token route only)
     #[arg(long, conflicts_with = "context")]
-    create_environment: bool,
+    pub(crate) create_environment: bool,
 
     /// If the account cannot be read, go on with those facts missing
     #[arg(long)]

@@ -42,7 +42,7 @@ pub(crate) struct FactFlags {
     time: TimeFlags,
 
     #[command(flatten)]
-    pub(super) vars: VarFlags,
+    pub(crate) vars: VarFlags,
 
     /// One deadline for all gathering
     #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds)]
@@ -76,6 +76,11 @@ impl FactFlags {
             vars: self.vars.vars(),
         };
         Ok(Gatherer { source: self.source()?, stated, timeout: self.timeout })
+    }
+
+    /// The files that the facts are read from.
+    pub(crate) fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.context.iter().chain(&self.account.token_file)
     }
 
     fn repository(&self) -> Result<Option<Repository>, Problem> {

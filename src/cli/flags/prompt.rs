@@ -25,8 +25,7 @@ pub(crate) struct PromptFlags {
 impl PromptFlags {
     /// The template comes first, so that a fault in it stops the run before an account is read.
     pub(crate) fn load(&self) -> Result<(Template, Context)> {
-        let template =
-            self.template.as_deref().map_or_else(|| Ok(Template::built_in()), Template::open)?;
+        let template = Template::open_or_built_in(self.template.as_deref())?;
         self.facts.vars.warn_of_undeclared(slice::from_ref(&template));
         Ok((template, self.facts.context(self.request.read()?)?))
     }

@@ -4,6 +4,7 @@
 
 mod harness;
 mod input;
+mod mcp;
 mod paste;
 mod run;
 mod skills;

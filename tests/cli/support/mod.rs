@@ -3,6 +3,7 @@
 pub(crate) mod claude;
 mod clients;
 pub(crate) mod facts;
+pub(crate) mod mcp;
 pub(crate) mod model;
 mod namespace;
 mod outcome;

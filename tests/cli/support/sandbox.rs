@@ -169,6 +169,12 @@ impl Run {
         Terminal::start(&self.command)
     }
 
+    /// Starts it with a pipe as its stdin.
+    pub(crate) fn spawn_piped(mut self) -> Child {
+        self.command.stdin(Stdio::piped());
+        self.spawn()
+    }
+
     pub(crate) fn spawn(mut self) -> Child {
         self.command.spawn().unwrap()
     }

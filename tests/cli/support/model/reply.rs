@@ -90,10 +90,15 @@ impl Content {
                 "type": "message", "id": format!("msg_{id}"), "role": "assistant",
                 "content": [{"type": "output_text", "text": text}],
             }),
-            Self::Call { tool, input } => json!({
-                "type": "function_call", "call_id": format!("call_{id}"),
-                "name": tool, "arguments": input.to_string(),
-            }),
+            Self::Call { tool, input } => {
+                // Codex groups an MCP server's tools, which a test names as `group.tool`.
+                let (namespace, name) = tool.split_once('.').unzip();
+                json!({
+                    "type": "function_call", "call_id": format!("call_{id}"),
+                    "namespace": namespace, "name": name.unwrap_or(tool),
+                    "arguments": input.to_string(),
+                })
+            }
         };
         let response = json!({
             "id": format!("resp_{id}"), "status": "completed", "output": [item],

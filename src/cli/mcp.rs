@@ -1,0 +1,90 @@
+//! `schedule-prompt mcp`
+
+use std::io::{self, IsTerminal as _};
+use std::path::{Path, PathBuf};
+use std::slice;
+
+use anyhow::{Result, bail};
+
+use super::flags::{FactFlags, ServerFlags};
+use super::usage;
+use crate::error::Exit;
+use crate::mcp::{Buffers, Scheduling, Server};
+use crate::prompt::Template;
+use crate::skill::Target;
+use crate::system::{file, terminal};
+
+/// Serve the scheduling prompt and its tools to an agent, over MCP on stdio
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+#[command(mut_arg("create_environment", |flag| flag.hide(true)))]
+#[command(mut_arg("socket", |flag| flag.requires("tmux")))]
+pub(super) struct Args {
+    /// Serve your own template, and not the built-in prompt
+    #[arg(long, value_name = "FILE")]
+    template: Option<PathBuf>,
+
+    /// Whose prompt to serve: claude, agents or gemini [default: by the client's name]
+    #[arg(long, value_name = "TARGET", ignore_case = true, hide_possible_values = true)]
+    skill: Option<Target>,
+
+    /// Add tools that paste text into the agents in your tmux panes
+    #[arg(long)]
+    tmux: bool,
+
+    #[command(flatten)]
+    server: ServerFlags,
+
+    /// Let those tools paste even into a shell, and so run any command
+    #[arg(long, requires = "tmux")]
+    force: bool,
+
+    #[command(flatten)]
+    facts: FactFlags,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  claude mcp add --scope user schedule-prompt -- schedule-prompt mcp --account claude --keep-going
+  codex mcp add schedule-prompt -- schedule-prompt mcp
+  gemini mcp add --scope user schedule-prompt schedule-prompt -- mcp
+  schedule-prompt mcp --tmux --socket agents";
+
+impl Args {
+    pub(super) fn run(self) -> Result<Exit> {
+        self.check()?;
+        let Self { template, skill, tmux, server, force, facts } = self;
+        let buffers = if tmux { Some(Buffers::new(server.server()?, force)) } else { None };
+        let scheduling = Scheduling { template, gatherer: Box::new(move || facts.gatherer(None)) };
+        if io::stdin().is_terminal() {
+            terminal::hint("waiting for an MCP client; `--help` shows how to add this to one");
+        }
+        Server::new(scheduling, buffers, skill)?.serve_stdio()?;
+        Ok(Exit::Done)
+    }
+
+    /// Finds now what would fail every call. It gathers nothing, since a client starts its servers
+    /// with every session, and most sessions schedule nothing.
+    fn check(&self) -> Result<()> {
+        if self.facts.account.create_environment {
+            bail!(usage::wrong(
+                "--create-environment would let a read-only tool change your account",
+                "run `schedule-prompt context --create-environment` once, and leave it out here",
+            ));
+        }
+        if let Some(path) = self.facts.files().chain(&self.template).find(|path| is_stream(path)) {
+            bail!(usage::wrong(
+                format!("{} cannot be read again for each call", file::input_name(path)),
+                "name an ordinary file",
+            ));
+        }
+        let template = Template::open_or_built_in(self.template.as_deref())?;
+        self.facts.vars.warn_of_undeclared(slice::from_ref(&template));
+        self.facts.gatherer(None).map(drop)
+    }
+}
+
+fn is_stream(path: &Path) -> bool {
+    let is_stdin = file::is_dash(path) || path == Path::new("/dev/stdin");
+    is_stdin || path.metadata().is_ok_and(|it| !it.is_file() && !it.is_dir())
+}

@@ -1,0 +1,104 @@
+//! The four tmux buffer tools.
+
+use std::num::NonZeroUsize;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use anyhow::Result;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::tool::{Effect, Tool};
+use crate::tmux::buffer::{self, Afterwards};
+use crate::tmux::{Delivery, Excerpt, Payload, Server};
+
+pub(crate) struct Buffers {
+    server: Server,
+    /// Never the caller's choice, since a paste into a shell is a command.
+    force: bool,
+    /// Models call tools in parallel, and a paste must not come between another and its Enter.
+    pasting: Mutex<()>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct LoadInput {
+    text: String,
+    #[serde(default)]
+    label: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct PasteInput {
+    name: String,
+    pane: String,
+    #[serde(default)]
+    submit: bool,
+    #[serde(default)]
+    keep: bool,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct ShowInput {
+    name: String,
+    #[serde(default = "usual_max_lines")]
+    max_lines: NonZeroUsize,
+}
+
+fn usual_max_lines() -> NonZeroUsize {
+    const { NonZeroUsize::new(200).expect("200 is not zero") }
+}
+
+#[derive(Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Named {
+    name: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Pasted {
+    pane: String,
+    program: String,
+    submitted: bool,
+}
+
+impl Buffers {
+    pub(crate) fn new(server: Server, force: bool) -> Self {
+        Self { server, force, pasting: Mutex::default() }
+    }
+
+    pub(super) fn tools(self) -> [Tool; 4] {
+        let [load, paste, show, delete] = [&Arc::new(self); 4].map(Arc::clone);
+        [
+            Tool::json("buffer_load", Effect::Adds, move |input| load.load(&input)),
+            Tool::json("buffer_paste", Effect::Types, move |input| paste.paste(&input)),
+            Tool::json("buffer_show", Effect::Reads, move |input| show.show(&input)),
+            Tool::json("buffer_delete", Effect::Deletes, move |input| delete.delete(input)),
+        ]
+    }
+
+    fn load(&self, input: &LoadInput) -> Result<Named> {
+        let name = buffer::load(&self.server, &input.label.parse()?, &Payload::new(&input.text)?)?;
+        Ok(Named { name: name.to_string() })
+    }
+
+    fn paste(&self, input: &PasteInput) -> Result<Pasted> {
+        let (name, target) = (input.name.parse()?, input.pane.parse()?);
+        let delivery = Delivery { target, submit: input.submit, force: self.force };
+        let afterwards = if input.keep { Afterwards::Keep } else { Afterwards::Delete };
+        let _turn = self.pasting.lock().unwrap_or_else(PoisonError::into_inner);
+        let receipt = buffer::paste(&self.server, &name, &delivery, afterwards)?;
+        let pane = receipt.pane;
+        Ok(Pasted { pane: pane.id, program: pane.program, submitted: receipt.submitted })
+    }
+
+    fn show(&self, input: &ShowInput) -> Result<Excerpt> {
+        Ok(buffer::show(&self.server, &input.name.parse()?, Some(input.max_lines))?)
+    }
+
+    fn delete(&self, buffer: Named) -> Result<Named> {
+        buffer::delete(&self.server, &buffer.name.parse()?)?;
+        Ok(buffer)
+    }
+}

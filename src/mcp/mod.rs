@@ -1,0 +1,14 @@
+//! The prompt and its tools, served to an agent over MCP.
+//!
+//! Whoever starts the server chooses its files, account and tmux server. No call can.
+
+mod buffers;
+mod scheduling;
+mod server;
+mod stdio;
+mod tool;
+mod wording;
+
+pub(crate) use self::buffers::Buffers;
+pub(crate) use self::scheduling::Scheduling;
+pub(crate) use self::server::Server;

@@ -1,0 +1,110 @@
+//! The scheduling prompt, and the tools `render`, `context` and `cron`.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::{Result, bail};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::tool::{Effect, Tool};
+use crate::context::Context;
+use crate::error::Problem;
+use crate::gather::Gatherer;
+use crate::prompt::{self, Template};
+use crate::schedule::{Preview, Query};
+use crate::skill::{self, Target};
+use crate::system::program::Program;
+
+/// Holds no facts: a server lives for days, so each call reads the clock and its files anew.
+pub(crate) struct Scheduling {
+    pub(crate) template: Option<PathBuf>,
+    pub(crate) gatherer: Box<dyn Fn() -> Result<Gatherer> + Send + Sync>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct PromptInput {
+    #[serde(default)]
+    request: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct FactsInput {
+    #[serde(default)]
+    request: String,
+    #[serde(default)]
+    timezone: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct CronInput {
+    schedule: String,
+    #[serde(default)]
+    timezone: String,
+    #[serde(default = "usual_count")]
+    #[schemars(range(min = 1, max = Preview::MOST_RUNS))]
+    count: u16,
+    #[serde(default)]
+    utc: bool,
+}
+
+fn usual_count() -> u16 {
+    Preview::USUAL_COUNT
+}
+
+impl Scheduling {
+    pub(super) fn tools(self: &Arc<Self>) -> [Tool; 3] {
+        let [render, context, cron] = [self; 3].map(Arc::clone);
+        [
+            Tool::prose("render", Effect::Reads, move |input, caller| render.render(input, caller)),
+            Tool::json("context", Effect::Reads, move |input| context.context(input)),
+            Tool::json("cron", Effect::Reads, move |input| cron.cron(&input)),
+        ]
+    }
+
+    pub(super) fn prompt(&self, input: PromptInput, caller: Target) -> Result<String> {
+        // Claude Code sends only the first word, or quoted phrase, of what the user typed.
+        let may_be_cut = caller == Target::Claude && !input.request.trim().is_empty();
+        let input = FactsInput { request: input.request, timezone: String::new() };
+        let prompt = self.render(input, caller)?;
+        if may_be_cut {
+            let caveat = prompt::wording("cut-request", serde_json::Map::new())?;
+            return Ok(format!("{}\n\n{caveat}\n", prompt.trim_end()));
+        }
+        Ok(prompt)
+    }
+
+    fn render(&self, input: FactsInput, caller: Target) -> Result<String> {
+        let template = Template::open_or_built_in(self.template.as_deref())?;
+        let program = caller.program().unwrap_or_else(|_| Program::as_invoked());
+        let variables = skill::live_variables(&template, &self.context(input)?, caller, program)?;
+        Ok(template.trace(&variables)?.text)
+    }
+
+    fn context(&self, FactsInput { request, timezone }: FactsInput) -> Result<Context> {
+        let mut gatherer = self.gatherer_in(&timezone)?;
+        gatherer.stated.request = Some(request).filter(|request| !request.is_empty());
+        gatherer.gather()?.into_context()
+    }
+
+    fn cron(&self, input: &CronInput) -> Result<Preview> {
+        if !(1..=Preview::MOST_RUNS).contains(&input.count) {
+            let hint = format!("ask for 1 to {} runs", Preview::MOST_RUNS);
+            bail!(Problem::new("`count` is out of range", hint));
+        }
+        let (now, home) = self.gatherer_in(&input.timezone)?.time();
+        let query = Query { typed: &input.schedule, in_utc: input.utc, count: input.count };
+        Ok(query.preview(home, now).map_err(Problem::from)?)
+    }
+
+    fn gatherer_in(&self, timezone: &str) -> Result<Gatherer> {
+        let mut gatherer = (self.gatherer)()?;
+        if !timezone.is_empty() {
+            gatherer.stated.timezone = Some(timezone.parse()?);
+        }
+        Ok(gatherer)
+    }
+}

@@ -1,0 +1,155 @@
+//! The protocol's requests, and who is asking.
+
+use std::sync::Arc;
+
+use anyhow::{Context as _, Result};
+use rmcp::model::{
+    self, CallToolRequestParams, CallToolResponse, GetPromptRequestParams, GetPromptResponse,
+    GetPromptResult, Implementation, ListPromptsResult, ListToolsResult, PaginatedRequestParams,
+    Prompt, PromptArgument, PromptMessage, Role, ServerCapabilities, ServerConfig,
+};
+use rmcp::service::{RequestContext, ServerInitializeError};
+use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt as _};
+
+use super::stdio::Stdio;
+use super::tool::{self, Tool};
+use super::wording::Wording;
+use super::{Buffers, Scheduling};
+use crate::error::Problem;
+use crate::skill::Target;
+use crate::system::{program, terminal};
+use crate::text;
+
+const PROMPT: &str = "schedule";
+
+pub(crate) struct Server {
+    scheduling: Arc<Scheduling>,
+    tools: Vec<Tool>,
+    /// Whose prompt to serve, whatever the client calls itself.
+    target: Option<Target>,
+    instructions: String,
+    listed_prompt: Prompt,
+    listed_tools: Vec<model::Tool>,
+}
+
+impl Server {
+    pub(crate) fn new(
+        scheduling: Scheduling,
+        buffers: Option<Buffers>,
+        target: Option<Target>,
+    ) -> Result<Self> {
+        let (scheduling, wording) = (Arc::new(scheduling), Wording::built_in()?);
+        let mut tools = Vec::from(scheduling.tools());
+        tools.extend(buffers.into_iter().flat_map(Buffers::tools));
+        let request = PromptArgument::new("request")
+            .with_description(wording.prompt.argument("request")?)
+            .with_required(false);
+        let prompt = Prompt::new(PROMPT, Some(&wording.prompt.description), Some(vec![request]));
+        Ok(Self {
+            listed_prompt: prompt.with_title(&wording.prompt.title),
+            listed_tools: tools.iter().map(|it| it.definition(&wording)).collect::<Result<_>>()?,
+            instructions: wording.instructions,
+            scheduling,
+            tools,
+            target,
+        })
+    }
+
+    /// Returns once the client has closed stdin, and the calls under way have ended.
+    pub(crate) fn serve_stdio(self) -> Result<()> {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        runtime.block_on(async {
+            let session = match self.serve(Stdio::open()).await {
+                // A client may only probe, and then start the server afresh.
+                Err(ServerInitializeError::ConnectionClosed(_)) => return Ok(()),
+                opened => opened.context(Problem::new(
+                    "no MCP session could be opened",
+                    "let an MCP client start this command; `--help` shows how",
+                ))?,
+            };
+            session.waiting().await?;
+            Ok(())
+        })
+    }
+
+    /// Only Claude Code has the tools that the full prompt names.
+    fn caller(&self, context: &RequestContext<RoleServer>) -> Target {
+        self.target.unwrap_or_else(|| match context.client_info() {
+            Some(client) if client.name == "claude-code" => Target::Claude,
+            Some(client) if client.name.starts_with("gemini-cli") => Target::Gemini,
+            _ => Target::Agents,
+        })
+    }
+}
+
+impl ServerHandler for Server {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_prompts().enable_tools().build())
+            .with_server_info(Implementation::new(program::NAME, env!("CARGO_PKG_VERSION")))
+            .with_instructions(&self.instructions)
+    }
+
+    async fn list_prompts(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListPromptsResult, ErrorData> {
+        Ok(ListPromptsResult::with_all_items(vec![self.listed_prompt.clone()]))
+    }
+
+    async fn get_prompt(
+        &self,
+        request: GetPromptRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<GetPromptResponse, ErrorData> {
+        if request.name != PROMPT {
+            return Err(unknown("prompt", &request.name, &[PROMPT]));
+        }
+        let input = tool::arguments(request.arguments.unwrap_or_default()).map_err(bad_call)?;
+        let (scheduling, caller) = (Arc::clone(&self.scheduling), self.caller(&context));
+        let text = on_a_thread(move || scheduling.prompt(input, caller)).await?.map_err(failure)?;
+        // One message, since Gemini CLI reads no more.
+        Ok(GetPromptResult::new(vec![PromptMessage::new_text(Role::User, text)]).into())
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        Ok(ListToolsResult::with_all_items(self.listed_tools.clone()))
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let Some(tool) = self.tools.iter().find(|tool| tool.name == request.name).cloned() else {
+            let names: Vec<_> = self.tools.iter().map(|tool| tool.name).collect();
+            return Err(unknown("tool", &request.name, &names));
+        };
+        let (arguments, caller) = (request.arguments.unwrap_or_default(), self.caller(&context));
+        Ok(on_a_thread(move || tool.call(arguments, caller)).await?.into())
+    }
+}
+
+/// Gathering and tmux block, and meanwhile other requests need their answers.
+async fn on_a_thread<T: Send + 'static>(
+    work: impl FnOnce() -> T + Send + 'static,
+) -> Result<T, ErrorData> {
+    tokio::task::spawn_blocking(work).await.map_err(|panic| failure(panic.into()))
+}
+
+fn unknown(kind: &str, name: &str, known: &[&str]) -> ErrorData {
+    let message = format!("there is no {kind} {}", text::cited(name));
+    bad_call(Problem::new(message, text::suggestion(name, known)))
+}
+
+fn bad_call(problem: Problem) -> ErrorData {
+    ErrorData::invalid_params(terminal::explanation(&problem.into()).unstyled(), None)
+}
+
+fn failure(error: anyhow::Error) -> ErrorData {
+    ErrorData::internal_error(terminal::explanation(&error).unstyled(), None)
+}

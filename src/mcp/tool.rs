@@ -1,0 +1,129 @@
+//! A blocking function as an MCP tool, with schemas derived from its types.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use rmcp::model::{self, CallToolResult, ContentBlock, JsonObject, ToolAnnotations};
+use schemars::generate::SchemaSettings;
+use schemars::transform::RecursiveTransform;
+use schemars::{JsonSchema, Schema};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use super::wording::Wording;
+use crate::error::Problem;
+use crate::json;
+use crate::skill::Target;
+use crate::system::terminal;
+
+/// What a call can change. Clients decide by this whether to ask the user first.
+#[derive(Clone, Copy)]
+pub(super) enum Effect {
+    Reads,
+    Adds,
+    Deletes,
+    /// Gives input to another program, which may do anything with it.
+    Types,
+}
+
+type Function = dyn Fn(JsonObject, Target) -> Result<CallToolResult> + Send + Sync;
+
+#[derive(Clone)]
+pub(super) struct Tool {
+    pub(super) name: &'static str,
+    effect: Effect,
+    input_schema: JsonObject,
+    output_schema: Option<Arc<JsonObject>>,
+    function: Arc<Function>,
+}
+
+impl Tool {
+    /// A tool that returns data.
+    pub(super) fn json<I: DeserializeOwned + JsonSchema, O: Serialize + JsonSchema>(
+        name: &'static str,
+        effect: Effect,
+        function: impl Fn(I) -> Result<O> + Send + Sync + 'static,
+    ) -> Self {
+        let tool = Self::new(name, effect, move |input, _| {
+            Ok(CallToolResult::structured(serde_json::to_value(function(input)?)?))
+        });
+        let output_schema = schema::<O>(SchemaSettings::draft2020_12().for_serialize());
+        Self { output_schema: Some(Arc::new(output_schema)), ..tool }
+    }
+
+    /// A tool that returns text alone. Given data too, clients show the model only the data.
+    pub(super) fn prose<I: DeserializeOwned + JsonSchema>(
+        name: &'static str,
+        effect: Effect,
+        function: impl Fn(I, Target) -> Result<String> + Send + Sync + 'static,
+    ) -> Self {
+        Self::new(name, effect, move |input, caller| {
+            Ok(CallToolResult::success(vec![ContentBlock::text(function(input, caller)?)]))
+        })
+    }
+
+    fn new<I: DeserializeOwned + JsonSchema>(
+        name: &'static str,
+        effect: Effect,
+        function: impl Fn(I, Target) -> Result<CallToolResult> + Send + Sync + 'static,
+    ) -> Self {
+        Self {
+            name,
+            effect,
+            input_schema: schema::<I>(SchemaSettings::draft2020_12()),
+            output_schema: None,
+            function: Arc::new(move |given, caller| function(arguments(given)?, caller)),
+        }
+    }
+
+    /// A failure is a result too, since only that reaches the model, which can mend its call.
+    pub(super) fn call(&self, arguments: JsonObject, caller: Target) -> CallToolResult {
+        (self.function)(arguments, caller).unwrap_or_else(|error| {
+            let explanation = terminal::explanation(&error).unstyled();
+            CallToolResult::error(vec![ContentBlock::text(explanation)])
+        })
+    }
+
+    pub(super) fn definition(&self, wording: &Wording) -> Result<model::Tool> {
+        let entry = wording.tool(self.name)?;
+        let mut input_schema = self.input_schema.clone();
+        let properties = input_schema.get_mut("properties").and_then(Value::as_object_mut);
+        for (name, property) in properties.into_iter().flatten() {
+            property["description"] = entry.argument(name)?.into();
+        }
+        let mut tool = model::Tool::new(self.name, entry.description.clone(), input_schema);
+        tool.output_schema.clone_from(&self.output_schema);
+        Ok(tool.with_title(&entry.title).with_annotations(self.effect.annotations()))
+    }
+}
+
+impl Effect {
+    fn annotations(self) -> ToolAnnotations {
+        ToolAnnotations::new()
+            .read_only(matches!(self, Self::Reads))
+            .destructive(matches!(self, Self::Deletes | Self::Types))
+            .idempotent(matches!(self, Self::Reads | Self::Deletes))
+            .open_world(matches!(self, Self::Types))
+    }
+}
+
+/// Models send null for an argument that they mean to leave out.
+pub(super) fn arguments<T: DeserializeOwned>(mut given: JsonObject) -> Result<T, Problem> {
+    given.retain(|_, value| !value.is_null());
+    json::convert(given.into(), "arguments")
+}
+
+/// Keeps to what every client's validator takes: no references, dialect or Rust's number formats.
+fn schema<T: JsonSchema>(mut settings: SchemaSettings) -> JsonObject {
+    settings.inline_subschemas = true;
+    settings.meta_schema = None;
+    let plain = RecursiveTransform(|schema: &mut Schema| {
+        // Titles and descriptions come from the source code, which is not written for models.
+        for keyword in ["format", "title", "description"] {
+            schema.remove(keyword);
+        }
+    });
+    let mut schema = settings.with_transform(plain).into_generator().into_root_schema_for::<T>();
+    std::mem::take(schema.ensure_object())
+}

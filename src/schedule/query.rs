@@ -1,0 +1,31 @@
+//! The question that `cron` answers, from a terminal or over MCP.
+
+use jiff::Timestamp;
+
+use super::{Preview, Refusal, Schedule, Zone};
+use crate::error::Problem;
+
+pub(crate) struct Query<'a> {
+    pub(crate) typed: &'a str,
+    /// Read it as the service reads a bare expression.
+    pub(crate) in_utc: bool,
+    pub(crate) count: u16,
+}
+
+impl Query<'_> {
+    /// An unknown `home` is no obstacle to a schedule that names its own zone.
+    pub(crate) fn preview(
+        &self,
+        home: Result<Zone, Problem>,
+        now: Timestamp,
+    ) -> Result<Preview, Refusal> {
+        let schedule = if self.in_utc {
+            Schedule::read_in_utc(self.typed, now)?
+        } else {
+            Schedule::read(self.typed, home.as_ref().unwrap_or(&Zone::utc()), now)?
+        };
+        let home =
+            if schedule.names_its_zone() { home.unwrap_or_else(|_| Zone::utc()) } else { home? };
+        Ok(Preview::new(&schedule.upcoming(now)?, &home, now, self.count))
+    }
+}

@@ -1,0 +1,101 @@
+//! What reaches the model when a real client is given `mcp` by the line that the manual shows.
+
+use serde_json::json;
+
+use crate::support::{Model, Reply, Sandbox, facts, isolated};
+
+const MANUAL: &str = include_str!("../../../docs/mcp.md");
+const REQUEST: &str = "every weekday at 9, triage new issues";
+const HAND_OFF: &str = "# Prepare a cloud routine";
+
+fn add_server(sandbox: &Sandbox, client: &str) {
+    let line = MANUAL.lines().find(|line| line.starts_with(&format!("{client} mcp add"))).unwrap();
+    sandbox.program(line).run().exits(0);
+}
+
+/// Calls each tool by the name that the client gives it.
+fn calls(prefix: &str) -> [Reply; 4] {
+    let call = |tool: &str, input| Reply::call(format!("{prefix}{tool}"), input);
+    [
+        call("render", json!({"request": REQUEST})),
+        call("context", json!({})),
+        call("cron", json!({"schedule": "weekdays at 9:07", "timezone": "Asia/Tokyo"})),
+        call("cron", json!({"schedule": "every 5 minutes"})),
+    ]
+}
+
+#[track_caller]
+fn assert_answered(model: &Model, in_prompt: &str) {
+    let results = model.tool_results();
+    let expected = [in_prompt, "github_access", "CRON_TZ=Asia/Tokyo 7 9 * * 1-5", "hint: "];
+    assert_eq!(results.len(), expected.len(), "{results:#?}");
+    for (result, text) in results.iter().zip(expected) {
+        assert!(result.text.contains(text), "no {text:?} in {result:#?}");
+    }
+    // As lines of text, and not as one JSON string.
+    assert!(results[0].text.contains(&format!("\n\n\"{REQUEST}\"")), "{:#?}", results[0]);
+}
+
+#[test]
+#[ignore = "needs the clients from .ci/install-clients"]
+fn claude_gets_the_prompt_and_calls_the_tools() {
+    isolated(|namespace| {
+        let model = Model::playing(namespace, calls("mcp__schedule-prompt__"));
+        let sandbox = Sandbox::new().with_claude(&model);
+        sandbox.write("facts.json", facts::usual().to_string());
+        let add = "claude mcp add schedule-prompt -- schedule-prompt mcp --context facts.json";
+        sandbox.program(add).run().exits(0);
+        let claude = sandbox.program("claude --allowedTools mcp__schedule-prompt -p");
+        let typed = format!("/mcp__schedule-prompt__schedule {REQUEST}");
+        claude.stdin(typed).run().exits(0).says(Model::DONE);
+
+        let sent = model.requests()[0].user_texts().join("\n");
+        let whole_request = format!("<command-args>{REQUEST}</command-args>");
+        for text in ["RemoteTrigger", facts::WIKI_UUID, &whole_request, "all of it is the request"]
+        {
+            assert!(sent.contains(text), "no {text:?} in {sent}");
+        }
+        assert_answered(&model, "RemoteTrigger");
+        assert!(model.tool_results()[3].is_error);
+    });
+}
+
+#[test]
+#[ignore = "needs the clients from .ci/install-clients"]
+fn the_server_asks_the_real_claude_and_finds_an_api_key() {
+    isolated(|namespace| {
+        let model = Model::playing(namespace, []);
+        let sandbox = Sandbox::new().with_claude(&model);
+        add_server(&sandbox, "claude");
+        sandbox.program("claude -p /mcp__schedule-prompt__schedule").run().exits(0);
+        assert!(model.text().contains("signed in by an API key"));
+    });
+}
+
+#[test]
+#[ignore = "needs the clients from .ci/install-clients"]
+fn codex_calls_the_tools() {
+    isolated(|namespace| {
+        let model = Model::playing(namespace, calls("mcp__schedule_prompt."));
+        let sandbox = Sandbox::new().with_codex(&model);
+        add_server(&sandbox, "codex");
+        sandbox.program("codex exec").arg(REQUEST).run().exits(0).says(Model::DONE);
+        assert_answered(&model, HAND_OFF);
+    });
+}
+
+#[test]
+#[ignore = "needs the clients from .ci/install-clients"]
+fn gemini_gets_the_prompt_and_calls_the_tools() {
+    isolated(|namespace| {
+        let model = Model::playing(namespace, calls("mcp_schedule-prompt_"));
+        let sandbox = Sandbox::new().with_gemini(&model);
+        add_server(&sandbox, "gemini");
+        let typed = format!("/schedule --request=\"{REQUEST}\"");
+        sandbox.program("gemini --yolo -p").arg(typed).run().exits(0).says(Model::DONE);
+
+        let sent = model.requests()[0].user_texts().join("\n");
+        assert!(sent.contains(HAND_OFF) && sent.contains(REQUEST), "{sent}");
+        assert_answered(&model, HAND_OFF);
+    });
+}
