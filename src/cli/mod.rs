@@ -9,6 +9,7 @@ mod flags;
 mod guard;
 mod init;
 mod install;
+mod mcp;
 mod render;
 mod routines;
 mod run;
@@ -49,6 +50,7 @@ enum Command {
     Test(test::Args),
     Build(build::Args),
     Install(install::Args),
+    Mcp(mcp::Args),
     Run(run::Args),
     Send(send::Args),
     Buffer(buffer::Args),
@@ -67,6 +69,7 @@ impl Command {
             Self::Test(args) => args.run(),
             Self::Build(args) => args.run(),
             Self::Install(args) => args.run(),
+            Self::Mcp(args) => args.run(),
             Self::Run(args) => args.run(),
             Self::Send(args) => args.run(),
             Self::Buffer(args) => args.run(),
