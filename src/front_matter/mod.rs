@@ -1,5 +1,6 @@
 //! The YAML at the top of a Markdown file, read as people write it.
 
+mod decimal;
 mod field;
 mod yaml;
 
@@ -121,6 +122,20 @@ mod tests {
             let fields = parse(&format!("key: {typed} # why")).unwrap();
             assert_eq!(fields.get("key").unwrap().text().unwrap(), typed);
         }
+    }
+
+    #[test]
+    fn a_decimal_is_a_number_only_if_it_prints_as_typed() {
+        let fields =
+            parse("key: {a: [3.1, 3.10, 2, x], b: &b 1e3, c: *b, d: {}, e: [], 1.0: 1.0}").unwrap();
+        let expected = json!({"a": [3.1, "3.10", 2, "x"], "b": "1e3", "c": "1e3", "d": {}, "e": [], "1.0": 1.0});
+        assert_eq!(fields.get("key").unwrap().value(), &expected);
+    }
+
+    #[test]
+    fn a_no_break_space_is_named() {
+        let problem = parse("name: a\nabout:\u{a0}b\nlast: c").unwrap_err();
+        assert!(problem.message.starts_with("f.md:3: ") && problem.hint.contains("no-break"));
     }
 
     #[test]

@@ -2,12 +2,13 @@
 
 use std::fmt;
 
-use serde::de::{self, MapAccess};
+use serde::de::{self, DeserializeSeed as _, MapAccess};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 use serde_saphyr::{NonFiniteFloatPolicy, Spanned};
 
 use super::Field;
+use super::decimal::AsTyped;
 use crate::error::Problem;
 use crate::system::file::{KIB, size};
 use crate::text;
@@ -34,18 +35,34 @@ pub(super) fn fields(yaml: &str, file: &str) -> Result<Vec<Field>, Problem> {
             place: format!("{file}:{number}"),
         }
     };
-    let entries: Option<Entries> = read(yaml).map_err(|error| explain(&error, &lines, file))?;
-    Ok(entries.into_iter().flat_map(|entries| entries.0).map(field).collect())
+    let entries = entries(yaml).map_err(|error| explain(&error, &lines, file))?;
+    Ok(entries.into_iter().map(field).collect())
+}
+
+fn entries(yaml: &str) -> Result<Vec<(Spanned<String>, Value)>, serde_saphyr::Error> {
+    let Some(Entries(mut entries)) = read(yaml)? else { return Ok(Vec::new()) };
+    let mut whole: Value =
+        entries.iter_mut().map(|(key, value)| (&key.value, value.take())).collect();
+    serde_saphyr::with_deserializer_from_str_with_options(yaml, options(), |yaml| {
+        AsTyped(&mut whole).deserialize(yaml)
+    })?;
+    for (key, value) in &mut entries {
+        *value = whole[&key.value].take();
+    }
+    Ok(entries)
 }
 
 fn read<T: de::DeserializeOwned>(yaml: &str) -> Result<T, serde_saphyr::Error> {
-    let options = serde_saphyr::options! {
+    serde_saphyr::from_str_with_options(yaml, options())
+}
+
+fn options() -> serde_saphyr::Options {
+    serde_saphyr::options! {
         strict_booleans: true,
         leading_zero_numbers_as_strings: true,
         non_finite_float_policy: NonFiniteFloatPolicy::AsString,
         with_snippet: false,
-    };
-    serde_saphyr::from_str_with_options(yaml, options)
+    }
 }
 
 /// Each value stays on one line, since agents read front matter with parsers of their own.
@@ -68,6 +85,10 @@ fn explain(error: &serde_saphyr::Error, lines: &[&str], file: &str) -> Problem {
     let rendered = error.render_with_formatter(&serde_saphyr::UserMessageFormatter);
     let cause = rendered.rsplit_once(" at line ").map_or(&*rendered, |(cause, _)| cause);
     let message = format!("the front matter is not valid YAML: {}", text::shortened(cause, 200));
+    if let Some(index) = lines.iter().position(|line| has_pasted_space(line)) {
+        let hint = "this line has a no-break space, as text from a web page may; type a plain one";
+        return Problem::new(message, hint).at(format!("{file}:{}", index + 1));
+    }
     // An unclosed quote or bracket is noticed some lines after it was opened.
     let mut suspects = lines.iter().enumerate().take(blamed).rev();
     let unquoted = suspects.find_map(|(index, line)| {
@@ -84,6 +105,11 @@ fn explain(error: &serde_saphyr::Error, lines: &[&str], file: &str) -> Problem {
                 .at(format!("{file}:{blamed}"))
         }
     }
+}
+
+/// Whether a no-break space stands where YAML needs a plain one.
+fn has_pasted_space(line: &str) -> bool {
+    line.trim_start_matches([' ', '-']).starts_with('\u{a0}') || line.contains(":\u{a0}")
 }
 
 /// A mapping in its order, with the line of each key.
