@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 
 use crate::error::Problem;
 use crate::prompt::Template;
-use crate::system::listing;
+use crate::system::{file, listing};
 
 pub(crate) struct Project {
     pub(crate) folder: PathBuf,
@@ -18,6 +18,12 @@ pub(crate) struct Project {
 impl Project {
     /// Opens one template, or all in `path/templates`, or failing that all in `path`.
     pub(crate) fn open(path: &Path) -> Result<Self> {
+        if !path.exists() && !file::is_dash(path) {
+            bail!(Problem::new(
+                format!("there is no project or template at {}", path.display()),
+                "check the name; `schedule-prompt init DIR` starts a project",
+            ));
+        }
         let is_whole = path.is_dir();
         let templates = if is_whole { templates_in(path)? } else { vec![Template::open(path)?] };
         let Some(first) = templates.first() else {

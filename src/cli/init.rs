@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use crate::error::Exit;
 use crate::fixture;
-use crate::system::terminal::{self, GREEN, PLAIN, Report};
+use crate::system::terminal::{self, GREEN, Report};
 
 /// Start a template project from the built-in prompt, with fixtures and snapshots
 #[derive(clap::Args)]
@@ -25,7 +25,7 @@ impl Args {
     pub(super) fn run(self) -> Result<Exit> {
         let mut report = Report::default();
         for path in fixture::start_project(&self.dir)? {
-            report.push(GREEN.bold(), "wrote    ").line(PLAIN, path.display().to_string());
+            report.status(GREEN.bold(), "wrote", path.display());
         }
         report.print()?;
         terminal::hint(

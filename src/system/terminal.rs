@@ -42,6 +42,16 @@ impl Report {
         self.push(style.bold(), format!("{label}:")).push(PLAIN, " ").line(PLAIN, text)
     }
 
+    /// A line such as `wrote    a.md`.
+    pub(crate) fn status(
+        &mut self,
+        style: Style,
+        status: &str,
+        subject: impl ToString,
+    ) -> &mut Self {
+        self.push(style, format!("{status:9}")).line(PLAIN, subject.to_string())
+    }
+
     /// Rows of styled cells, in aligned columns.
     pub(crate) fn table<const N: usize>(&mut self, rows: &[[(Style, String); N]]) -> &mut Self {
         use unicode_width::UnicodeWidthStr as _;

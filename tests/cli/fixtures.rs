@@ -1,6 +1,7 @@
 //! `init` and `test`.
 
 use std::fs;
+use std::os::unix::fs::symlink;
 
 use crate::support::{Sandbox, transcript};
 
@@ -116,8 +117,46 @@ fn snapshots_survive_git_editors_and_control_characters() {
 }
 
 #[test]
+fn update_never_writes_or_removes_through_a_link() {
+    for (link, target) in [
+        ("snapshots", "~/mine"),
+        ("snapshots/greet", "~/mine/greet"),
+        ("snapshots/greet/one.txt", "~/mine/greet/one.txt"),
+    ] {
+        let sandbox = project();
+        sandbox.write("~/mine/greet/one.txt", "mine");
+        sandbox.write("~/mine/greet/other.txt", "mine");
+        fs::rename(sandbox.path(link), sandbox.path("old")).unwrap();
+        symlink(sandbox.path(target), sandbox.path(link)).unwrap();
+        sandbox.run("test --update").exits(1).says("leads through a link");
+        assert_eq!(sandbox.read("~/mine/greet/one.txt"), "mine");
+        assert_eq!(sandbox.list("~/mine/greet"), ["one.txt", "other.txt"]);
+    }
+}
+
+#[test]
+fn a_difference_that_cannot_be_seen_is_named() {
+    let sandbox = project();
+    let padded = sandbox.read("snapshots/greet/one.txt").replace("Hello", "Hello ");
+    sandbox.write("snapshots/greet/one.txt", padded);
+    sandbox.run("test").exits(4).says("only white space differs");
+}
+
+#[test]
+fn what_a_test_would_pass_over_is_a_warning() {
+    let sandbox = project();
+    sandbox.write("templates/greet.md", "---\nvariables: {team: web}\n---\n{{ vars.team }}");
+    sandbox.write("fixtures/one.json", r#"{"vars": {"taem": "ops"}}"#);
+    sandbox.write("fixtures/two.yaml", "request: two");
+    sandbox.write("fixtures/gret/three.json", "{}");
+    let run = sandbox.run("test --update").exits(0);
+    run.says("did you mean `team`?").says("two.yaml is skipped").says("did you mean `greet`?");
+}
+
+#[test]
 fn nothing_to_test_is_an_error() {
     Sandbox::new().run("test").fails(1).says("there is no template");
+    Sandbox::new().run("test absent").fails(1).says("there is no project");
     let sandbox = project();
     fs::remove_dir_all(sandbox.path("fixtures")).unwrap();
     sandbox.run("test --update").fails(1).says("there is no fixture");
