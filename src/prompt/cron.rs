@@ -8,6 +8,7 @@ use minijinja::value::{Enumerator, Object, Serde};
 use minijinja::{Error, State, Value};
 
 use super::diagnostic::failure;
+use super::engine;
 use crate::error::Problem;
 use crate::schedule::{Preview, Schedule, Zone, parse_instant};
 
@@ -23,6 +24,7 @@ struct Reading {
 }
 
 pub(super) fn filter(state: &State, typed: String, zone: Option<String>) -> Result<Value, Error> {
+    state.consume_fuel(engine::SLOW_CALL)?;
     let variable =
         |name| state.lookup(name).filter(|it| !it.is_undefined()).map(|it| it.to_string());
     read(&typed, zone.or_else(|| variable("timezone")), variable("now"))

@@ -7,14 +7,14 @@ use minijinja::value::ValueKind;
 use minijinja::{Error, ErrorKind, Value};
 use unicode_width::UnicodeWidthStr as _;
 
-use super::{Library, folder};
+use super::{Library, folder, outline};
 use crate::error::Problem;
 use crate::text;
 
 const FILTERS: &str = "abs attr batch bool capitalize chain cron default dictsort first float format \
     groupby indent int items join label last length line lines list lower map max min quote reject \
     rejectattr replace reverse round select selectattr slice sort split string sum title tojson trim \
-    unique upper uuid zip";
+    truncate unique upper uuid zip";
 
 /// Carries a problem and its hint through Jinja.
 pub(super) fn failure(error: impl Into<anyhow::Error>) -> Error {
@@ -90,6 +90,12 @@ impl<'a> Diagnostic<'a> {
     }
 
     fn hint_for_undefined(&self, path: &str, variables: &Value) -> String {
+        if let Some(list) = path.strip_suffix(']').and_then(|path| path.rsplit_once('[')) {
+            return format!(
+                "{} has no such item here; test for it with `is defined`",
+                text::cited(list.0)
+            );
+        }
         let steps: Vec<&str> = path.split('.').collect();
         let (mut known, mut depth) = (variables.clone(), 0);
         while let Some(next) = steps.get(depth).and_then(|step| defined(&known, step)) {
@@ -105,9 +111,13 @@ impl<'a> Diagnostic<'a> {
             ("", _) if defined(variables, "vars").is_some_and(|vars| defined(&vars, typo).is_some()) => {
                 return did_you_mean(&format!("vars.{typo}"));
             }
+            ("", _) if self.follows("${{") => return SYNTAX_HINT.to_owned(),
             ("", _) => names.extend(self.local_names()),
             _ if known.is_none() => return format!("`{parent}` is missing here; test it with `{{% if {parent} %}}`"),
             _ => {}
+        }
+        if let Some(name) = names.iter().find(|name| name.starts_with(&format!("{typo}-"))) {
+            return format!("Jinja reads `-` as minus; write `{parent}[{}]`", text::quoted(name));
         }
         // A loop's variable is not among ours, but its fields are those of some list's items.
         if depth == 0 && steps.len() > 1 && names.iter().any(|name| name == typo) {
@@ -124,22 +134,24 @@ impl<'a> Diagnostic<'a> {
         }
     }
 
+    fn follows(&self, sign: &str) -> bool {
+        self.around().is_some_and(|(before, _)| before.trim_end().ends_with(sign))
+    }
+
+    /// The template's source, cut where the fault starts.
+    fn around(&self) -> Option<(&str, &str)> {
+        self.error.template_source()?.split_at_checked(self.error.range()?.start)
+    }
+
     /// The names that the template binds with `set` and `for`.
     fn local_names(&self) -> Vec<String> {
-        let tags = self.error.template_source().unwrap_or_default().split("{%").skip(1);
-        let bound = tags.filter_map(|tag| {
-            let mut words = tag
-                .split(|c: char| !c.is_alphanumeric() && c != '_')
-                .filter(|word| !word.is_empty());
-            matches!(words.next()?, "set" | "for").then(|| words.next())?
-        });
-        bound.map(str::to_owned).collect()
+        let source = self.error.template_source().unwrap_or_default();
+        outline::bound_names(source).map(str::to_owned).collect()
     }
 
     fn excerpt(&self) -> Option<String> {
         const REACH: usize = 50;
-        let (source, range) = (self.error.template_source()?, self.error.range()?);
-        let (before, after) = source.split_at_checked(range.start)?;
+        let ((before, after), range) = (self.around()?, self.error.range()?);
         let number = before.matches('\n').count() + 1;
         let before = before.rsplit('\n').next()?;
         let before = match before.char_indices().rev().nth(REACH) {

@@ -1,37 +1,36 @@
 //! Jinja, set up for prompts.
 
 use minijinja::syntax::SyntaxConfig;
-use minijinja::value::ValueKind;
-use minijinja::{AutoEscape, Environment, Error, Output, State, UndefinedBehavior, Value};
+use minijinja::{AutoEscape, Environment, UndefinedBehavior};
 
-use super::filters;
+use super::{filters, printing};
 
 /// One unit pays for an instruction, or for 64 bytes of data.
 const FUEL: u64 = 2_000_000;
+/// The price of a call of ours that takes as long as many instructions.
+pub(super) const SLOW_CALL: u64 = 1_000;
 
 pub(super) fn new() -> Environment<'static> {
     let mut syntax = SyntaxConfig::builder();
     syntax.trim_blocks(true).lstrip_blocks(true).keep_trailing_newline(true);
-    let mut engine = Environment::new();
+    let mut engine = stock();
     engine.set_syntax(syntax.build().expect("the delimiters are the default ones"));
-    engine.set_undefined_behavior(UndefinedBehavior::Strict);
-    engine.set_auto_escape_callback(|_| AutoEscape::None);
-    engine.set_formatter(print);
-    engine.set_fuel(Some(FUEL));
-    // Without this, a release build's errors would carry no source to quote.
-    engine.set_debug(true);
+    engine.set_unknown_method_callback(minijinja_contrib::pycompat::unknown_method_callback);
+    // It prints every value unchecked.
+    engine.remove_global("debug");
+    printing::register(&mut engine);
     filters::register(&mut engine);
     engine
 }
 
-/// Jinja would print Python's `None` and `True`.
-fn print(output: &mut Output, state: &mut State, value: &Value) -> Result<(), Error> {
-    match value.kind() {
-        ValueKind::None => Ok(()),
-        ValueKind::Bool => Ok(write!(output, "{}", value.is_true())?),
-        _ => {
-            filters::check_depth(state, value)?;
-            minijinja::escape_formatter(output, state, value)
-        }
-    }
+/// Strict and limited, with Jinja's own filters.
+pub(super) fn stock() -> Environment<'static> {
+    let mut engine = Environment::new();
+    engine.set_undefined_behavior(UndefinedBehavior::Strict);
+    engine.set_auto_escape_callback(|_| AutoEscape::None);
+    engine.set_fuel(Some(FUEL));
+    // Without this, a release build's errors would carry no source to quote.
+    engine.set_debug(true);
+    engine.add_filter("truncate", filters::truncate);
+    engine
 }

@@ -1,24 +1,27 @@
 //! Filters that keep outside text as text, and do exactly what a model would only guess.
 
-use minijinja::value::{Kwargs, ValueKind};
+use minijinja::value::Kwargs;
 use minijinja::{Environment, Error, ErrorKind, State, Value};
 use serde::Serialize as _;
 use serde_json::ser::{PrettyFormatter, Serializer};
 use sha2::{Digest as _, Sha256};
 
-use super::diagnostic::failure;
-use crate::error::Problem;
+use super::{cron, engine, printing};
 use crate::text;
 
 const LONGEST_LINE: usize = 400;
 
 pub(super) fn register(engine: &mut Environment) {
-    engine.add_filter("cron", super::cron::filter);
+    engine.add_filter("cron", cron::filter);
     engine.add_filter("quote", quote);
-    engine.add_filter("label", |name: String| text::label(&name));
-    engine.add_filter("line", |message: String| line(&message));
     engine.add_filter("tojson", tojson);
-    engine.add_filter("uuid", |seed: String| uuid(&seed));
+    for (name, filter) in
+        [("label", text::label as fn(&str) -> String), ("line", line), ("uuid", uuid)]
+    {
+        engine.add_filter(name, move |state: &State, value: &Value| {
+            printing::text(state, value).map(|text| filter(&text))
+        });
+    }
     engine.add_function("shell", shell);
 }
 
@@ -48,11 +51,7 @@ fn tojson(
 
 fn json(state: &State, value: &Value, indent: Option<u8>) -> Result<String, Error> {
     const WIDEST_INDENT: u8 = 8;
-    if value.is_undefined() {
-        // Formatting it gives the error that names it.
-        return minijinja::filters::string(state, value).map(|text| text.to_string());
-    }
-    check_depth(state, value)?;
+    printing::check(state, value)?;
     let mut bytes = Vec::new();
     let written = match indent {
         None => value.serialize(&mut Serializer::new(&mut bytes)),
@@ -66,29 +65,16 @@ fn json(state: &State, value: &Value, indent: Option<u8>) -> Result<String, Erro
     Ok(text::printable(&String::from_utf8_lossy(&bytes)).into_owned())
 }
 
-/// Printing recurses, so a value that holds itself would overflow the stack.
-pub(super) fn check_depth(state: &State, value: &Value) -> Result<(), Error> {
-    const DEEPEST: usize = 150;
-    fn descend(state: &State, value: &Value, depth: usize) -> Result<(), Error> {
-        if depth > DEEPEST {
-            let message = format!("this value is nested more than {DEEPEST} deep");
-            return Err(failure(Problem::new(message, "check that it does not hold itself")));
-        }
-        if depth > 0 {
-            state.consume_fuel(1 + value.as_str().map_or(0, |text| text.len() as u64 / 64))?;
-        }
-        match value.kind() {
-            ValueKind::Seq => {
-                value.try_iter()?.try_for_each(|item| descend(state, &item, depth + 1))
-            }
-            ValueKind::Map => value.try_iter()?.try_for_each(|key| {
-                descend(state, &key, depth + 1)?;
-                descend(state, &value.get_item(&key)?, depth + 1)
-            }),
-            _ => Ok(()),
-        }
-    }
-    descend(state, value, 0)
+/// Jinja's, whose port to Rust takes the length only by name.
+pub(super) fn truncate(
+    state: &mut State,
+    value: &Value,
+    length: Option<usize>,
+    named: Kwargs,
+) -> Result<Value, Error> {
+    let length = length.map(|length| Ok(("length", Value::from(length))));
+    let named = named.args().map(|name| Ok((name, named.get(name)?))).chain(length);
+    minijinja_contrib::filters::truncate(state, value, named.collect::<Result<_, Error>>()?)
 }
 
 /// Shaped like a random UUID, but always the same for one seed.
@@ -100,7 +86,8 @@ fn uuid(seed: &str) -> String {
 }
 
 /// Rendering runs nothing, so the model is asked to. A skill replaces this function with its own.
-fn shell(command: &str) -> Result<String, Error> {
+fn shell(state: &State, command: &str) -> Result<String, Error> {
+    state.consume_fuel(engine::SLOW_CALL)?;
     super::wording("shell", serde_json::json!({"command": command}))
         .map_err(|error| Error::new(ErrorKind::InvalidOperation, error.to_string()))
 }

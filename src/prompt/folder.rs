@@ -56,7 +56,7 @@ impl Folder {
             Ok(real) if !real.starts_with(&self.real) => bail!(outside()),
             // A pipe would never end.
             Ok(real) if !real.is_file() => bail!(Problem::new(
-                format!("{} is not a file", self.show(name)),
+                format!("{} is not a file", text::cited(&self.show(name))),
                 "name a template, such as `_notes.md`",
             )),
             _ => file::read_text(&self.shown.join(name), TEMPLATE_LIMIT).map(Some),
@@ -83,7 +83,7 @@ pub(super) fn jinja(source: &str, file: &str, has_front_matter: bool) -> Result<
         0 => body.to_owned(),
         lines => format!("{{#{}#}}\n{body}", "\n".repeat(lines - 1)),
     };
-    outline::check_tags(&jinja, file)?;
+    outline::check(&jinja, file)?;
     Ok(jinja)
 }
 

@@ -53,9 +53,14 @@ impl Header {
         if let Some(problem) = fields.unknown_keys(&[&KEYS[..], &CLAUDE_KEYS].concat()).next() {
             return Err(problem);
         }
-        let declarations = ["variables", "vars"].into_iter().filter_map(|key| fields.get(key));
-        let variables: Vec<_> = declarations.map(Variable::list).collect::<Result<_, _>>()?;
-        Ok(Self { fields, variables: variables.into_iter().flatten().collect() })
+        let variables = match (fields.get("variables"), fields.get("vars")) {
+            (Some(_), Some(field)) => {
+                return Err(field.problem("is another name for `variables`", "keep one of them"));
+            }
+            (Some(field), None) | (None, Some(field)) => Variable::list(field)?,
+            (None, None) => Vec::new(),
+        };
+        Ok(Self { fields, variables })
     }
 
     pub(super) fn variable_names(&self) -> Vec<&str> {

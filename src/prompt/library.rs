@@ -1,5 +1,6 @@
 //! Templates that can include one another: the built-in ones, and those in one folder.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::{Context as _, Result};
@@ -7,7 +8,8 @@ use minijinja::{Environment, OutputSpan};
 
 use super::diagnostic::{Diagnostic, failure};
 use super::folder::{self, Folder};
-use super::{Variables, built_in, engine, outline};
+use super::outline::{self, Block};
+use super::{Variables, built_in, engine};
 use crate::error::Problem;
 use crate::system::file::{MIB, size};
 use crate::system::listing;
@@ -80,13 +82,15 @@ impl Library {
             lineage.push(name);
         }
         let Some(parent) = lineage.get(1) else { return Ok(()) };
-        let mut blocks = outline::blocks(jinja).filter(|block| block.is_outermost);
-        blocks.find(|block| !known.iter().any(|name| name == block.name)).map_or(Ok(()), |block| {
-            let message = format!("{} has no block {}", self.show(parent), text::cited(block.name));
-            let line = jinja[..block.offset].matches('\n').count() + 1;
-            Err(Problem::new(message, text::suggestion(block.name, &known))
-                .at(format!("{}:{line}", self.show(name))))
-        })
+        let is_unknown = |block: &Block| !known.iter().any(|name| name == block.name);
+        match outline::blocks(jinja).find(|block| block.is_outermost && is_unknown(block)) {
+            None => Ok(()),
+            Some(block) => Err(Problem::new(
+                format!("{} has no block {}", self.show(parent), text::cited(block.name)),
+                text::suggestion(block.name, &known),
+            )
+            .at(outline::place(jinja, block.offset, &self.show(name)))),
+        }
     }
 
     pub(crate) fn render(&self, name: &str, variables: &Variables) -> Result<String, Problem> {
@@ -137,6 +141,15 @@ fn load(folder: Option<&Folder>, name: &str) -> Result<Option<String>> {
 }
 
 impl Traced<'_> {
+    /// The strings that the templates loaded so far may compare `variable` with.
+    pub(crate) fn strings_beside(&self, variable: &str) -> BTreeSet<String> {
+        let mut strings = BTreeSet::new();
+        for (_, template) in self.library.engine.templates() {
+            strings.extend(outline::strings_beside(template.source(), variable).map(str::to_owned));
+        }
+        strings
+    }
+
     /// The file and line that wrote the byte at `offset`.
     pub(crate) fn place(&self, offset: usize) -> String {
         let Some(span) = self.spans.iter().find(|span| span.output_range().contains(&offset))

@@ -10,6 +10,8 @@ mod format;
 mod header;
 mod library;
 mod outline;
+mod printing;
+mod tag;
 mod template;
 mod variables;
 

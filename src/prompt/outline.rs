@@ -1,42 +1,73 @@
-//! A template's tags, for the checks that Jinja leaves out.
+//! A template's outline, for the checks that Jinja leaves out.
 
-use std::iter;
-
+use super::tag::{Kind, tags};
 use crate::error::Problem;
 
-/// Jinja compiles `a + b + c …` by recursion, with no limit of its own.
+// Jinja compiles `a + b + c …` and a chain of `elif`s by recursion, with no limit of its own.
 const LONGEST_TAG: usize = 4096;
+const MOST_ELIFS: usize = 500;
 
-struct Tag<'a> {
-    offset: usize,
-    is_statement: bool,
-    inside: &'a str,
-    /// Bytes that are neither white space nor inside a string.
-    code_length: usize,
-}
-
-impl<'a> Tag<'a> {
-    /// A statement's keyword and the word after it.
-    fn statement(&self) -> Option<(&'a str, &'a str)> {
-        let mut words = self.inside.trim_matches(['-', '+']).split_whitespace();
-        self.is_statement
-            .then(|| (words.next().unwrap_or_default(), words.next().unwrap_or_default()))
-    }
-
-    fn line(&self, source: &str) -> usize {
-        source[..self.offset].matches('\n').count() + 1
-    }
-}
-
-pub(super) fn check_tags(source: &str, file: &str) -> Result<(), Problem> {
-    match tags(source).find(|tag| tag.code_length > LONGEST_TAG) {
-        Some(tag) => Err(Problem::new(
-            format!("this tag has more than the limit of {LONGEST_TAG} bytes of code"),
+pub(super) fn check(source: &str, file: &str) -> Result<(), Problem> {
+    let refuse = |offset, message: String, hint| {
+        Err(Problem::new(message, hint).at(place(source, offset, file)))
+    };
+    if let Some(tag) = tags(source).find(|tag| tag.code().count() > LONGEST_TAG) {
+        let message =
+            format!("this tag has more than the limit of {LONGEST_TAG} characters of code");
+        return refuse(
+            tag.range.start,
+            message,
             "check that it is closed, or split it with `{% set %}`",
-        )
-        .at(format!("{file}:{}", tag.line(source)))),
-        None => Ok(()),
+        );
     }
+    if let Some(tag) = tags(source).filter(|tag| tag.keyword() == Some("elif")).nth(MOST_ELIFS) {
+        let message = format!("this file has more than the limit of {MOST_ELIFS} `elif` tags");
+        return refuse(tag.range.start, message, "look the text up in a mapping instead");
+    }
+    if let Some(offset) = unused_output(source) {
+        let message = "after `extends`, text outside a block would be left out".to_owned();
+        return refuse(
+            offset,
+            message,
+            "move it into a block, where `{{ super() }}` keeps the parent's text",
+        );
+    }
+    Ok(())
+}
+
+/// The file and line of the byte at `offset`.
+pub(super) fn place(source: &str, offset: usize, file: &str) -> String {
+    format!("{file}:{}", source[..offset].matches('\n').count() + 1)
+}
+
+/// Where a template that always extends another writes something that Jinja throws away.
+fn unused_output(source: &str) -> Option<usize> {
+    let mut tags = tags(source);
+    let extends = tags.find(|tag| matches!(tag.keyword(), Some("extends" | "if")))?;
+    if extends.keyword() == Some("if") {
+        return None;
+    }
+    let text_in = |start: usize, end: usize| {
+        source[start..end].find(|c: char| !c.is_whitespace()).map(|index| start + index)
+    };
+    let (mut depth, mut position) = (0_usize, extends.range.end);
+    for tag in tags {
+        if depth == 0 {
+            let writes = tag.kind == Kind::Expression || tag.keyword() == Some("include");
+            let written = text_in(position, tag.range.start).or(writes.then_some(tag.range.start));
+            if written.is_some() {
+                return written;
+            }
+        }
+        match tag.keyword() {
+            Some("block" | "macro") => depth += 1,
+            Some("set") if tag.code().find(|c| "=|".contains(*c)) != Some('=') => depth += 1,
+            Some("endblock" | "endmacro" | "endset") => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        position = tag.range.end;
+    }
+    text_in(position, source.len()).filter(|_| depth == 0)
 }
 
 pub(super) struct Block<'a> {
@@ -47,12 +78,13 @@ pub(super) struct Block<'a> {
 
 pub(super) fn blocks(source: &str) -> impl Iterator<Item = Block<'_>> {
     let mut depth = 0_usize;
-    tags(source).filter_map(move |tag| match tag.statement()? {
-        ("block", name) => {
+    tags(source).filter_map(move |tag| match tag.keyword()? {
+        "block" => {
             depth += 1;
-            Some(Block { name, offset: tag.offset, is_outermost: depth == 1 })
+            let name = tag.words().nth(1)?;
+            Some(Block { name, offset: tag.range.start, is_outermost: depth == 1 })
         }
-        ("endblock", _) => {
+        "endblock" => {
             depth = depth.saturating_sub(1);
             None
         }
@@ -62,63 +94,21 @@ pub(super) fn blocks(source: &str) -> impl Iterator<Item = Block<'_>> {
 
 /// The template that this one extends, where it is named outright.
 pub(super) fn parent(source: &str) -> Option<&str> {
-    tags(source).find_map(|tag| match tag.statement()? {
-        ("extends", name) => name.strip_prefix(['"', '\''])?.strip_suffix(['"', '\'']),
-        _ => None,
-    })
+    let tag = tags(source).find(|tag| tag.keyword() == Some("extends"))?;
+    let is_outright = tag.code().filter(|c| !"-+".contains(*c)).eq("extends".chars());
+    tag.strings().next().filter(|_| is_outright)
 }
 
-fn tags(source: &str) -> impl Iterator<Item = Tag<'_>> {
-    let mut position = 0;
-    iter::from_fn(move || {
-        loop {
-            let offset = position + source[position..].find('{')?;
-            let rest = source.get(offset + 2..).unwrap_or_default();
-            position = offset + 1;
-            let closing = match source.as_bytes().get(offset + 1)? {
-                b'{' => "}}",
-                b'%' => "%}",
-                b'#' => {
-                    position = offset + 2 + rest.find("#}")?;
-                    continue;
-                }
-                _ => continue,
-            };
-            let (length, code_length) = measure(rest, closing);
-            let tag =
-                Tag { offset, is_statement: closing == "%}", inside: &rest[..length], code_length };
-            position = offset + 2 + length;
-            if tag.statement().is_some_and(|(keyword, _)| keyword == "raw") {
-                position += raw_length(&source[position..]);
-            }
-            return Some(tag);
-        }
-    })
+/// The names that `set` and `for` bind.
+pub(super) fn bound_names(source: &str) -> impl Iterator<Item = &str> {
+    let binding = tags(source).filter(|tag| matches!(tag.keyword(), Some("set" | "for")));
+    binding.filter_map(|tag| tag.words().nth(1))
 }
 
-/// How far it is to `closing`, and how much of that is code.
-fn measure(text: &str, closing: &str) -> (usize, usize) {
-    let (mut code_length, mut depth, mut quote) = (0, 0_usize, None);
-    let mut chars = text.char_indices();
-    while let Some((index, c)) = chars.next() {
-        match (quote, c) {
-            (Some(_), '\\') => drop(chars.next()),
-            (Some(opening), _) => quote = (c != opening).then_some(opening),
-            _ if depth == 0 && text[index..].starts_with(closing) => return (index, code_length),
-            (_, '"' | '\'') => quote = Some(c),
-            (_, '{') => depth += 1,
-            (_, '}') => depth = depth.saturating_sub(1),
-            _ => {}
-        }
-        code_length += usize::from(quote.is_none() && !c.is_whitespace());
-    }
-    (text.len(), code_length)
-}
-
-fn raw_length(text: &str) -> usize {
-    let is_end = |tag: &str| tag.trim_start_matches(['-', '+']).trim_start().starts_with("endraw");
-    let mut openings = text.match_indices("{%").map(|(index, _)| index);
-    openings.find(|index| is_end(&text[index + 2..])).unwrap_or(text.len())
+/// The strings in the tags that use `variable`.
+pub(super) fn strings_beside<'a>(source: &'a str, variable: &str) -> impl Iterator<Item = &'a str> {
+    let using = tags(source).filter(move |tag| tag.words().any(|word| word == variable));
+    using.flat_map(|tag| tag.strings())
 }
 
 #[cfg(test)]
@@ -136,7 +126,25 @@ mod tests {
 
     #[test]
     fn only_code_counts_towards_a_tags_length() {
-        assert!(check_tags(&format!("{{{{ '{}' }}}}", "1+".repeat(LONGEST_TAG)), "f").is_ok());
-        assert!(check_tags(&format!("{{{{ {}1 }}}}", "1+".repeat(LONGEST_TAG)), "f").is_err());
+        assert!(check(&format!("{{{{ '{}' }}}}", "1+".repeat(LONGEST_TAG)), "f").is_ok());
+        assert!(check(&format!("{{{{ {}1 }}}}", "1+".repeat(LONGEST_TAG)), "f").is_err());
+    }
+
+    #[test]
+    fn a_child_may_write_only_inside_blocks_macros_and_captures() {
+        let child = |rest: &str| unused_output(&format!("{{% extends 'a.md' %}}{rest}")).is_some();
+        for kept in [
+            "\n{# why #}\n{% block a %}A {{ b }}{% endblock %}\n",
+            "{% set a = 'b' | upper %}{% set c | indent(width=2) %}C{% endset %}",
+            "{% import '_m.md' as m %}{% macro a() %}A{% endmacro %}",
+        ] {
+            assert!(!child(kept), "{kept}");
+        }
+        for lost in
+            ["A", "{{ a }}", "{% include '_a.md' %}", "{% set a = 1 %}{% block a %}{% endblock %}A"]
+        {
+            assert!(child(lost), "{lost}");
+        }
+        assert_eq!(unused_output("{% if a %}{% extends 'a.md' %}{% else %}B{% endif %}"), None);
     }
 }

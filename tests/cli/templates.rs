@@ -66,6 +66,30 @@ fn values_print_as_a_prompt_would_have_them() {
 }
 
 #[test]
+fn a_missing_fact_never_becomes_the_word_none() {
+    let sandbox = Sandbox::new();
+    for (expression, expected) in [
+        ("github_access | trim | upper", ""),
+        ("github_access | indent(width=2)", ""),
+        ("github_access | replace('a', 'b')", ""),
+        ("github_access | label", r#""""#),
+        ("github_access | default('unknown')", "unknown"),
+        ("false | default('unknown') | string", "false"),
+        ("'a\\nb' | indent(2, first=true)", "  a\n  b"),
+    ] {
+        assert_eq!(render(&sandbox, &format!("{{{{ {expression} }}}}"), "").text(), expected);
+    }
+}
+
+#[test]
+fn pythons_methods_work_as_in_jinja() {
+    let template = "---\nvariables: {python: 3.10}\n---\n\
+        {% for name, value in vars.items() %}{{ name.upper() }} {{ value.split('.')[1] }}{% endfor %} \
+        {{ request | truncate(16, leeway=0) }}";
+    assert_eq!(render(&Sandbox::new(), template, "").text(), "PYTHON 10 every...");
+}
+
+#[test]
 fn the_cron_filter_reads_a_schedule_in_the_contexts_zone() {
     let sandbox = Sandbox::new();
     let template = "{% set s = 'weekdays at 9:07' | cron %}{{ s }}|{{ s.utc_cron }}|{{ s.next[0].utc }}\n\
@@ -140,6 +164,8 @@ fn includes_stay_inside_the_project() {
 fn a_runaway_is_stopped() {
     let sandbox = Sandbox::new();
     let long_sum = format!("{{{{ {}1 }}}}", "1+".repeat(100_000));
+    let chain = |n| format!("{{% if 0 %}}{}{{% else %}}end{{% endif %}}", "{% elif 0 %}".repeat(n));
+    assert_eq!(render(&sandbox, &chain(500), "").text(), "end");
     for (template, cause) in [
         (
             "{% for a in range(99999) %}{% for b in range(99999) %}{% endfor %}{% endfor %}",
@@ -153,7 +179,13 @@ fn a_runaway_is_stopped() {
         ("{% include 't.md' %}", "includes itself"),
         ("{% macro m() %}{{ m() }}{% endmacro %}{{ m() }}", "includes itself"),
         ("{% set n = namespace() %}{% set n.n = n %}{{ n | tojson }}", "nested more than"),
-        (&long_sum, "bytes of code"),
+        ("{% set n = namespace() %}{% set n.n = n %}{{ n | pprint }}", "nested more than"),
+        ("{% set n = namespace() %}{% set n.n = n %}{{ n | label }}", "nested more than"),
+        ("{{ 'a' | indent(9999999999) }}", "more work"),
+        ("{{ ('x' * 1000000) | replace('x', 'y' * 1000000) }}", "more work"),
+        ("{% for i in range(99999) %}{{ 'daily at 9' | cron }}{% endfor %}", "more work"),
+        (&long_sum, "characters of code"),
+        (&chain(6000), "`elif` tags"),
     ] {
         render(&sandbox, template, "").fails(1).says(cause);
     }
@@ -185,6 +217,13 @@ fn errors_name_the_file_the_line_and_the_fix() {
         "---\nname: a\nname: b\n---\n",
         "---\njust words\n---\n",
         "---\nname: a\n",
+        "{{ {'a': reqest} | tojson }}",
+        "{{ reqest | trim }}",
+        "{{ connectors[9].name }}",
+        "Use ${{ github.sha }}",
+        "---\nvariables: {on-call: Web}\n---\n{{ vars.on-call }}",
+        "---\nvariables: {a: 1}\nvars: {a: 2}\n---\n",
+        "{% extends 'builtin/schedule.md' %}\n\nAlso be brief.",
     ];
     let failures = templates.map(|template| render(&sandbox, template, "").fails(1));
     snapshot!(
