@@ -60,7 +60,7 @@ impl Build {
         let file = template.shown();
         let (mut manifest, lost) = Manifest::read(template, target)?;
         let body = Body::render(template, facts.variables(template)?.with("skill", target))?;
-        let Translation { text, commands, warnings } = Translation::new(&body, target)?;
+        let Translation { text, rules, warnings } = Translation::new(&body, target)?;
         let Some(first_line) = text.lines().find(|line| !line.trim().is_empty()) else {
             bail!(Problem::new(
                 format!("{file} renders to nothing for {target}"),
@@ -87,8 +87,7 @@ impl Build {
             ));
         }
         warnings.into_iter().for_each(|warning| self.warn(warning));
-        // Without a rule for its command, Claude Code aborts the skill.
-        for rule in commands.iter().map(|command| format!("Bash({command})")) {
+        for rule in rules {
             if !manifest.allowed_tools.contains(&rule) {
                 manifest.allowed_tools.push(rule);
             }

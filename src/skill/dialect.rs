@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 
-use super::Target;
 use super::body::{Body, Piece, starts_a_word};
+use super::{Target, rule};
 use crate::error::Problem;
 use crate::prompt;
 use crate::text;
@@ -12,8 +12,8 @@ use crate::text;
 #[derive(Default)]
 pub(super) struct Translation {
     pub(super) text: String,
-    /// The commands that the agent runs as it loads the skill.
-    pub(super) commands: Vec<String>,
+    /// What the skill must allow for its commands to run.
+    pub(super) rules: Vec<String>,
     pub(super) warnings: Vec<String>,
 }
 
@@ -25,6 +25,7 @@ struct Misreading {
 }
 
 const SEPARATE: &str = "put a space between them, or leave this target out with `targets:`";
+const USE_SCRIPT: &str = "move the command into a script, and run that";
 const USE_SHELL: &str = "to run a command, write `{{ shell(\"COMMAND\") }}`; \
     to show the text, put a space inside it, or leave this target out with `targets:`";
 
@@ -42,6 +43,9 @@ impl Translation {
         let mut follows_request = false;
         for (start, piece) in body.pieces() {
             let added = match target {
+                _ if piece == Piece::Shell("") => {
+                    misread(0, "this command is empty", "write `{{ shell(\"COMMAND\") }}`")
+                }
                 Target::Claude => translation.add_for_claude(piece, follows_request),
                 Target::Gemini => translation.add_for_gemini(piece),
                 Target::Agents => Ok(translation.add_in_words(piece)?),
@@ -49,9 +53,9 @@ impl Translation {
             added.map_err(|it| {
                 Problem::new(it.message, it.hint).at(body.place(start + it.offset))
             })?;
-            if let (Target::Claude, Piece::Text(text)) = (target, piece) {
+            if target == Target::Claude {
                 let placed = |(offset, remark)| format!("{}: {remark}", body.place(start + offset));
-                translation.warnings.extend(surprises_in_claude(text).map(placed));
+                translation.warnings.extend(surprises_in_claude(piece).into_iter().map(placed));
             }
             follows_request = piece == Piece::Request;
         }
@@ -92,13 +96,13 @@ impl Translation {
                     );
                 }
                 let has_placeholder = command.split('$').skip(1).any(is_claude_placeholder);
-                if has_placeholder || command.contains(['`', '\n']) || command.trim().is_empty() {
+                if has_placeholder || command.contains(['`', '\n']) {
                     let message =
                         "Claude Code needs a command on one line, without a backtick or `$1`";
-                    return misread(0, message, "move the command into a script, and run that");
+                    return misread(0, message, USE_SCRIPT);
                 }
                 self.text += &format!("!`{command}`");
-                self.commands.push(command.to_owned());
+                self.rules.extend(rule::rules_for(command));
             }
         }
         Ok(())
@@ -167,7 +171,10 @@ impl Translation {
             Piece::Request => self.text += "{{args}}",
             Piece::Shell(command) if !has_balanced_braces(command) => {
                 let message = "Gemini CLI needs a command's braces to be balanced";
-                return misread(0, message, "move the command into a script, and run that");
+                return misread(0, message, USE_SCRIPT);
+            }
+            Piece::Shell(command) if command.contains("@{") => {
+                return misread(0, "Gemini CLI would expand the `@{` in this command", USE_SCRIPT);
             }
             Piece::Shell(command) => self.text += &format!("!{{{command}}}"),
         }
@@ -180,7 +187,14 @@ fn is_claude_placeholder(after_dollar: &str) -> bool {
 }
 
 /// Text that builds, but may not do what its author meant.
-fn surprises_in_claude(text: &str) -> impl Iterator<Item = (usize, String)> {
+fn surprises_in_claude(piece: Piece) -> Vec<(usize, String)> {
+    let text = match piece {
+        Piece::Text(text) => text,
+        Piece::Shell(command) => {
+            return Vec::from_iter(rule::caveat(command).map(|it| (0, it.to_owned())));
+        }
+        Piece::Request => return Vec::new(),
+    };
     let replaced =
         ["SKILL_DIR", "PROJECT_DIR", "SESSION_ID", "EFFORT"].into_iter().filter_map(|name| {
             let variable = format!("${{CLAUDE_{name}}}");
@@ -190,7 +204,7 @@ fn surprises_in_claude(text: &str) -> impl Iterator<Item = (usize, String)> {
             Some((text.find(&variable)?, remark))
         });
     let literal = "`$ARGUMENTS` stays literal text; `{{ request }}` takes the arguments";
-    replaced.chain(text.find("$ARGUMENTS").map(|offset| (offset, literal.to_owned())))
+    replaced.chain(text.find("$ARGUMENTS").map(|offset| (offset, literal.to_owned()))).collect()
 }
 
 fn has_balanced_braces(command: &str) -> bool {

@@ -118,11 +118,12 @@ fn text_up_to(field: &Field, limit: usize) -> Result<String, Problem> {
 
 /// The specification's metadata is text to text.
 fn metadata(field: &Field) -> Result<Map<String, Value>, Problem> {
-    let wrong =
-        || field.problem("must map names to text", "quote each value, as in `version: \"1.10\"`");
+    let wrong = || {
+        field.problem("must map names to text", "indent a line of `NAME: TEXT` under it for each")
+    };
     let entry = |(key, value): (&String, &Value)| match value {
         Value::String(_) => Ok((key.clone(), value.clone())),
-        _ if value.is_boolean() || value.is_i64() => Ok((key.clone(), value.to_string().into())),
+        _ if value.is_boolean() || value.is_number() => Ok((key.clone(), value.to_string().into())),
         _ => Err(wrong()),
     };
     field

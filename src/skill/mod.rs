@@ -8,6 +8,7 @@ mod live;
 mod manifest;
 mod name;
 mod output;
+mod rule;
 mod target;
 
 pub(crate) use self::compile::Build;

@@ -65,6 +65,15 @@ fn what_an_agent_would_misread_is_refused_with_its_line() {
         ("claude", "One\n{{ request | upper }}"),
         ("claude", "{{ request | quote }}"),
         ("claude", "{{ request | length }}"),
+        ("claude", "One\n{% if 'urgent' in request %}Hurry.{% endif %} Two"),
+        ("claude", "{{ 'All.' if request == 'all' else 'One.' }}"),
+        ("claude", "{{ request | replace('x', 'y') }}"),
+        ("claude", "{{ shell('ls -a' if request == 'all' else 'ls') }}"),
+        ("claude", "{{ shell('ls') | upper }}"),
+        ("claude", "One\n{% if shell('git status -s') %}Commit first.{% endif %}"),
+        ("gemini", "{{ shell(shell('ls')) }}"),
+        ("gemini", "{{ shell('git log @{u}..') }}"),
+        ("agents", "{{ shell(' ') }}"),
         ("claude", "Today is {{ clock.date }}"),
         ("claude", ""),
     ];
@@ -100,6 +109,25 @@ fn what_is_lost_is_a_warning() {
 }
 
 #[test]
+fn tidying_the_text_around_a_mark_is_no_inspection() {
+    let sandbox = Sandbox::new();
+    let body = "{% filter trim %} Do {{ request | trim }} in {{ shell('pwd') }} {% endfilter %}";
+    build(&sandbox, body, "").text();
+    assert_eq!(gemini_prompt(&sandbox), "Do {{args}} in !{pwd}\n");
+}
+
+#[test]
+fn a_command_gets_the_rules_that_claude_checks() {
+    let sandbox = Sandbox::new();
+    build(&sandbox, "{{ shell(' make -n | wc -l ') }}", "").text();
+    let expected = "  - Bash(make -n)\n  - Bash(wc -l)\n---\n!`make -n | wc -l`\n";
+    assert!(sandbox.read(CLAUDE).ends_with(expected), "{}", sandbox.read(CLAUDE));
+    build(&sandbox, "{{ shell('rm *.tmp') }}", "").exits(0).says("demo.md:4: the `*`");
+    build(&sandbox, "{{ shell('echo `id`') }}", "--target agents").text();
+    assert!(sandbox.read(AGENTS).contains("(run `` echo `id` ``, and"));
+}
+
+#[test]
 fn names_and_lengths_follow_the_specification() {
     let sandbox = Sandbox::new();
     let long = format!("description: {}", "d".repeat(1048));
@@ -109,7 +137,7 @@ fn names_and_lengths_follow_the_specification() {
         &long,
         "description: a --- b",
         "targets: [cluade]",
-        "metadata: {v: 1.10}",
+        "metadata: {v: [1]}",
     ];
     let failures = headers.map(|header| {
         sandbox.write("demo.md", format!("---\n{header}\n---\nBody"));

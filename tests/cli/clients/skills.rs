@@ -60,6 +60,22 @@ fn a_built_skill_arrives_as_written_in_claude() {
 
 #[test]
 #[ignore = "needs the clients from .ci/install-clients"]
+fn claude_runs_a_built_pipeline_without_asking() {
+    isolated(|namespace| {
+        let model = Model::playing(namespace, []);
+        let sandbox = Sandbox::new().with_claude(&model);
+        // Claude Code needs no rule for programs that it knows to be read-only.
+        let command =
+            " schedule-prompt -V && schedule-prompt context | schedule-prompt render --context - ";
+        sandbox.write("demo.md", format!("Live: {{{{ shell('{command}') }}}}"));
+        sandbox.run("build").exits(0);
+        invoke(&sandbox, "claude --permission-mode manual -p", "/demo");
+        assert_reached(&sandbox, &model, &["# Schedule cloud agents"]);
+    });
+}
+
+#[test]
+#[ignore = "needs the clients from .ci/install-clients"]
 fn a_built_skill_arrives_as_written_in_codex() {
     isolated(|namespace| {
         let model = Model::playing(namespace, []);
