@@ -71,8 +71,9 @@ impl Claude {
             bypass_proxy(&mut command);
         }
         let mut settings = turn.arguments.settings;
+        let may_hold_secrets = !settings.is_empty();
         arguments::merge(&mut settings, turn.settings);
-        let settings = pass_settings(&mut command, settings)?;
+        let settings = pass_settings(&mut command, settings.into(), may_hold_secrets)?;
         // A flag with many values would swallow a stray word, so ours end with one that has none.
         command
             .args(turn.resume.map(|id| format!("--resume={id}")))
@@ -211,14 +212,19 @@ impl Output {
     }
 }
 
-/// Settings may hold secrets, so they go by a private file.
-fn pass_settings(command: &mut Command, settings: Map<String, Value>) -> Result<Option<Scratch>> {
-    if settings.is_empty() {
+/// The user's own settings go by a private file, since anyone can read a command line.
+fn pass_settings(
+    command: &mut Command,
+    settings: Value,
+    may_hold_secrets: bool,
+) -> Result<Option<Scratch>> {
+    if !may_hold_secrets {
+        command.arg("--settings").arg(settings.to_string());
         return Ok(None);
     }
     let folder = Scratch::for_secrets()?;
     let path = folder.path().join("settings.json");
-    file::write_private(&path, &Value::from(settings).to_string())?;
+    file::write_private(&path, &settings.to_string())?;
     command.arg("--settings").arg(path);
     Ok(Some(folder))
 }

@@ -130,11 +130,7 @@ impl Schedule {
             Timing::Once { .. } => None,
         }
     }
-}
 
-/// What it takes to keep a schedule in a file and compare it with the service's copy.
-#[allow(dead_code, reason = "no command stores a schedule yet")]
-impl Schedule {
     /// A `run_once_at` as the service stores it, to be described on the clock of `zone`.
     pub(crate) fn once(at: Timestamp, zone: &Zone) -> Self {
         let timing = Timing::Once { at, is_relative: false };
@@ -158,16 +154,6 @@ impl Schedule {
     /// The service moves such a schedule to the minute when it is saved.
     pub(crate) fn is_hourly_at_minute_zero(&self) -> bool {
         self.cron().is_some_and(|cron| cron.is_hourly() && cron.minute == 0)
-    }
-
-    /// Whether `stored` is this schedule, or what the service makes of it on saving.
-    pub(crate) fn is_stored_as(&self, stored: &Self, now: Timestamp) -> bool {
-        let unmoved = stored.cron().filter(|_| self.is_hourly_at_minute_zero()).map(|cron| Self {
-            timing: Timing::Repeating(Cron { minute: 0, ..cron }),
-            ..stored.clone()
-        });
-        self.means_the_same(stored, now)
-            || unmoved.is_some_and(|stored| self.means_the_same(&stored, now))
     }
 
     /// Whether both run at the same instants from `now` on, however they are spelled.

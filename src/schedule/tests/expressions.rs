@@ -83,19 +83,6 @@ fn spelling_does_not_change_the_meaning() {
 }
 
 #[test]
-fn only_an_hourly_schedule_at_minute_zero_may_be_stored_at_another_minute() {
-    for (sent, stored, is_same) in [
-        ("0 * * * *", "23 * * * *", true),
-        ("0 * * * 1-5", "CRON_TZ=Europe/Berlin 23 * * * 1-5", true),
-        ("0 * * * *", "23 */2 * * *", false),
-        ("7 * * * *", "23 * * * *", false),
-        ("0 9 * * *", "CRON_TZ=Europe/Berlin 23 9 * * *", false),
-    ] {
-        assert_eq!(read(sent).unwrap().is_stored_as(&service(stored), at(NOW)), is_same, "{sent}");
-    }
-}
-
-#[test]
 fn the_service_reads_no_english() {
     assert!(Schedule::from_service("every day at 9am").is_err());
     assert!(Schedule::from_service("at 9am on each weekday").is_err());

@@ -7,7 +7,8 @@ mod properties;
 use jiff::Timestamp;
 use serde_json::Value;
 
-use super::{Preview, Refusal, RefusalKind, Schedule, Zone};
+use super::refusal::RefusalKind;
+use super::{Preview, Refusal, Schedule, Zone};
 
 /// A Wednesday.
 const NOW: &str = "2027-01-13T12:00:00Z";

@@ -115,7 +115,7 @@ fn apply_makes_the_planned_calls_and_then_has_nothing_to_do() {
         let again = account.sandbox.run(APPLY).exits(0);
         let runs = [applied, again, account.run("list").exits(0), account.run("run b.md").exits(0)];
         assert_eq!(account.writes()[4..], [json!({"action": "run", "trigger_id": "trig_003"})]);
-        assert_eq!(account.model.requests()[0].tools(), [TriggerTool::NAME]);
+        assert!(account.model.requests().iter().all(|it| !it.tools().contains(&"Bash")));
         let lock = account.sandbox.read("routines/routines.lock");
         snapshot!("apply", crate::support::transcript(runs) + &lock);
     });

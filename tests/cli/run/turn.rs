@@ -153,7 +153,8 @@ fn sigterm_leaves_no_child_port_or_file() {
     let sandbox = stand_in::held_sandbox();
     let mut child = sandbox.command(r#"run -- --settings {"model":"haiku"}"#).spawn();
     let server = Server::of(&sandbox);
-    assert_eq!(sandbox.read(&stand_in::argument(&sandbox, "--settings")), r#"{"model":"haiku"}"#);
+    let settings = sandbox.read(&stand_in::argument(&sandbox, "--settings"));
+    assert!(settings.starts_with(r#"{"model":"haiku","hooks":"#) && settings.contains(" guard"));
     terminate(&child);
     assert_eq!(child.wait().unwrap().signal(), Some(15));
     stand_in::assert_nothing_is_left(&sandbox, &server);
