@@ -17,6 +17,7 @@ mod git;
 mod help;
 mod hostile;
 mod install;
+mod manual;
 mod mcp;
 mod output;
 mod prompt;

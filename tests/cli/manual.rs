@@ -1,0 +1,79 @@
+//! The README's examples run as shown, and the manual's links lead somewhere.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::support::Sandbox;
+
+const README: &str = include_str!("../../README.md");
+
+fn blocks(language: &str) -> impl Iterator<Item = &'static str> {
+    let fenced = README.split("```").skip(1).step_by(2);
+    fenced.filter_map(move |block| block.strip_prefix(language)?.strip_prefix('\n'))
+}
+
+/// `…` stands for any text.
+fn fits(output: &str, shown: &str) -> bool {
+    match shown.split_once('…') {
+        None => output == shown,
+        Some((start, rest)) => output.strip_prefix(start).is_some_and(|output| {
+            output.char_indices().any(|(index, _)| fits(&output[index..], rest))
+        }),
+    }
+}
+
+#[test]
+fn the_readmes_examples_print_what_it_shows() {
+    let sandbox = Sandbox::new().with_program("sh");
+    let run = |line| sandbox.program("sh -c").arg(line).run().exits(0).stdout;
+    let first = blocks("sh").flat_map(str::lines).find(|line| line.starts_with("schedule-prompt"));
+    assert!(run(first.unwrap()).starts_with(r#"[{"type":"text","text":"#));
+
+    sandbox.write("routines/triage.md", blocks("markdown").next().unwrap());
+    let examples: Vec<_> = blocks("console").flat_map(|block| block.split("$ ").skip(1)).collect();
+    assert!(!examples.is_empty());
+    for example in examples {
+        let (line, shown) = example.split_once('\n').unwrap();
+        let output = run(line);
+        assert!(fits(&output, shown), "$ {line}\n{output}");
+    }
+}
+
+#[test]
+fn every_command_is_in_the_manual() {
+    let (help, page) =
+        (Sandbox::new().run("--help").text(), include_str!("../../docs/commands.md"));
+    let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1);
+    let commands: Vec<_> = listed.map_while(|line| line.split_whitespace().next()).collect();
+    assert_eq!(commands.last(), Some(&"help"));
+    for command in &commands[..commands.len() - 1] {
+        assert!(page.contains(&format!("| `{command}")), "{command}");
+    }
+}
+
+#[test]
+fn every_link_leads_to_a_file_and_a_heading() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let docs = fs::read_dir(root.join("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let pages: Vec<PathBuf> = docs.chain([root.join("README.md")]).collect();
+    for page in &pages {
+        let text = fs::read_to_string(page).unwrap();
+        let links = text.split("](").skip(1).filter_map(|rest| Some(rest.split_once(')')?.0));
+        for link in links.filter(|link| !link.starts_with("https://")) {
+            let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            assert!(target.exists(), "{link} in {page:?}");
+            assert!(
+                anchor.is_empty() || anchors(&target).contains(&anchor.to_owned()),
+                "{link} in {page:?}"
+            );
+        }
+    }
+}
+
+fn anchors(page: &Path) -> Vec<String> {
+    let text = fs::read_to_string(page).unwrap();
+    let headings = text.lines().filter(|line| line.starts_with('#'));
+    let words = |line: &str| line.replace(|c: char| !c.is_alphanumeric() && !" -".contains(c), "");
+    headings.map(|line| words(line).trim().to_lowercase().replace(' ', "-")).collect()
+}
