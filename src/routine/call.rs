@@ -20,6 +20,14 @@ impl Call {
         Self::Update { trigger_id: id.clone(), body: json!({"enabled": is_enabled}) }
     }
 
+    /// The value that it gives `enabled`, if any.
+    pub(super) fn sets_enabled(&self) -> Option<bool> {
+        match self {
+            Self::Create { body } | Self::Update { body, .. } => body["enabled"].as_bool(),
+            Self::List | Self::Get { .. } | Self::Run { .. } => None,
+        }
+    }
+
     /// What it does, for a spinner.
     pub(crate) fn activity(&self) -> &'static str {
         match self {

@@ -2,8 +2,9 @@
 
 use anyhow::Result;
 
-use super::definition::{Definition, Part};
-use super::{Directory, Folder, Live, timing};
+use super::definition::Definition;
+use super::part::Part;
+use super::{Catalog, Folder, Live, timing};
 use crate::context::Context;
 use crate::error::{Problem, Problems};
 use crate::system::terminal::{BOLD, DIM, GREEN, PLAIN, Report, YELLOW};
@@ -11,12 +12,12 @@ use crate::text;
 
 /// Prints each sound routine with its next runs, and gives every problem.
 pub(crate) fn check(folder: &Folder, context: &Context) -> Result<()> {
-    let directory = Directory::new(context, &folder.lock, &Live::default());
+    let catalog = Catalog::new(context, &folder.lock, &Live::default());
     let (mut report, mut problems) = (Report::default(), Vec::new());
     for file in folder.files.values() {
         problems.extend(file.problems.clone());
         let Some(definition) = &file.definition else { continue };
-        let (faults, mut doubts) = findings(definition, folder, &directory, context);
+        let (faults, mut doubts) = findings(definition, folder, &catalog, context);
         if faults.is_empty() && file.problems.is_empty() {
             let warnings =
                 definition.timing.schedule.iter().flat_map(|it| it.warnings(context.now));
@@ -37,7 +38,7 @@ pub(crate) fn check(folder: &Folder, context: &Context) -> Result<()> {
 fn findings(
     definition: &Definition,
     folder: &Folder,
-    directory: &Directory,
+    catalog: &Catalog,
     context: &Context,
 ) -> (Vec<Problem>, Vec<String>) {
     let entry = folder.lock.routines.get(&definition.file);
@@ -53,16 +54,15 @@ fn findings(
             faults.push(problem.clone());
         }
     }
-    let environment =
-        definition.environment.iter().filter_map(|it| directory.environment(it).err());
-    let connectors =
-        definition.connectors.iter().filter_map(|it| directory.connection(it, &[]).err());
-    let unknown = (environment.map(|problem| (problem, directory.knows_all_environments())))
-        .chain(connectors.map(|problem| (problem, directory.knows_all_connectors())));
+    let Catalog { environments, connectors, .. } = catalog;
+    let environment = definition.environment.iter().filter_map(|it| environments.find(it).err());
+    let connections = definition.connectors.iter().filter_map(|it| connectors.find(it, &[]).err());
+    let unknown = (environment.map(|problem| (problem, environments.is_complete)))
+        .chain(connections.map(|problem| (problem, connectors.is_complete)));
     for (problem, is_certain) in unknown {
         match is_certain {
             true => faults.push(problem),
-            false => doubts.push(format!("{} so far; {}", problem.message, problem.hint)),
+            false => doubts.push(format!("{problem} so far; {}", problem.hint)),
         }
     }
     (faults, doubts)

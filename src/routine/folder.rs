@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use super::Lock;
-use super::definition::{Definition, Reader};
+use super::definition::Definition;
 use super::lock::Digest;
+use super::reader::Reader;
 use crate::context::Context;
 use crate::error::{Problem, Problems};
 use crate::prompt::{Library, Variables};
@@ -17,6 +18,7 @@ use crate::text;
 
 pub(crate) struct Folder {
     pub(crate) path: PathBuf,
+    /// With the entries of moved files under their new names.
     pub(crate) lock: Lock,
     /// By name.
     pub(super) files: BTreeMap<String, RoutineFile>,
@@ -71,6 +73,7 @@ impl Folder {
             };
             folder.files.insert(name, file);
         }
+        folder.follow_moved_files();
         folder.refuse_repeated_names();
         Ok(folder)
     }
@@ -83,10 +86,40 @@ impl Folder {
         self.files.values().filter_map(|file| file.definition.as_ref())
     }
 
+    pub(super) fn has(&self, file: &str) -> bool {
+        self.files.contains_key(file)
+    }
+
+    /// What messages call the file.
+    pub(super) fn show(&self, file: &str) -> String {
+        self.path.join(file).display().to_string()
+    }
+
+    /// The files that the lock has and the folder does not.
+    pub(super) fn removed_files(&self) -> impl Iterator<Item = &String> {
+        self.lock.routines.keys().filter(|file| !self.has(file))
+    }
+
     /// Whether the file is just as `import` wrote it.
     pub(super) fn is_as_imported(&self, file: &str) -> bool {
         let imported = self.lock.routines.get(file).and_then(|entry| entry.imported.as_ref());
         imported.is_some() && imported == self.files.get(file).and_then(|it| it.digest.as_ref())
+    }
+
+    /// A new file with the name of just one removed file is that file, moved.
+    fn follow_moved_files(&mut self) {
+        let mut removed: HashMap<String, Vec<String>> = HashMap::new();
+        for file in self.removed_files() {
+            removed.entry(self.lock.routines[file].name.clone()).or_default().push(file.clone());
+        }
+        let definitions = self.files.values().filter_map(|file| file.definition.as_ref());
+        for Definition { file, name, .. } in definitions {
+            if !self.lock.routines.contains_key(file)
+                && let Some([old_file]) = removed.remove(name).as_deref()
+            {
+                self.lock.move_entry(old_file, file);
+            }
+        }
     }
 
     /// Files may share a name only when the lock tells them apart.

@@ -1,20 +1,25 @@
 //! A trigger's `job_config`. An update replaces it whole, so every edit keeps all else in it.
 
+use std::borrow::Cow;
+use std::collections::HashSet;
+
 use serde_json::{Value, json};
 use uuid::Uuid;
 
+use super::loose::{items, text};
 use crate::context::Repository;
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(super) struct Job(Value);
+pub(super) struct Job<'a>(Cow<'a, Value>);
 
-impl Job {
-    pub(super) fn new(config: Value) -> Self {
-        Self(config)
+impl<'a> Job<'a> {
+    /// The job in a trigger, or in the body of a call.
+    pub(super) fn within(parent: &'a Value) -> Self {
+        Self(Cow::Borrowed(&parent["job_config"]))
     }
 
     pub(super) fn into_json(self) -> Value {
-        self.0
+        self.0.into_owned()
     }
 
     pub(super) fn environment(&self) -> &str {
@@ -44,22 +49,22 @@ impl Job {
 
     /// Each as the web address that [`Repository`] makes of it.
     pub(super) fn repositories(&self) -> Vec<String> {
-        distinct(items(&self.session()["sources"]).iter().filter_map(repository_of))
+        distinct_repositories(items(&self.session()["sources"]).iter().filter_map(repository_of))
     }
 
     /// A source that stays keeps its own settings, and sources of other kinds all stay.
     pub(super) fn set_repositories(&mut self, urls: &[String]) {
         let old = items(&self.session()["sources"]);
-        let source = |url: &String| {
+        let sources_of = |url: &String| {
             let is_it = |source: &&Value| {
-                repository_of(source).is_some_and(|it| it.eq_ignore_ascii_case(url))
+                repository_of(source).is_some_and(|it| it.to_lowercase() == url.to_lowercase())
             };
-            let kept = old.iter().find(is_it).cloned();
-            kept.unwrap_or_else(|| json!({"git_repository": {"url": url}}))
+            let kept: Vec<_> = old.iter().filter(is_it).cloned().collect();
+            if kept.is_empty() { vec![json!({"git_repository": {"url": url}})] } else { kept }
         };
         let others = old.iter().filter(|source| repository_of(source).is_none()).cloned();
         *self.slot(&["session_context", "sources"]) =
-            urls.iter().map(source).chain(others).collect();
+            urls.iter().flat_map(sources_of).chain(others).collect();
     }
 
     pub(super) fn prompt(&self) -> Option<String> {
@@ -92,7 +97,7 @@ impl Job {
 
     /// The value at this path under `ccr`, made on the way if need be.
     fn slot(&mut self, path: &[&str]) -> &mut Value {
-        ["ccr"].iter().chain(path).fold(&mut self.0, |parent, key| {
+        ["ccr"].iter().chain(path).fold(self.0.to_mut(), |parent, key| {
             if !parent.is_object() {
                 *parent = json!({});
             }
@@ -123,15 +128,17 @@ fn prompt_in(event: &Value) -> Option<String> {
     (is_from_user && !prompt.is_empty()).then_some(prompt)
 }
 
+/// The first text block gets the prompt, later ones go, and blocks of other kinds stay.
 fn replace_text(content: &mut Value, prompt: &str) {
-    let Value::Array(blocks) = content else {
-        *content = prompt.into();
-        return;
-    };
-    let mut unplaced = Some(prompt);
-    blocks.retain_mut(|block| {
-        !block["text"].is_string() || unplaced.take().map(|it| block["text"] = it.into()).is_some()
-    });
+    let is_text = |block: &Value| block["text"].is_string();
+    match (items(content).iter().position(is_text), content) {
+        (Some(first), Value::Array(blocks)) => {
+            blocks[first]["text"] = prompt.into();
+            let rest = blocks.split_off(first + 1);
+            blocks.extend(rest.into_iter().filter(|block| !is_text(block)));
+        }
+        (_, content) => *content = prompt.into(),
+    }
 }
 
 fn repository_of(source: &Value) -> Option<String> {
@@ -141,15 +148,12 @@ fn repository_of(source: &Value) -> Option<String> {
 
 /// In their order, without blanks or repeats.
 pub(super) fn distinct(names: impl IntoIterator<Item = String>) -> Vec<String> {
-    let mut seen = std::collections::HashSet::new();
+    let mut seen = HashSet::new();
     names.into_iter().filter(|name| !name.is_empty() && seen.insert(name.clone())).collect()
 }
 
-pub(super) fn items(list: &Value) -> &[Value] {
-    list.as_array().map_or(&[], Vec::as_slice)
-}
-
-/// Trimmed, and empty for anything but a string.
-pub(super) fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default().trim()
+/// Like [`distinct`], for addresses, in which letter case makes no difference.
+pub(super) fn distinct_repositories(urls: impl Iterator<Item = String>) -> Vec<String> {
+    let mut seen = HashSet::new();
+    urls.filter(|url| seen.insert(url.to_lowercase())).collect()
 }

@@ -7,7 +7,7 @@ use anyhow::Result;
 use serde::de::IgnoredAny;
 use serde_json::{Deserializer, Value};
 
-use super::{Lock, Reply, Trigger, TriggerId, job, reply};
+use super::{Lock, Reply, Trigger, TriggerId, ambiguity, loose, reply};
 use crate::error::Problem;
 use crate::system::file::{self, MIB};
 use crate::{json, text};
@@ -26,17 +26,16 @@ impl Live {
         let (source, name) = (file::read_input(path, 64 * MIB)?, file::input_name(path));
         let mut rest = source.as_str();
         loop {
-            let (status, body) = reply::status_line(rest).unwrap_or((200, rest));
-            let mut values = Deserializer::from_str(body).into_iter::<IgnoredAny>();
-            let length = values.next().and_then(Result::ok).map(|_| values.byte_offset());
-            let (value, after) = body.split_at(length.unwrap_or(body.len()));
-            // Only for an error are the lines before it counted, which would be quadratic.
+            let (status, rest_of_reply) = reply::status_line(rest).unzip();
+            let (value, after) = split_after_value(rest_of_reply.unwrap_or(rest));
             let body = json::parse(value, &name).or_else(|_| {
-                let lines = source[..source.len() - body.len()].matches('\n').count();
-                json::parse(&("\n".repeat(lines) + value), &name)
+                // Once more, for the error's line in the file. Always counting would be quadratic.
+                let before = &source[..source.len() - value.len() - after.len()];
+                json::parse(&("\n".repeat(before.matches('\n').count()) + value), &name)
             })?;
-            self.add(Reply { status, body }).map_err(|problem| problem.at(&name))?;
-            rest = after.trim_start();
+            let reply = Reply { status: status.unwrap_or(200), body };
+            self.add(reply).map_err(|problem| problem.at(&name))?;
+            rest = if status.is_some() { without_summary(after) } else { after.trim_start() };
             if rest.is_empty() {
                 return Ok(());
             }
@@ -51,7 +50,7 @@ impl Live {
             return replies.into_iter().try_for_each(|body| self.add(Reply { status: 200, body }));
         }
         let has_more = body["has_more"].as_bool();
-        let has_more = has_more.unwrap_or(!job::text(&body["next_cursor"]).is_empty());
+        let has_more = has_more.unwrap_or(!loose::text(&body["next_cursor"]).is_empty());
         let routines = match body.get_mut("data").map(Value::take) {
             Some(Value::Array(page)) => page,
             // Go leaves an empty list out, or writes it as null.
@@ -103,6 +102,7 @@ impl Live {
         let those =
             |fits: &dyn Fn(&Trigger) -> bool| self.triggers().filter(|it| fits(it)).collect();
         let managed: Vec<_> = lock.ids_known_as(typed).collect();
+        // The first of these that fits anything decides.
         let readings: [Vec<&Trigger>; 5] = [
             those(&|it| it.id.to_string() == typed),
             those(&|it| it.name() == typed && managed.contains(&&it.id)),
@@ -112,7 +112,11 @@ impl Live {
         ];
         match readings.iter().find(|fits| !fits.is_empty()).map(Vec::as_slice) {
             Some([only]) => Ok(only),
-            Some(several) => Err(Problem::new(ambiguity(typed, several), "give the id instead")),
+            Some(several) => {
+                let message =
+                    ambiguity::message("live routines", typed, several.iter().map(|it| &it.id));
+                Err(Problem::new(message, "give the id instead"))
+            }
             None => {
                 let names: Vec<_> = self.triggers().map(Trigger::name).collect();
                 let mut hint = text::suggestion(typed, &names);
@@ -125,7 +129,18 @@ impl Live {
     }
 }
 
-pub(super) fn ambiguity(name: &str, triggers: &[&Trigger]) -> String {
-    let ids: Vec<_> = triggers.iter().map(|trigger| trigger.id.to_string()).collect();
-    format!("{} live routines are named {}: {}", ids.len(), text::cited(name), ids.join(", "))
+/// All of the text counts as the value if it does not start with a whole one.
+fn split_after_value(text: &str) -> (&str, &str) {
+    let mut values = Deserializer::from_str(text).into_iter::<IgnoredAny>();
+    let is_whole = matches!(values.next(), Some(Ok(_)));
+    text.split_at(if is_whole { values.byte_offset() } else { text.len() })
+}
+
+/// The tool may put a few words after a reply.
+fn without_summary(text: &str) -> &str {
+    let starts_reply = |line: &str| {
+        line.trim_start().starts_with(['{', '[']) || reply::status_line(line).is_some()
+    };
+    let summary = text.split_inclusive('\n').take_while(|line| !starts_reply(line));
+    &text[summary.map(str::len).sum()..]
 }

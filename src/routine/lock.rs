@@ -8,7 +8,8 @@ use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest as _, Sha256};
 
-use super::timing::Stored;
+use super::connection::Connection;
+use super::stored_schedule::StoredSchedule;
 use super::{Trigger, TriggerId};
 use crate::error::Problem;
 use crate::system::file::{self, MIB};
@@ -40,7 +41,7 @@ pub(crate) struct Entry {
     pub(crate) id: Option<TriggerId>,
     pub(crate) name: String,
     /// As last seen, so that `check` can tell whether a file's schedule would be sent.
-    pub(super) schedule: Stored,
+    pub(super) schedule: StoredSchedule,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) imported: Option<Digest>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -88,17 +89,22 @@ impl Lock {
             bail!(Problem::new(message, "update schedule-prompt"));
         }
         let lock: Self = json::parse(&source, &name)?;
+        lock.require_distinct_ids().map_err(|problem| problem.at(name))?;
+        Ok(lock)
+    }
+
+    fn require_distinct_ids(&self) -> Result<(), Problem> {
         let mut files = HashMap::new();
-        for (file, id) in
-            lock.routines.iter().filter_map(|(file, it)| Some((file, it.id.as_ref()?)))
-        {
-            if let Some(other) = files.insert(id, file) {
+        for (file, entry) in &self.routines {
+            if let Some(id) = &entry.id
+                && let Some(other) = files.insert(id, file)
+            {
                 let [file, other] = [file, other].map(|file| text::cited(file));
-                let message = format!("{name}: both {other} and {file} are tied to {id}");
-                bail!(Problem::new(message, "remove one of the two entries"));
+                let message = format!("both {other} and {file} are tied to {id}");
+                return Err(Problem::new(message, "remove one of the two entries"));
             }
         }
-        Ok(lock)
+        Ok(())
     }
 
     pub(crate) fn write(&self, folder: &Path) -> Result<()> {
@@ -120,10 +126,16 @@ impl Lock {
         self.routines.values().filter_map(|entry| entry.id.as_ref())
     }
 
-    /// The ids of the entries with this name, or this file name with or without its extension.
+    pub(super) fn id_of(&self, file: &str) -> Option<&TriggerId> {
+        self.routines.get(file)?.id.as_ref()
+    }
+
+    /// The ids of the entries with this name, or whose file has this path, name or stem.
     pub(crate) fn ids_known_as(&self, typed: &str) -> impl Iterator<Item = &TriggerId> {
         let entries = self.routines.iter().filter(move |(file, entry)| {
-            [&entry.name, *file, &listing::stem_of(file.as_ref())].iter().any(|name| *name == typed)
+            entry.name == typed
+                || Path::new(typed).ends_with(file)
+                || listing::stem_of(file.as_ref()) == typed
         });
         entries.filter_map(|(_, entry)| entry.id.as_ref())
     }
@@ -139,6 +151,27 @@ impl Lock {
         entry.name = trigger.name().to_owned();
         entry.schedule = trigger.schedule();
         entry
+    }
+
+    pub(super) fn move_entry(&mut self, old_file: &str, new_file: &str) {
+        if let Some(entry) = self.routines.remove(old_file) {
+            self.routines.insert(new_file.to_owned(), entry);
+        }
+    }
+
+    pub(super) fn remember_environment(&mut self, name: &str, id: &str) {
+        if name != id {
+            self.environments.insert(name.to_owned(), id.to_owned());
+        }
+    }
+
+    /// The lock goes into git, so a URL with a query or a password stays out of it.
+    pub(super) fn remember_connector(&mut self, name: &str, connection: &Connection) {
+        let url = connection.url().to_owned();
+        if text::without_credentials(&url) == url && !url.contains(['?', '#']) {
+            let known = KnownConnector { id: connection.id(), name: connection.name().into(), url };
+            self.connectors.insert(name.to_owned(), known);
+        }
     }
 }
 

@@ -2,26 +2,33 @@
 //!
 //! The service calls a routine a trigger, and so do the types that hold its copy.
 
+mod ambiguity;
 mod call;
+mod catalog;
 mod check;
+mod connection;
 mod definition;
-mod directory;
 mod folder;
 mod import;
 mod job;
 mod live;
 mod lock;
+mod loose;
 mod overview;
+mod part;
 mod plan;
+mod reader;
 mod reply;
 mod resolved;
 pub(crate) mod rules;
+mod stored_schedule;
+mod ties;
 mod timing;
 mod trigger;
 
 pub(crate) use self::call::Call;
+pub(crate) use self::catalog::Catalog;
 pub(crate) use self::check::check;
-pub(crate) use self::directory::Directory;
 pub(crate) use self::folder::Folder;
 pub(crate) use self::import::import;
 pub(crate) use self::live::Live;

@@ -54,7 +54,7 @@ impl Overview {
     pub(crate) fn report(&self) -> Report {
         let mut report = Report::default();
         if self.routines.is_empty() {
-            report.line(PLAIN, "No routines.");
+            report.line(PLAIN, if self.is_complete { "No routines." } else { "None were read." });
             return report;
         }
         let heading = ["NAME", "SCHEDULE", "STATE", "NEXT RUN", "REPOSITORIES"];

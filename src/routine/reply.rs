@@ -2,7 +2,7 @@
 
 use serde_json::{Deserializer, Value};
 
-use super::job;
+use super::loose;
 use crate::error::Problem;
 use crate::{json, text};
 
@@ -42,19 +42,29 @@ impl Reply {
         (400..500).contains(&self.status) && self.status != 408
     }
 
+    /// A success or a refusal. After any other reply, the service may or may not have acted.
+    pub(crate) fn if_definite(self) -> Result<Self, Problem> {
+        if self.is_success() || self.is_refusal() { Ok(self) } else { Err(self.failure()) }
+    }
+
     pub(crate) fn into_body(self) -> Result<Value, Problem> {
-        if self.status < 300 && !self.body["error"].is_object() {
-            return Ok(self.body);
-        }
+        if self.is_success() { Ok(self.body) } else { Err(self.failure()) }
+    }
+
+    fn is_success(&self) -> bool {
+        self.status < 300 && !self.body["error"].is_object()
+    }
+
+    fn failure(&self) -> Problem {
         let error = &self.body["error"];
-        let words = [&error["message"], &error["reason"], &self.body].map(job::text);
+        let words = [&error["message"], &error["reason"], &self.body].map(loose::text);
         let words: Vec<_> = words.into_iter().filter(|words| !words.is_empty()).collect();
         let status =
             if self.status < 300 { "an error".to_owned() } else { self.status.to_string() };
         let said = text::without_credentials(&words.join("; "));
         let said = text::single_line(&text::shortened(&said, 300)).into_owned();
         let message = format!("the service answered {status}: {said}");
-        Err(Problem::new(message.trim_end_matches([':', ' ']), self.hint()))
+        Problem::new(message.trim_end_matches([':', ' ']), self.hint())
     }
 
     fn hint(&self) -> &'static str {

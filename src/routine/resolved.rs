@@ -3,14 +3,14 @@
 use std::collections::BTreeSet;
 
 use jiff::Timestamp;
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
-use super::definition::{Definition, Part};
-use super::lock::KnownConnector;
-use super::trigger::Connection;
-use super::{Directory, Lock, Trigger};
+use super::connection::Connection;
+use super::definition::Definition;
+use super::part::Part;
+use super::{Catalog, Lock, Trigger};
 use crate::error::Problem;
-use crate::{prompt, text};
+use crate::prompt;
 
 /// What a new routine gets when its file lists none. The service's own default is broader.
 const USUAL_TOOLS: [&str; 6] = ["Bash", "Read", "Write", "Edit", "Glob", "Grep"];
@@ -28,19 +28,21 @@ impl<'a> Resolved<'a> {
     pub(super) fn new(
         definition: &'a Definition,
         live: Option<&Trigger>,
-        directory: &Directory,
+        catalog: &Catalog,
     ) -> Result<Self, Vec<Problem>> {
         let mut problems = Vec::new();
         let environment = match (&definition.environment, live) {
-            (Some(reference), _) => Some(directory.environment(reference)),
-            (None, None) => Some(directory.only_environment(definition)),
+            (Some(reference), _) => Some(catalog.environments.find(reference)),
+            (None, None) => {
+                Some(catalog.environments.only().map_err(|it| it.at(&definition.place)))
+            }
             (None, Some(_)) => None,
         };
         let environment = environment.and_then(|id| id.map_err(|it| problems.push(it)).ok());
         let attached = live.map(Trigger::connections).unwrap_or_default();
         let mut connections: Vec<Connection> = Vec::new();
         for reference in &definition.connectors {
-            match directory.connection(reference, &attached) {
+            match catalog.connectors.find(reference, &attached) {
                 Ok(connection) if connections.iter().any(|it| it.id() == connection.id()) => {}
                 Ok(connection) => connections.push(connection),
                 Err(problem) => problems.push(problem),
@@ -52,30 +54,51 @@ impl<'a> Resolved<'a> {
         if problems.is_empty() { Ok(resolved) } else { Err(problems) }
     }
 
+    /// Whether the service's copy is as the file says, or is a one-off that is over.
+    pub(super) fn needs_no_call(&self, live: &Trigger, now: Timestamp) -> bool {
+        let parts = self.differences(Some(live), now);
+        // A one-off turns itself off when it fires, and nothing sent after that has any effect.
+        let is_over = self.definition.timing.has_passed(now)
+            && !live.is_enabled()
+            && (live.has_fired() || !parts.contains(&Part::Schedule));
+        is_over || (parts.is_empty() && self.definition.is_enabled == live.is_enabled())
+    }
+
     /// Leaves out whether it is enabled. All that it sets differs from a routine that is not there.
     pub(super) fn differences(&self, live: Option<&Trigger>, now: Timestamp) -> Vec<Part> {
-        let Definition { name, timing, repositories, model, prompt, .. } = self.definition;
-        let job = live.map(Trigger::job).unwrap_or_default();
-        let differs = |is_same: &dyn Fn(&Trigger) -> bool| !live.is_some_and(is_same);
-        let folded =
-            |urls: &[String]| urls.iter().map(|url| url.to_lowercase()).collect::<Vec<_>>();
-        let as_set = |tools: &[String]| tools.iter().cloned().collect::<BTreeSet<_>>();
-        [
-            (Part::Name, differs(&|live| live.name() == name)),
-            (Part::Schedule, differs(&|live| timing.is_stored_as(&live.schedule(), now))),
-            (
-                Part::Environment,
-                self.environment.as_ref().is_some_and(|it| it != job.environment()),
-            ),
-            (Part::Repositories, differs(&|_| folded(repositories) == folded(&job.repositories()))),
-            (Part::Connectors, differs(&|live| ids(&self.connections) == ids(&live.connections()))),
-            (Part::Tools, self.tools.as_ref().is_some_and(|it| as_set(it) != as_set(&job.tools()))),
-            (Part::Model, model.as_ref().is_some_and(|model| model != job.model())),
-            (Part::Prompt, differs(&|live| live.prompt() == *prompt)),
-        ]
-        .into_iter()
-        .filter_map(|(part, is_different)| is_different.then_some(part))
-        .collect()
+        let differs = |part: &Part| live.is_none_or(|live| !self.agrees(*part, live, now));
+        Part::ALL.into_iter().filter(|part| self.sets(*part)).filter(differs).collect()
+    }
+
+    fn sets(&self, part: Part) -> bool {
+        match part {
+            Part::Environment => self.environment.is_some(),
+            Part::Tools => self.tools.is_some(),
+            Part::Model => self.definition.model.is_some(),
+            _ => true,
+        }
+    }
+
+    fn agrees(&self, part: Part, live: &Trigger, now: Timestamp) -> bool {
+        let definition = self.definition;
+        let folded = |urls: &[String]| Vec::from_iter(urls.iter().map(|url| url.to_lowercase()));
+        match part {
+            Part::Name => definition.name == live.name(),
+            Part::Schedule => definition.timing.is_stored_as(&live.schedule(), now),
+            Part::Environment => self.environment.as_deref() == Some(live.job().environment()),
+            Part::Repositories => {
+                folded(&definition.repositories) == folded(&live.job().repositories())
+            }
+            Part::Connectors => {
+                Connection::ids(&self.connections) == Connection::ids(&live.connections())
+            }
+            Part::Tools => {
+                BTreeSet::from_iter(self.tools.iter().flatten())
+                    == BTreeSet::from_iter(&live.job().tools())
+            }
+            Part::Model => definition.model.as_deref() == Some(live.job().model()),
+            Part::Prompt => definition.prompt == live.prompt(),
+        }
     }
 
     /// The top-level fields that set these parts.
@@ -98,12 +121,7 @@ impl<'a> Resolved<'a> {
                 Part::Connectors if self.connections.is_empty() => {
                     set("clear_mcp_connections", true.into());
                 }
-                Part::Connectors => {
-                    set(
-                        "mcp_connections",
-                        self.connections.iter().map(|it| it.0.clone()).collect(),
-                    );
-                }
+                Part::Connectors => set("mcp_connections", json!(self.connections)),
                 Part::Environment => self.environment.iter().for_each(|id| job.set_environment(id)),
                 Part::Repositories => job.set_repositories(&definition.repositories),
                 Part::Tools => self.tools.iter().for_each(|tools| job.set_tools(tools)),
@@ -126,6 +144,7 @@ impl<'a> Resolved<'a> {
         if let (Some(reference), Some(id)) = (&self.definition.environment, &self.environment) {
             lock.remember_environment(&reference.text, id);
         }
+        // Two names for one connector would put the lists out of step.
         if self.connections.len() == self.definition.connectors.len() {
             for (reference, connection) in self.definition.connectors.iter().zip(&self.connections)
             {
@@ -133,31 +152,4 @@ impl<'a> Resolved<'a> {
             }
         }
     }
-}
-
-impl Part {
-    pub(super) fn is_in_job(self) -> bool {
-        !matches!(self, Self::Name | Self::Schedule | Self::Connectors)
-    }
-}
-
-impl Lock {
-    pub(super) fn remember_environment(&mut self, name: &str, id: &str) {
-        if name != id {
-            self.environments.insert(name.to_owned(), id.to_owned());
-        }
-    }
-
-    /// The lock goes into git, so a URL with a query or a password stays out of it.
-    pub(super) fn remember_connector(&mut self, name: &str, connection: &Connection) {
-        let url = connection.url().to_owned();
-        if text::without_credentials(&url) == url && !url.contains(['?', '#']) {
-            let known = KnownConnector { id: connection.id(), name: connection.name().into(), url };
-            self.connectors.insert(name.to_owned(), known);
-        }
-    }
-}
-
-pub(super) fn ids(connections: &[Connection]) -> BTreeSet<String> {
-    connections.iter().map(Connection::id).collect()
 }

@@ -4,15 +4,29 @@ use jiff::Timestamp;
 use serde_json::Value;
 
 use super::job::{self, Job};
+use super::loose;
 use crate::error::Problem;
 use crate::schedule::{Schedule, Zone};
 use crate::{json, text};
 
 const EVENTS: &str = "job_config.ccr.events";
+const PROMPT: &str = "job_config.ccr.events[].data.message.content";
+/// Where samples have blanks, besides the prompt and the schedule. Other keys are the service's own.
+const FILLED_IN: [&str; 9] = [
+    "name",
+    "mcp_connections[].connector_uuid",
+    "mcp_connections[].name",
+    "mcp_connections[].url",
+    "job_config.ccr.environment_id",
+    "job_config.ccr.session_context.sources[].git_repository.url",
+    "job_config.ccr.session_context.allowed_tools[]",
+    "job_config.ccr.session_context.model",
+    "job_config.ccr.events[].data.uuid",
+];
 
 /// Everything that is wrong with this input of the `RemoteTrigger` tool.
 pub(crate) fn violations(input: &Value, now: Timestamp) -> Vec<Problem> {
-    let is_create = match job::text(&input["action"]) {
+    let is_create = match loose::text(&input["action"]) {
         "create" => true,
         "update" => false,
         _ => return Vec::new(),
@@ -29,26 +43,32 @@ pub(crate) fn violations(input: &Value, now: Timestamp) -> Vec<Problem> {
 pub(super) fn is_placeholder(value: &str) -> bool {
     const SHOUTED: [&str; 4] = ["AGENT_NAME", "CRON_EXPR", "ENVIRONMENT_ID", "PROMPT_HERE"];
     let inside = value.trim().strip_prefix('<').and_then(|rest| rest.strip_suffix('>'));
-    SHOUTED.contains(&value.trim())
-        || inside.is_some_and(|words| words.len() <= 100 && !words.contains(['<', '>', '\n']))
+    // Markdown puts a bare link in the same brackets.
+    let is_blank = |words: &str| {
+        words.len() <= 100 && !words.contains(['<', '>', '\n']) && !words.contains("://")
+    };
+    SHOUTED.contains(&value.trim()) || inside.is_some_and(is_blank)
 }
 
 fn lost_prompt(body: &Value, is_create: bool) -> Option<Problem> {
-    if Job::new(body["job_config"].clone()).prompt().or(job::requested_prompt(body)).is_some() {
+    if Job::within(body).prompt().or(job::requested_prompt(body)).is_some() {
         return None;
     }
     let wrong_places = ["job_config.ccr.session_context.events", "job_config.events", "events"];
-    if let Some(path) = wrong_places.iter().find(|path| !job::items(at(body, path)).is_empty()) {
+    if let Some(path) = wrong_places
+        .iter()
+        .find(|path| values_at(body, path).iter().any(|events| !loose::items(events).is_empty()))
+    {
         return Some(Problem::new(
             format!("`events` is at {path}, so the routine would be saved with no prompt"),
             format!("move it to {EVENTS}, beside `session_context`"),
         ));
     }
-    let place = format!("{EVENTS}[].data.message.content");
-    let resend =
-        format!("get the routine, and send its whole `job_config` back with the prompt in {place}");
+    let resend = format!(
+        "get the routine, and send its whole `job_config` back with the prompt in {PROMPT}"
+    );
     if is_create {
-        Some(Problem::new("the routine would have no prompt", format!("put it in {place}")))
+        Some(Problem::new("the routine would have no prompt", format!("put it in {PROMPT}")))
     } else if body.get("job_config").is_some() {
         Some(Problem::new("`job_config` is replaced whole, and this one has no prompt", resend))
     } else {
@@ -58,7 +78,7 @@ fn lost_prompt(body: &Value, is_create: bool) -> Option<Problem> {
 }
 
 fn unsaid_connectors(body: &Value) -> Option<Problem> {
-    let is_unsaid = job::items(&body["mcp_connections"]).is_empty();
+    let is_unsaid = loose::items(&body["mcp_connections"]).is_empty();
     (is_unsaid && body["clear_mcp_connections"] != true).then(|| {
         Problem::new(
             "with no connectors named, the service attaches all of the account's",
@@ -68,7 +88,8 @@ fn unsaid_connectors(body: &Value) -> Option<Problem> {
 }
 
 fn impossible_schedule(body: &Value, now: Timestamp) -> Result<(), Problem> {
-    let [cron, once] = ["cron_expression", "run_once_at"].map(|key| job::text(&body[key]));
+    let (cron, once) = (loose::text(&body["cron_expression"]), &body["run_once_at"]);
+    let once = if loose::is_zero_time(once) { "" } else { loose::text(once) };
     let (key, schedule) = match (cron, once) {
         ("", "") => return Ok(()),
         (cron, "") => ("cron_expression", Schedule::from_service(cron)),
@@ -88,28 +109,24 @@ fn impossible_schedule(body: &Value, now: Timestamp) -> Result<(), Problem> {
     schedule.map(drop).map_err(|refusal| Problem::from(refusal).at(format!("`{key}`")))
 }
 
-fn placeholders(body: &Value) -> Vec<Problem> {
-    fn visit(value: &Value, path: &str, found: &mut Vec<Problem>) {
-        match value {
-            Value::String(text) if is_placeholder(text) => {
-                let (path, text) = (text::cited(path.trim_start_matches('.')), text::cited(text));
-                let message = format!("{path} is still the placeholder {text}");
-                found.push(Problem::new(message, "put the real value there"));
-            }
-            Value::Array(items) => {
-                items.iter().for_each(|it| visit(it, &format!("{path}[]"), found))
-            }
-            Value::Object(fields) => {
-                fields.iter().for_each(|(key, it)| visit(it, &format!("{path}.{key}"), found));
-            }
-            _ => {}
-        }
-    }
-    let mut found = Vec::new();
-    visit(body, "", &mut found);
-    found
+pub(super) fn placeholders(body: &Value) -> Vec<Problem> {
+    let prompt = Job::within(body).prompt().unwrap_or_default();
+    let texts_at = |path| values_at(body, path).into_iter().map(move |it| (path, loose::text(it)));
+    let texts = FILLED_IN.into_iter().flat_map(texts_at).chain([(PROMPT, prompt.as_str())]);
+    let has_blank = |url: &str| url.contains('<') || url.ends_with("/ORG/REPO");
+    texts
+        .filter(|(path, text)| is_placeholder(text) || (path.ends_with(".url") && has_blank(text)))
+        .map(|(path, text)| {
+            let message = format!("`{path}` is still the placeholder {}", text::cited(text));
+            Problem::new(message, "put the real value there")
+        })
+        .collect()
 }
 
-fn at<'a>(value: &'a Value, path: &str) -> &'a Value {
-    path.split('.').fold(value, |parent, key| &parent[key])
+/// In the path, `[]` after a key stands for each of its items.
+fn values_at<'a>(body: &'a Value, path: &str) -> Vec<&'a Value> {
+    path.split('.').fold(vec![body], |parents, key| match key.strip_suffix("[]") {
+        Some(key) => parents.into_iter().flat_map(|parent| loose::items(&parent[key])).collect(),
+        None => parents.into_iter().map(|parent| &parent[key]).collect(),
+    })
 }

@@ -1,8 +1,8 @@
-//! When a routine runs, as its file says and as the service has it.
+//! When a routine runs, as its file says.
 
 use jiff::{SignedDuration, Timestamp};
-use serde::{Deserialize, Serialize};
 
+use super::stored_schedule::StoredSchedule;
 use crate::error::Problem;
 use crate::front_matter::Field;
 use crate::schedule::{Schedule, Zone};
@@ -11,10 +11,6 @@ use crate::schedule::{Schedule, Zone};
 pub(super) const NONE: &str = "none";
 /// The service spreads its runs. Up to nine minutes have been reported.
 const LONGEST_DELAY: SignedDuration = SignedDuration::from_mins(12);
-
-/// A `cron_expression`, a `run_once_at` or nothing. It may be cron that we cannot read.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(super) struct Stored(String);
 
 /// A file's `schedule` and `timezone`.
 #[derive(Clone, Debug)]
@@ -25,52 +21,6 @@ pub(super) struct Timing {
     pub(super) zone: Zone,
     /// Why it may not be sent. That is no fault while the service has it already.
     pub(super) objection: Option<Problem>,
-}
-
-impl Stored {
-    pub(super) fn new(cron_expression: &str, run_once_at: Option<Timestamp>) -> Self {
-        Self(match run_once_at {
-            Some(at) if cron_expression.is_empty() => at.to_string(),
-            _ => cron_expression.to_owned(),
-        })
-    }
-
-    pub(super) fn as_str(&self) -> &str {
-        &self.0
-    }
-
-    pub(super) fn is_one_off(&self) -> bool {
-        self.instant().is_some()
-    }
-
-    /// The key that holds it.
-    pub(super) fn key(&self) -> Option<&'static str> {
-        match self.instant() {
-            Some(_) => Some("run_once_at"),
-            None => (!self.0.is_empty()).then_some("cron_expression"),
-        }
-    }
-
-    /// A one-off has no zone of its own, and is told on the clock of `zone`.
-    pub(super) fn schedule(&self, zone: &Zone) -> Option<Schedule> {
-        self.instant().map(|at| Schedule::once(at, zone)).or_else(|| self.cron())
-    }
-
-    pub(super) fn describe(&self, zone: &Zone) -> String {
-        match self.schedule(zone) {
-            Some(schedule) => format!("{} ({})", schedule.description(), schedule.zone()),
-            None if self.0.is_empty() => "No schedule".to_owned(),
-            None => self.0.clone(),
-        }
-    }
-
-    fn instant(&self) -> Option<Timestamp> {
-        self.0.parse().ok()
-    }
-
-    fn cron(&self) -> Option<Schedule> {
-        Schedule::from_service(&self.0).ok()
-    }
 }
 
 impl Timing {
@@ -102,18 +52,19 @@ impl Timing {
         Ok(timing)
     }
 
-    pub(super) fn to_stored(&self) -> Stored {
+    pub(super) fn to_stored(&self) -> StoredSchedule {
         let schedule = self.schedule.as_ref();
         let cron = schedule.and_then(Schedule::cron_expression).unwrap_or_default();
-        Stored::new(&cron, schedule.and_then(Schedule::run_once_at))
+        StoredSchedule::new(&cron, schedule.and_then(Schedule::run_once_at))
     }
 
     /// Whether the service's copy runs at the same times, however it is spelled.
-    pub(super) fn is_stored_as(&self, stored: &Stored, now: Timestamp) -> bool {
-        // Cron that we can read means one thing in the file's zone and another in UTC.
-        let is_copied = self.typed == stored.0 && stored.cron().is_none();
+    pub(super) fn is_stored_as(&self, stored: &StoredSchedule, now: Timestamp) -> bool {
+        // An import copies what we cannot read. Other cron means one thing in the file's zone and
+        // another in UTC, so equal text proves nothing.
+        let is_copied = self.typed == stored.as_str() && stored.cron().is_none();
         match (&self.schedule, stored.schedule(&self.zone)) {
-            _ if stored.0.is_empty() => self.is_none(),
+            _ if stored.as_str().is_empty() => self.is_none(),
             (Some(ours), Some(theirs)) => is_copied || ours.means_the_same(&theirs, now),
             _ => is_copied,
         }

@@ -4,12 +4,13 @@ use std::fmt;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::WEB_PAGE;
+use super::connection::Connection;
 use super::job::{self, Job};
-use super::timing::Stored;
-use crate::context::{Connector, is_plain_name};
+use super::stored_schedule::StoredSchedule;
+use super::{WEB_PAGE, loose};
+use crate::context::is_plain_name;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Trigger {
@@ -22,10 +23,6 @@ pub(crate) struct Trigger {
 #[serde(try_from = "String")]
 pub(crate) struct TriggerId(String);
 
-/// One item of `mcp_connections`.
-#[derive(Clone, Debug, PartialEq)]
-pub(super) struct Connection(pub(super) Value);
-
 impl Trigger {
     /// Takes it bare or inside `{"trigger": …}`.
     pub(crate) fn from_json(mut json: Value) -> Option<Self> {
@@ -37,7 +34,7 @@ impl Trigger {
     }
 
     pub(crate) fn name(&self) -> &str {
-        job::text(&self.json["name"])
+        loose::text(&self.json["name"])
     }
 
     pub(crate) fn is_enabled(&self) -> bool {
@@ -46,16 +43,17 @@ impl Trigger {
 
     /// Why the service turned it off, if it did.
     pub(super) fn ended_reason(&self) -> Option<&str> {
-        Some(job::text(&self.json["ended_reason"]))
+        Some(loose::text(&self.json["ended_reason"]))
             .filter(|reason| !reason.is_empty() && !self.is_enabled())
     }
 
+    /// It may have been given a new date since.
     pub(super) fn has_fired(&self) -> bool {
         self.ended_reason() == Some("run_once_fired")
     }
 
-    pub(super) fn schedule(&self) -> Stored {
-        Stored::new(job::text(&self.json["cron_expression"]), self.instant("run_once_at"))
+    pub(super) fn schedule(&self) -> StoredSchedule {
+        StoredSchedule::new(loose::text(&self.json["cron_expression"]), self.instant("run_once_at"))
     }
 
     pub(super) fn next_run(&self) -> Option<Timestamp> {
@@ -76,12 +74,12 @@ impl Trigger {
     }
 
     /// Whether an update that was planned against `self` would undo nothing in `newer`.
-    pub(crate) fn is_set_up_as(&self, newer: &Self) -> bool {
+    pub(crate) fn has_same_job_and_connections(&self, newer: &Self) -> bool {
         self.job() == newer.job() && self.connections() == newer.connections()
     }
 
-    pub(super) fn job(&self) -> Job {
-        Job::new(self.json["job_config"].clone())
+    pub(super) fn job(&self) -> Job<'_> {
+        Job::within(&self.json)
     }
 
     /// From the job, or else from one of the service's newer copies.
@@ -92,34 +90,15 @@ impl Trigger {
     }
 
     pub(super) fn connections(&self) -> Vec<Connection> {
-        job::items(&self.json["mcp_connections"]).iter().cloned().map(Connection).collect()
+        loose::items(&self.json["mcp_connections"]).iter().cloned().map(Connection).collect()
     }
 
-    /// The year 1 stands for none.
+    pub(super) fn json(&self) -> &Value {
+        &self.json
+    }
+
     fn instant(&self, key: &str) -> Option<Timestamp> {
-        job::text(&self.json[key]).parse().ok().filter(|at| *at > Timestamp::UNIX_EPOCH)
-    }
-}
-
-impl Connection {
-    pub(super) fn new(id: &str, name: &str, url: &str) -> Self {
-        Self(json!({"connector_uuid": id, "name": name, "url": url}))
-    }
-
-    /// In one spelling. The service stores whatever it is given, so the name may have to do.
-    pub(super) fn id(&self) -> String {
-        match job::text(&self.0["connector_uuid"]) {
-            "" => format!("no-id:{}", self.name()),
-            id => Connector::canonical_id(id),
-        }
-    }
-
-    pub(super) fn name(&self) -> &str {
-        job::text(&self.0["name"])
-    }
-
-    pub(super) fn url(&self) -> &str {
-        job::text(&self.0["url"])
+        loose::instant(&self.json[key])
     }
 }
 

@@ -1,5 +1,6 @@
 //! Making a plan's calls, with each step in the lock before it is taken.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use anyhow::{Result, bail};
@@ -7,43 +8,48 @@ use jiff::Timestamp;
 
 use super::{Service, trigger_in};
 use crate::error::Problem;
-use crate::routine::{Call, Change, Entry, Kind, Lock, Pending, Trigger};
+use crate::routine::{Call, Change, Entry, Kind, Live, Lock, Pending, Trigger};
 use crate::system::terminal::{DIM, GREEN, PLAIN, Report};
 use crate::text;
+
+const APPLY_AGAIN: &str = "apply again, which starts from what the service has now";
 
 pub(crate) struct Apply<'a> {
     pub(crate) service: &'a Service,
     pub(crate) folder: &'a Path,
     pub(crate) lock: Lock,
-    pub(crate) now: Timestamp,
+    /// What the plan was made from.
+    pub(crate) live: &'a Live,
     /// Whether the plan waited for a person, so that the service may have changed under it.
     pub(crate) may_be_stale: bool,
+    pub(crate) now: Timestamp,
 }
 
 impl Apply<'_> {
     /// Stops at the first failure. Another apply goes on from there.
     pub(crate) fn all(mut self, changes: &[Change]) -> Result<()> {
+        if self.may_be_stale {
+            self.require_still_absent(changes)?;
+        }
+        if self.lock != Lock::read(self.folder)? {
+            self.lock.write(self.folder)?;
+        }
         for (done, change) in changes.iter().enumerate() {
-            let (verb, saved) = self.one(change).map_err(|error| {
+            let saved = self.one(change).map_err(|error| {
                 let (file, total) = (text::cited(&change.file), changes.len());
                 Problem::of(&error).at(format!("stopped at {file}, with {done} of {total} done"))
             })?;
-            let mut report = Report::default();
-            report
-                .push(GREEN.bold(), verb)
-                .push(PLAIN, format!(" {} ", text::single_line(&change.name)));
-            report.line(DIM, saved.id.link()).print()?;
+            report(change, &saved).print()?;
         }
         Ok(())
     }
 
-    fn one(&mut self, change: &Change) -> Result<(&'static str, Trigger)> {
-        let (verb, mut saved) = match change.kind {
-            Kind::Create => ("Created", self.create(change)?),
-            Kind::Update => ("Updated", self.update(change, Pending::Update)?),
-            Kind::Disable => ("Disabled", self.update(change, Pending::Disable)?),
+    fn one(&mut self, change: &Change) -> Result<Trigger> {
+        let mut saved = match change.live {
+            None => self.create(change)?,
+            Some(planned) => self.update(change, planned)?,
         };
-        if change.kind == Kind::Create || change.then_enable {
+        if change.kind == Kind::Create || change.then_enable || !saved.is_whole() {
             saved = self.service.get(&saved.id)?;
         }
         change.verify(&saved, self.now).map_err(|problem| {
@@ -51,24 +57,19 @@ impl Apply<'_> {
             Problem { message: format!("{problem}; the routine is {state}"), ..problem }
         })?;
         if change.then_enable {
-            saved =
-                self.send(&change.file, &Call::set_enabled(&saved.id, true), Pending::Enable)?;
-            if !saved.is_enabled() {
-                let hint = format!("see why at {}", saved.id.link());
-                bail!(Problem::new("the service left the routine disabled", hint));
-            }
+            saved = self.enable(&change.file, &saved)?;
         }
         match change.kind {
             Kind::Disable => _ = self.lock.routines.remove(&change.file),
-            _ => self.lock.tie(&change.file, &saved).pending = None,
+            Kind::Create | Kind::Update => self.lock.tie(&change.file, &saved).pending = None,
         }
         self.lock.write(self.folder)?;
-        Ok((verb, saved))
+        Ok(saved)
     }
 
     /// Never repeated: without an answer, the intent stays for the next plan to settle.
     fn create(&mut self, change: &Change) -> Result<Trigger> {
-        let reply = self.service.call(&change.call, &mut || {
+        let reply = self.service.write(&change.call, APPLY_AGAIN, || {
             self.lock.routines.insert(change.file.clone(), Entry::being_created(&change.name));
             self.lock.write(self.folder)
         })?;
@@ -82,23 +83,68 @@ impl Apply<'_> {
         Ok(made)
     }
 
-    fn update(&mut self, change: &Change, step: Pending) -> Result<Trigger> {
-        if let Some(planned) = change.live.filter(|_| self.may_be_stale && change.replaces_set_up())
-            && !planned.is_set_up_as(&self.service.get(&planned.id)?)
+    fn update(&mut self, change: &Change, planned: &Trigger) -> Result<Trigger> {
+        if self.may_be_stale
+            && change.builds_on_live_copy()
+            && !planned.has_same_job_and_connections(&self.service.get(&planned.id)?)
         {
-            bail!(Problem::new("the routine has changed since the plan was made", "apply again"));
+            bail!(Problem::new("the routine has changed since the plan was made", APPLY_AGAIN));
         }
         let is_unverified = self.lock.routines.get(&change.file).is_some_and(Entry::is_unverified);
-        self.send(&change.file, &change.call, if is_unverified { Pending::Verify } else { step })
+        let step = match change.kind {
+            _ if is_unverified => Pending::Verify,
+            Kind::Disable => Pending::Disable,
+            Kind::Create | Kind::Update => Pending::Update,
+        };
+        self.send(&change.file, &change.call, step)
+    }
+
+    fn enable(&mut self, file: &str, verified: &Trigger) -> Result<Trigger> {
+        let saved = self.send(file, &Call::set_enabled(&verified.id, true), Pending::Enable)?;
+        if !saved.is_enabled() {
+            let hint = format!("see why at {}", saved.id.link());
+            bail!(Problem::new("the service left the routine disabled", hint));
+        }
+        Ok(saved)
     }
 
     fn send(&mut self, file: &str, call: &Call, step: Pending) -> Result<Trigger> {
-        let saved = trigger_in(self.service.call(call, &mut || {
+        let reply = self.service.write(call, APPLY_AGAIN, || {
             self.lock.routines.entry(file.to_owned()).or_default().pending = Some(step);
             self.lock.write(self.folder)
-        })?)?;
+        })?;
+        let saved = trigger_in(reply)?;
         self.lock.tie(file, &saved);
         self.lock.write(self.folder)?;
         Ok(saved)
     }
+
+    /// The same plan may have been applied from another checkout in the meantime.
+    fn require_still_absent(&self, changes: &[Change]) -> Result<()> {
+        let mut creates = changes.iter().filter(|change| change.kind == Kind::Create).peekable();
+        if creates.peek().is_none() {
+            return Ok(());
+        }
+        let list = self.service.list()?;
+        let newcomers = list.triggers().filter(|it| self.live.get(&it.id).is_none());
+        let newcomers: HashMap<_, _> = newcomers.map(|it| (it.name(), &it.id)).collect();
+        if let Some((name, id)) = creates.find_map(|it| newcomers.get_key_value(it.name.as_str())) {
+            let message =
+                format!("{} has appeared since the plan was made: {id}", text::cited(name));
+            bail!(Problem::new(message, APPLY_AGAIN));
+        }
+        Ok(())
+    }
+}
+
+fn report(change: &Change, saved: &Trigger) -> Report {
+    let verb = match change.kind {
+        Kind::Create => "Created",
+        Kind::Update => "Updated",
+        Kind::Disable => "Disabled",
+    };
+    let mut report = Report::default();
+    report.push(GREEN.bold(), verb).push(PLAIN, format!(" {} ", text::single_line(&change.name)));
+    report.line(DIM, saved.id.link());
+    report
 }

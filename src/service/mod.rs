@@ -1,42 +1,56 @@
 //! The routines service, reached through the user's own Claude Code and never with a token.
 
 mod apply;
+mod tool_result;
 
 use anyhow::{Context as _, Result};
-use serde_json::{Value, json};
+use serde_json::json;
 
+pub(crate) use self::apply::Apply;
+use self::tool_result::reply_in;
 use crate::claude::{Claude, ToolResult};
 use crate::error::{Exit, Problem};
 use crate::routine::{Call, Live, Reply, Trigger, TriggerId};
 use crate::system::terminal;
-use crate::text;
 
-pub(crate) use self::apply::Apply;
-
-pub(crate) struct Service(pub(crate) Claude);
+pub(crate) struct Service {
+    pub(crate) claude: Claude,
+}
 
 impl Service {
     /// The tool lists only 20, so each of `wanted` that the list may have left out is fetched.
-    pub(crate) fn read(&self, wanted: impl IntoIterator<Item = TriggerId>) -> Result<Live> {
-        self.list_and_fetch(wanted).map_err(|error| {
+    pub(crate) fn live(&self, wanted: impl IntoIterator<Item = TriggerId>) -> Result<Live> {
+        self.list().and_then(|live| self.fill_in(live, wanted)).map_err(|error| {
             let problem = Problem::of(&error).at("cannot read the live routines");
             problem.with_exit(Exit::AccountUnreadable).into()
         })
     }
 
-    fn list_and_fetch(&self, wanted: impl IntoIterator<Item = TriggerId>) -> Result<Live> {
-        let mut live = Live::default();
-        let list = self.deliver(&Call::List, &mut || Ok(()))?;
-        match reply_in(&list) {
+    /// Starts a run, and gives the link to its session if the reply has one.
+    pub(crate) fn run(&self, id: &TriggerId) -> Result<Option<String>> {
+        let if_unsure = format!("look for the run at {} before you start another", id.link());
+        let reply = self.write(&Call::Run { trigger_id: id.clone() }, &if_unsure, || Ok(()))?;
+        let session =
+            |id: &str| format!("https://claude.ai/code/{}", id.replacen("cse_", "session_", 1));
+        Ok(reply.into_body()?["session_id"].as_str().filter(|id| !id.is_empty()).map(session))
+    }
+
+    /// A list too long for the tool to return counts as an empty, partial one.
+    fn list(&self) -> Result<Live> {
+        let (mut live, result) = (Live::default(), self.read(&Call::List)?);
+        match reply_in(&result) {
             Ok(reply) => live.add(reply)?,
-            Err(problem) if list.is_error => return Err(problem.into()),
+            Err(problem) if result.is_error => return Err(problem.into()),
             Err(problem) => terminal::warn(format!("going on without the list: {problem}")),
         }
+        Ok(live)
+    }
+
+    fn fill_in(&self, mut live: Live, wanted: impl IntoIterator<Item = TriggerId>) -> Result<Live> {
         let summaries = live.triggers().filter(|it| !it.is_whole()).map(|it| it.id.clone());
-        let mut ids: Vec<_> = summaries.collect();
-        ids.extend(wanted.into_iter().filter(|id| live.get(id).is_none() && !live.lacks(id)));
-        for id in ids {
-            match self.call(&Call::Get { trigger_id: id.clone() }, &mut || Ok(()))? {
+        let unlisted = wanted.into_iter().filter(|id| live.get(id).is_none() && !live.lacks(id));
+        for id in summaries.chain(unlisted).collect::<Vec<_>>() {
+            match reply_in(&self.read(&Call::Get { trigger_id: id.clone() })?)? {
                 reply if reply.status == 404 => live.mark_not_found(id),
                 reply => live.add(reply)?,
             }
@@ -44,50 +58,32 @@ impl Service {
         Ok(live)
     }
 
-    /// Starts a run, and gives the link to its session if the reply has one.
-    pub(crate) fn run(&self, id: &TriggerId) -> Result<Option<String>> {
-        let reply = self.call(&Call::Run { trigger_id: id.clone() }, &mut || Ok(()))?;
-        let session =
-            |id: &str| format!("https://claude.ai/code/{}", id.replacen("cse_", "session_", 1));
-        Ok(reply.into_body()?["session_id"].as_str().filter(|id| !id.is_empty()).map(session))
-    }
-
     fn get(&self, id: &TriggerId) -> Result<Trigger> {
-        trigger_in(self.call(&Call::Get { trigger_id: id.clone() }, &mut || Ok(()))?)
+        trigger_in(reply_in(&self.read(&Call::Get { trigger_id: id.clone() })?)?)
     }
 
-    fn call(&self, call: &Call, before_sending: &mut dyn FnMut() -> Result<()>) -> Result<Reply> {
-        Ok(reply_in(&self.deliver(call, before_sending)?)?)
+    fn read(&self, call: &Call) -> Result<ToolResult> {
+        self.claude.deliver(&json!(call), call.activity(), &mut || Ok(()))
     }
 
-    fn deliver(
+    /// Gives a success or a refusal. Any other end of a call that went out leaves it in doubt, and
+    /// is an error with `if_unsure` as its hint.
+    fn write(
         &self,
         call: &Call,
-        before_sending: &mut dyn FnMut() -> Result<()>,
-    ) -> Result<ToolResult> {
-        self.0.deliver(&json!(call), call.activity(), before_sending)
+        if_unsure: &str,
+        mut before_sending: impl FnMut() -> Result<()>,
+    ) -> Result<Reply> {
+        let mut is_sent = false;
+        let result = self.claude.deliver(&json!(call), call.activity(), &mut || {
+            before_sending().inspect(|()| is_sent = true)
+        });
+        let reply = result.and_then(|result| Ok(reply_in(&result)?.if_definite()?));
+        reply.map_err(|error| {
+            let doubt = format!("the call may or may not have taken effect: {error:#}");
+            if is_sent { Problem::new(doubt, if_unsure).into() } else { error }
+        })
     }
-}
-
-/// The whole result comes first, since the model may be shown only a preview.
-fn reply_in(result: &ToolResult) -> Result<Reply, Problem> {
-    let whole = &result.whole;
-    let blocks = [whole, &whole["content"]].into_iter().filter_map(Value::as_array).flatten();
-    let texts = whole.as_str().into_iter().chain(blocks.filter_map(|block| block["text"].as_str()));
-    let whole_text = texts.collect::<Vec<_>>().join("\n");
-    let from_text = |text: &str| {
-        Reply::from_text(text)
-            .or_else(|| Reply::from_fields(&crate::json::value_or_null(text.as_bytes())))
-    };
-    let reply = Reply::from_fields(whole)
-        .or_else(|| from_text(&whole_text))
-        .or_else(|| from_text(&result.text));
-    reply.ok_or_else(|| {
-        Problem::new(
-            format!("the tool's result is not a whole reply: {}", text::cited(&result.text)),
-            "`schedule-prompt routines list` shows what the service has now",
-        )
-    })
 }
 
 fn trigger_in(reply: Reply) -> Result<Trigger> {

@@ -32,18 +32,21 @@ Examples:
 impl Args {
     pub(super) fn run(self) -> Result<Exit> {
         let _alone = Lock::hold(&self.folder.dir)?;
-        let (folder, live, context) = self.folder.read_with(&LiveFlags::default())?;
+        let (folder, live, context) = self.folder.read_with_live(&LiveFlags::default())?;
         let plan = Plan::new(&folder, &live, &context, self.allow_partial_list)?;
         plan.report().print()?;
         if !self.yes && !plan.changes.is_empty() {
             confirm()?;
         }
-        if plan.lock != folder.lock {
-            plan.lock.write(&folder.path)?;
-        }
-        let (service, may_be_stale) = (&self.folder.service(), !self.yes);
-        Apply { service, folder: &folder.path, lock: plan.lock, now: context.now, may_be_stale }
-            .all(&plan.changes)?;
+        let apply = Apply {
+            service: &self.folder.service(),
+            folder: &folder.path,
+            lock: plan.lock,
+            live: &live,
+            may_be_stale: !self.yes,
+            now: context.now,
+        };
+        apply.all(&plan.changes)?;
         Ok(Exit::Done)
     }
 }

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use crate::cli::flags::FactFlags;
 use crate::context::Context;
-use crate::routine::{Directory, Folder, Live, TriggerId};
+use crate::routine::{Catalog, Folder, Live, TriggerId};
 use crate::service::Service;
 
 #[derive(clap::Args)]
@@ -34,20 +34,21 @@ impl FolderFlags {
     }
 
     /// All that a plan is made from. A fault in a file stops the run before the account is read.
-    pub(super) fn read_with(&self, flags: &LiveFlags) -> Result<(Folder, Live, Context)> {
+    pub(super) fn read_with_live(&self, flags: &LiveFlags) -> Result<(Folder, Live, Context)> {
         Folder::require(&self.dir)?;
         let (folder, mut context) = self.read()?;
         folder.require_sound()?;
         let live = flags.read(&self.service(), folder.lock.ids().cloned())?;
-        let is_short = Directory::new(&context, &folder.lock, &live).is_short_of_names(&folder);
-        if is_short && flags.live.is_empty() {
+        if flags.live.is_empty()
+            && Catalog::new(&context, &folder.lock, &live).needs_account(&folder)
+        {
             self.facts.ask_claude_for_account(&mut context)?;
         }
         Ok((folder, live, context))
     }
 
     pub(super) fn service(&self) -> Service {
-        Service(self.facts.account.claude())
+        Service { claude: self.facts.account.claude() }
     }
 }
 
@@ -58,7 +59,7 @@ impl LiveFlags {
         wanted: impl IntoIterator<Item = TriggerId>,
     ) -> Result<Live> {
         if self.live.is_empty() {
-            return service.read(wanted);
+            return service.live(wanted);
         }
         let mut live = Live::default();
         self.live.iter().try_for_each(|path| live.add_file(path))?;

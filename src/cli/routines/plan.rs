@@ -37,7 +37,7 @@ Examples:
 
 impl Args {
     pub(super) fn run(self) -> Result<Exit> {
-        let (folder, live, context) = self.folder.read_with(&self.live)?;
+        let (folder, live, context) = self.folder.read_with_live(&self.live)?;
         let plan = Plan::new(&folder, &live, &context, self.allow_partial_list)?;
         if self.json {
             terminal::print_json(&plan)?

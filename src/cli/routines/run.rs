@@ -12,7 +12,7 @@ use crate::text;
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {
-    /// Its name, its file's name or its id
+    /// Its name, its file or its id
     name: String,
 
     #[command(flatten)]
@@ -28,7 +28,7 @@ impl Args {
     pub(super) fn run(self) -> Result<Exit> {
         let (service, lock) = (self.folder.service(), Lock::read(&self.folder.dir)?);
         let name = self.name.trim();
-        let live = service.read(lock.ids_known_as(name).cloned().chain(TriggerId::typed(name)))?;
+        let live = service.live(lock.ids_known_as(name).cloned().chain(TriggerId::typed(name)))?;
         let routine = live.find(name, &lock)?;
         let link = service.run(&routine.id)?.unwrap_or_else(|| routine.id.link());
         let mut report = Report::default();

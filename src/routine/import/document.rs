@@ -1,31 +1,38 @@
 //! The text of a routine file that reads back as the live routine.
 
 use anyhow::Result;
+use jiff::Timestamp;
 use serde_json::{Map, json};
 
 use crate::context::Repository;
 use crate::routine::definition::Reference;
-use crate::routine::timing::{NONE, Stored};
-use crate::routine::{Directory, Lock, Trigger};
+use crate::routine::stored_schedule::StoredSchedule;
+use crate::routine::timing::NONE;
+use crate::routine::{Catalog, Lock, Trigger};
 use crate::schedule::Zone;
 use crate::{front_matter, text};
 
 /// The lock learns what the file's names stand for.
-pub(super) fn write(trigger: &Trigger, directory: &Directory, lock: &mut Lock) -> Result<String> {
+pub(super) fn source(
+    trigger: &Trigger,
+    catalog: &Catalog,
+    lock: &mut Lock,
+    now: Timestamp,
+) -> Result<String> {
     let job = trigger.job();
     let stored = trigger.schedule();
     let (schedule, zone) = spelled(&stored);
     let repositories = job.repositories();
     let repositories: Vec<_> = repositories.iter().map(|url| Repository::shorthand(url)).collect();
     // So that a new date is all it takes to run it again.
-    let is_enabled = trigger.is_enabled() || trigger.has_fired() && stored.is_one_off();
+    let is_enabled = trigger.is_enabled() || (trigger.has_fired() && stored.has_passed(now));
     let fields = [
         ("name", json!(trigger.name())),
         ("schedule", json!(schedule)),
         ("timezone", json!(zone)),
-        ("environment", json!(environment(job.environment(), directory, lock))),
+        ("environment", json!(environment(job.environment(), catalog, lock))),
         ("repositories", json!(repositories)),
-        ("connectors", json!(connectors(trigger, directory, lock))),
+        ("connectors", json!(connectors(trigger, catalog, lock))),
         ("tools", json!(Some(job.tools()).filter(|tools| !tools.is_empty()))),
         ("model", json!(Some(job.model()).filter(|model| !model.is_empty()))),
         ("enabled", json!(is_enabled)),
@@ -36,7 +43,7 @@ pub(super) fn write(trigger: &Trigger, directory: &Directory, lock: &mut Lock) -
 }
 
 /// Cron rather than words, since it can say nothing else in a later release.
-fn spelled(stored: &Stored) -> (String, Zone) {
+fn spelled(stored: &StoredSchedule) -> (String, Zone) {
     let schedule = stored.schedule(&Zone::utc());
     match schedule.and_then(|it| Some((it.cron_fields()?, it.zone().clone()))) {
         Some(cron) => cron,
@@ -46,18 +53,18 @@ fn spelled(stored: &Stored) -> (String, Zone) {
 }
 
 /// By name where that leads back to it, and else by id.
-fn environment(id: &str, directory: &Directory, lock: &mut Lock) -> Option<String> {
-    let name = directory.environment_name(id);
-    let is_clear = directory.environment(&reference(&name)).is_ok_and(|found| found == id);
+fn environment(id: &str, catalog: &Catalog, lock: &mut Lock) -> Option<String> {
+    let name = catalog.environments.name(id);
+    let is_clear = catalog.environments.find(&reference(&name)).is_ok_and(|found| found == id);
     let name = if is_clear { name } else { id.to_owned() };
     lock.remember_environment(&name, id);
     (!id.is_empty()).then_some(name)
 }
 
-fn connectors(trigger: &Trigger, directory: &Directory, lock: &mut Lock) -> Vec<String> {
+fn connectors(trigger: &Trigger, catalog: &Catalog, lock: &mut Lock) -> Vec<String> {
     let attached = trigger.connections();
     let names = attached.iter().map(|connection| {
-        let found = directory.connection(&reference(connection.name()), &attached);
+        let found = catalog.connectors.find(&reference(connection.name()), &attached);
         // A later plan may lack the account's word on which of two it is.
         let twins = attached
             .iter()

@@ -1,6 +1,6 @@
 //! File names made from routines' names, which may be anything.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -15,6 +15,8 @@ pub(super) struct FileNames {
     folder: PathBuf,
     /// In lower case, as some file systems take it.
     taken: HashSet<String>,
+    /// The last number tried after each stem.
+    numbers: HashMap<String, usize>,
 }
 
 impl FileNames {
@@ -27,6 +29,7 @@ impl FileNames {
         Ok(Self {
             folder: folder.to_owned(),
             taken: names.map(|name| name.to_lowercase()).collect(),
+            numbers: HashMap::new(),
         })
     }
 
@@ -38,10 +41,11 @@ impl FileNames {
     /// A plain name that nothing in the folder has, not even a broken link.
     pub(super) fn claim(&mut self, routine: &str) -> String {
         let stem = stem(routine);
-        let (mut name, mut number) = (format!("{stem}.md"), 1);
+        let mut name = format!("{stem}.md");
+        let number = self.numbers.entry(stem.clone()).or_insert(1);
         while !self.taken.insert(name.clone()) || self.folder.join(&name).symlink_metadata().is_ok()
         {
-            number += 1;
+            *number += 1;
             name = format!("{stem}-{number}.md");
         }
         name

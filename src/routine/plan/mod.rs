@@ -2,16 +2,17 @@
 
 mod change;
 mod report;
-pub(super) mod ties;
+mod verify;
+mod warnings;
 
 use jiff::Timestamp;
 use serde::Serialize;
 
 pub(crate) use self::change::{Change, Kind};
-use self::ties::{Tie, Ties};
 use super::definition::Definition;
 use super::resolved::Resolved;
-use super::{Directory, Folder, Live, Lock, Pending};
+use super::ties::Ties;
+use super::{Catalog, Folder, Live, Lock, Pending};
 use crate::context::Context;
 use crate::error::{Problem, Problems};
 
@@ -24,20 +25,32 @@ pub(crate) struct Plan<'a> {
     #[serde(skip)]
     pub(crate) lock: Lock,
     #[serde(skip)]
+    remarks: Vec<Remark>,
+    #[serde(skip)]
     unchanged: usize,
     #[serde(skip)]
     unmanaged: usize,
     #[serde(skip)]
-    directory: Directory<'a>,
+    catalog: Catalog<'a>,
     #[serde(skip)]
     now: Timestamp,
 }
 
-struct Planner<'a, 'd> {
+/// Something amiss with a file that has no change, since no call would mend it.
+struct Remark {
+    file: String,
+    message: String,
+}
+
+struct Planner<'a> {
+    folder: &'a Folder,
     ties: Ties<'a>,
-    directory: &'d Directory<'a>,
+    catalog: Catalog<'a>,
     may_create: bool,
     now: Timestamp,
+    changes: Vec<Change<'a>>,
+    remarks: Vec<Remark>,
+    unchanged: usize,
 }
 
 impl<'a> Plan<'a> {
@@ -48,62 +61,80 @@ impl<'a> Plan<'a> {
         allow_partial_list: bool,
     ) -> Result<Self, Problems> {
         folder.require_sound()?;
-        let (directory, now) = (Directory::new(context, &folder.lock, live), context.now);
-        let may_create = live.is_complete() || allow_partial_list;
-        let ties = Ties::new(folder, live);
-        let mut planner = Planner { ties, directory: &directory, may_create, now };
-        let mut outcomes: Vec<_> = folder.definitions().map(|it| planner.file(it)).collect();
-        let unchanged = outcomes.iter().filter(|outcome| matches!(outcome, Ok(None))).count();
-        for file in planner.ties.removed_files() {
-            outcomes.push(planner.removed_file(&file).map_err(|problem| vec![problem]));
+        let mut planner = Planner {
+            folder,
+            ties: Ties::new(folder, live),
+            catalog: Catalog::new(context, &folder.lock, live),
+            may_create: live.is_complete() || allow_partial_list,
+            now: context.now,
+            changes: Vec::new(),
+            remarks: Vec::new(),
+            unchanged: 0,
+        };
+        let mut problems = Vec::new();
+        for definition in folder.definitions() {
+            problems.extend(planner.add_file(definition).err().unwrap_or_default());
         }
-        let (mut changes, mut problems) = (Vec::new(), Vec::new());
-        for outcome in outcomes {
-            outcome.map_or_else(|found| problems.extend(found), |change| changes.extend(change));
+        for file in folder.removed_files() {
+            problems.extend(planner.add_removed_file(file).err());
         }
         Problems::check(problems)?;
-        let unmanaged = live.triggers().filter(|it| !planner.ties.is_taken(it)).count();
-        let lock = planner.ties.lock;
-        Ok(Self { version: 1, changes, lock, unchanged, unmanaged, directory, now })
+        let Planner { ties, catalog, now, changes, remarks, unchanged, .. } = planner;
+        let unmanaged = live.triggers().filter(|trigger| ties.is_free(trigger)).count();
+        let lock = ties.lock;
+        Ok(Self { version: 1, changes, lock, remarks, unchanged, unmanaged, catalog, now })
     }
 }
 
-impl<'a> Planner<'a, '_> {
-    fn file(&mut self, definition: &'a Definition) -> Result<Option<Change<'a>>, Vec<Problem>> {
-        let tie = self.ties.of(definition).map_err(|problem| vec![problem])?;
-        let live = match tie {
-            Tie::Locked(trigger) | Tie::Adopted(trigger) => Some(trigger),
-            Tie::New | Tie::Deleted(_) => None,
-        };
-        let routine = Resolved::new(definition, live, self.directory)?;
+impl<'a> Planner<'a> {
+    fn add_file(&mut self, definition: &'a Definition) -> Result<(), Vec<Problem>> {
+        let (file, now) = (&definition.file, self.now);
+        let tie = self.ties.settle(definition).map_err(|problem| vec![problem])?;
+        let routine = Resolved::new(definition, tie.trigger(), &self.catalog)?;
         routine.remember(&mut self.ties.lock);
-        let entry = self.ties.lock.routines.get_mut(&definition.file);
-        let change = match live.zip(entry) {
-            Some((trigger, entry)) => {
-                let is_unverified = entry.is_unverified() && !trigger.is_enabled();
+        let mut change = match tie.trigger() {
+            None if self.may_create => Change::create(routine, now)?,
+            None => return Err(vec![may_exist(definition)]),
+            Some(live) => {
+                let entry = self.ties.lock.tie(file, live);
+                let is_unverified = entry.is_unverified() && !live.is_enabled();
                 entry.pending = is_unverified.then_some(Pending::Verify);
-                Change::update(routine, trigger, is_unverified, self.now)?
-            }
-            None if self.may_create => Some(Change::create(routine, self.now)?),
-            None => {
-                return Err(vec![Problem::new(
-                    format!(
-                        "{}: the list of routines is partial, so this one may exist already",
-                        definition.place
-                    ),
-                    "if it does, `routines import --only ID` ties it; if not, add `--allow-partial-list`",
-                )]);
+                if routine.needs_no_call(live, now) {
+                    self.unchanged += 1;
+                    self.remark(file, warnings::without_change(&routine, live, now));
+                    return Ok(());
+                }
+                // Once an edit is sent, going back to the imported text is an edit too.
+                entry.imported.take_if(|_| !self.folder.is_as_imported(file));
+                Change::update(routine, live, is_unverified, now)?
             }
         };
-        Ok(change.map(|change| change.with_warnings(&tie, self.directory, self.now)))
+        change.warnings = warnings::about(&change, &tie, &self.catalog, now);
+        self.changes.push(change);
+        Ok(())
     }
 
     /// Once its routine is off, the entry goes, and the routine is no longer ours.
-    fn removed_file(&mut self, file: &str) -> Result<Option<Change<'a>>, Problem> {
-        let running = self.ties.locked(file)?.filter(|trigger| trigger.is_enabled());
-        if running.is_none() {
+    fn add_removed_file(&mut self, file: &str) -> Result<(), Problem> {
+        let Some(live) = self.ties.locked(file)? else { return Ok(()) };
+        if live.is_enabled() {
+            self.changes.push(Change::disable(file, live));
+        } else {
             self.ties.lock.routines.remove(file);
+            self.remark(file, Some(warnings::delete_on_the_web(live).message));
         }
-        Ok(running.map(|trigger| Change::disable(file, trigger)))
+        Ok(())
     }
+
+    fn remark(&mut self, file: &str, message: Option<String>) {
+        self.remarks.extend(message.map(|message| Remark { file: file.to_owned(), message }));
+    }
+}
+
+fn may_exist(definition: &Definition) -> Problem {
+    Problem::new(
+        "the list of routines is partial, so this one may exist already",
+        "if it does, `routines import --only ID` ties it; if not, add `--allow-partial-list`",
+    )
+    .at(&definition.place)
 }

@@ -2,15 +2,18 @@
 
 use anstyle::Style;
 
-use super::{Change, Kind, Plan};
-use crate::routine::definition::Part;
+use super::{Change, Kind, Plan, Remark};
+use crate::routine::connection::Connection;
+use crate::routine::part::Part;
 use crate::routine::resolved::Resolved;
-use crate::routine::trigger::Connection;
 use crate::routine::{Trigger, timing};
 use crate::system::terminal::{BOLD, DIM, GREEN, PLAIN, RED, Report, YELLOW};
 use crate::text;
 
 const INDENT: &str = "    ";
+
+/// A label and a value.
+type Row = [(Style, String); 2];
 
 impl Plan<'_> {
     pub(crate) fn report(&self) -> Report {
@@ -18,6 +21,14 @@ impl Plan<'_> {
         for change in &self.changes {
             self.describe(change, &mut report);
         }
+        for Remark { file, message } in &self.remarks {
+            report.labelled(YELLOW, "warning", text::single_line(&format!("{file}: {message}")));
+        }
+        self.sum_up(&mut report);
+        report
+    }
+
+    fn sum_up(&self, report: &mut Report) {
         let count = |kind| self.changes.iter().filter(|change| change.kind == kind).count();
         let [create, update, disable] = [Kind::Create, Kind::Update, Kind::Disable].map(count);
         match self.changes.is_empty() {
@@ -34,7 +45,6 @@ impl Plan<'_> {
             }
         }
         report.line(PLAIN, "");
-        report
     }
 
     fn describe(&self, change: &Change, report: &mut Report) {
@@ -66,37 +76,28 @@ impl Plan<'_> {
         report.line(PLAIN, "");
     }
 
-    fn rows(&self, change: &Change, routine: &Resolved) -> Vec<[(Style, String); 2]> {
+    fn rows(&self, change: &Change, routine: &Resolved) -> Vec<Row> {
         let mut rows = Vec::new();
-        let mut show = |label: &str, old: Option<String>, new: String| {
-            let mut label = format!("{INDENT}{label}");
-            let cells = match old {
-                Some(old) if old == new => vec![(PLAIN, format!("  {new}"))],
-                Some(old) => vec![(RED, format!("- {old}")), (GREEN, format!("+ {new}"))],
-                None => vec![(GREEN, format!("+ {new}"))],
-            };
-            rows.extend(cells.into_iter().map(|cell| [(DIM, std::mem::take(&mut label)), cell]));
-        };
         let definition = routine.definition;
         let is_told_elsewhere =
             |part| part == Part::Prompt || part == Part::Name && change.live.is_none();
         for &part in change.parts.iter().filter(|part| !is_told_elsewhere(**part)) {
             let old = change.live.map(|live| self.old_value(part, live, routine));
-            show(&part.to_string(), old, self.new_value(part, routine));
+            rows.extend(compared(&part.to_string(), old, self.new_value(part, routine)));
         }
         let was_enabled = change.live.map(Trigger::is_enabled);
         if was_enabled != Some(definition.is_enabled) {
             let when =
                 if change.then_enable { ", once it is read back and found right" } else { "" };
             let old = was_enabled.map(|old| old.to_string());
-            show("enabled", old, format!("{}{when}", definition.is_enabled));
+            rows.extend(compared("enabled", old, format!("{}{when}", definition.is_enabled)));
         }
         let zone = &definition.timing.zone;
         let old =
             change.live.map(|live| live.schedule().schedule(zone).filter(|_| live.is_enabled()));
         let new = definition.timing.schedule.as_ref().filter(|_| definition.is_enabled);
         let old = old.map(|old| timing::next_runs(old.as_ref(), zone, self.now));
-        show("next runs", old, timing::next_runs(new, zone, self.now));
+        rows.extend(compared("next runs", old, timing::next_runs(new, zone, self.now)));
         rows
     }
 
@@ -133,10 +134,20 @@ impl Plan<'_> {
     }
 
     fn environment(&self, id: &str) -> String {
-        match self.directory.environment_name(id) {
+        match self.catalog.environments.name(id) {
             name if name == id => name,
             name => format!("{name} ({id})"),
         }
+    }
+}
+
+fn compared(label: &str, old: Option<String>, new: String) -> Vec<Row> {
+    let label = (DIM, format!("{INDENT}{label}"));
+    let added = (GREEN, format!("+ {new}"));
+    match old {
+        None => vec![[label, added]],
+        Some(old) if old == new => vec![[label, (PLAIN, format!("  {new}"))]],
+        Some(old) => vec![[label, (RED, format!("- {old}"))], [(DIM, String::new()), added]],
     }
 }
 

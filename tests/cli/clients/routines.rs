@@ -54,11 +54,20 @@ impl Account {
         self.tool.service(|service| service.triggers.iter().map(state).collect())
     }
 
+    /// The service acts on each call with this action, and its result then reads otherwise.
+    fn spoil(&self, action: &'static str, spoil: fn(&mut String)) {
+        self.tool.after_call(move |input, result| {
+            if input["action"] == action {
+                spoil(result);
+            }
+        });
+    }
+
     /// Kills an apply once the service has acted on its `nth` call, counted from 1.
     fn kill_apply_at(&self, nth: usize, flags: &str) {
         let ((reached, has_reached), (killed, is_killed)) = (mpsc::channel(), mpsc::channel());
         let mut count = 0;
-        self.tool.after_call(move |_| {
+        self.tool.after_call(move |_, _| {
             count += 1;
             if count == nth {
                 reached.send(()).unwrap();
@@ -113,7 +122,12 @@ fn apply_makes_the_planned_calls_and_then_has_nothing_to_do() {
         assert_eq!(account.writes(), expected);
         assert_eq!(account.states(), ["a true", "c false", "b true"]);
         let again = account.sandbox.run(APPLY).exits(0);
-        let runs = [applied, again, account.run("list").exits(0), account.run("run b.md").exits(0)];
+        let runs = [
+            applied,
+            again,
+            account.run("list").exits(0),
+            account.run("run routines/b.md").exits(0),
+        ];
         assert_eq!(account.writes()[4..], [json!({"action": "run", "trigger_id": "trig_003"})]);
         assert!(account.model.requests().iter().all(|it| !it.tools().contains(&"Bash")));
         let lock = account.sandbox.read("routines/routines.lock");
@@ -141,6 +155,98 @@ fn a_model_that_skips_invents_alters_and_repeats_changes_nothing() {
         account.sandbox.run(APPLY).exits(0);
         assert_eq!(account.writes(), expected);
         assert!(!account.sandbox.path("~/x").exists());
+    });
+}
+
+#[test]
+#[ignore = "needs the clients from .ci/install-clients"]
+fn of_several_calls_in_one_message_only_the_planned_one_is_made() {
+    isolated(|namespace| {
+        let account = Account::new(namespace, named(["other"]), |input, calls| {
+            let run = json!({"action": "run", "trigger_id": "trig_001"});
+            match calls {
+                0 => Reply::calls(TriggerTool::NAME, [run, input.clone(), input.clone(), input]),
+                _ => Reply::text("Done."),
+            }
+        });
+        account.sandbox.write_routine("a", "");
+        let expected = [account.planned_calls(), vec![enable("trig_002")]].concat();
+        account.sandbox.run(APPLY).exits(0);
+        assert_eq!(account.writes(), expected);
+    });
+}
+
+#[test]
+#[ignore = "needs the clients from .ci/install-clients"]
+fn without_the_permission_server_nothing_is_sent() {
+    isolated(|namespace| {
+        let account = Account::new(namespace, named(["a"]), obedient);
+        account.sandbox.start_claude_after(r#"echo '{"mcpServers": {}}' > "$2""#);
+        account.run("run a").fails(3).says("the call was not sent");
+        assert_eq!(account.tool.service(|service| service.calls.len()), 0);
+    });
+}
+
+#[test]
+#[ignore = "needs the clients from .ci/install-clients"]
+fn a_write_with_no_clear_answer_is_called_uncertain_and_never_repeated() {
+    isolated(|namespace| {
+        let spoilers: [fn(&mut String); 2] =
+            [|result| *result = "HTTP 502\nBad Gateway".into(), |result| result.truncate(90)];
+        for spoil in spoilers {
+            let account = Account::new(namespace, Service::default(), obedient);
+            account.sandbox.write_routine("a", "");
+            account.spoil("create", spoil);
+            account.sandbox.run(APPLY).exits(1).says("may or may not").says("apply again");
+            account.sandbox.run(APPLY).exits(0);
+            assert_eq!(account.states(), ["a true"]);
+            account.spoil("run", spoil);
+            account.run("run a").fails(1).says("may or may not").says("routines/trig_001");
+            assert_eq!(account.writes().len(), 3);
+        }
+    });
+}
+
+#[test]
+#[ignore = "needs the clients from .ci/install-clients"]
+fn a_cut_list_is_not_taken_for_an_empty_account() {
+    isolated(|namespace| {
+        let account = Account::new(namespace, named(["a"]), obedient);
+        account.sandbox.write_routine("a", "");
+        account.spoil("list", |result| result.truncate(90));
+        account.sandbox.run(APPLY).fails(1).says("may exist already");
+        account.run("list").exits(0).hides("No routines.");
+    });
+}
+
+#[test]
+#[ignore = "needs the clients from .ci/install-clients"]
+fn a_routine_that_appears_while_apply_waits_is_not_made_again() {
+    isolated(|namespace| {
+        let account = Account::new(namespace, named(["other"]), obedient);
+        account.sandbox.write_routine("a", "");
+        let mut terminal = account.sandbox.command("routines apply").in_terminal();
+        terminal.shows("Apply this plan?").awaits_text();
+        let create = json!({"action": "create", "body": body("a", json!({}))});
+        account.tool.service(|service| service.call(&create));
+        terminal.press("y\r").shows("trig_002");
+        assert!(!terminal.ends_restored().success());
+        assert_eq!(account.states(), ["other true", "a true"]);
+    });
+}
+
+#[test]
+#[ignore = "needs the clients from .ci/install-clients"]
+fn import_keeps_a_file_that_was_put_back_after_an_apply() {
+    isolated(|namespace| {
+        let account = Account::new(namespace, named(["a"]), obedient);
+        account.run("import").exits(0);
+        let first = account.sandbox.read("routines/a.md");
+        account.sandbox.write("routines/a.md", first.replace("Sort", "Close"));
+        account.sandbox.run(APPLY).exits(0);
+        account.sandbox.write("routines/a.md", &first);
+        account.run("import").exits(0);
+        assert_eq!(account.sandbox.read("routines/a.md"), first);
     });
 }
 

@@ -30,6 +30,9 @@ fn a_harmful_call_is_denied_with_its_fix() {
         create(json!({"job_config": job(" ")})),
         create(json!({"clear_mcp_connections": false, "mcp_connections": []})),
         json!({"action": "create", "body": serde_json::from_str::<Value>(sample).unwrap()}),
+        update(
+            json!({"mcp_connections": [{"connector_uuid": "<id>", "url": "https://<host>/mcp"}]}),
+        ),
         update(json!({"cron_expression": "*/30 * * * *"})),
         update(json!({"cron_expression": "0 9 31 2 *"})),
         update(json!({"cron_expression": "every day"})),
@@ -52,6 +55,8 @@ fn anything_else_gets_no_answer_at_all() {
         create(json!({})),
         create(json!({"clear_mcp_connections": false, "mcp_connections": [wiki()]})),
         create(json!({"cron_expression": "", "job_config": job("<goal>Mention <name>.</goal>")})),
+        create(json!({"job_config": job("<https://example.com/runbook>")})),
+        create(json!({"run_once_at": "0001-01-01T00:00:00Z"})),
         update(json!({"enabled": false})),
         update(json!({"cron_expression": "", "run_once_at": "2027-03-05T09:00:00Z"})),
         json!({"action": "list"}),

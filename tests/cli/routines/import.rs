@@ -84,3 +84,31 @@ fn a_version_1_folder_still_opens() {
         sandbox.command("routines plan --check --live -").stdin(service.everything().to_string());
     run.run().exits(0).says("1 routine up to date");
 }
+
+#[test]
+fn a_routine_that_was_made_anew_on_the_web_takes_the_place_of_the_old() {
+    let mut service = Service::with(["a", "b"].map(|name| body(name, json!({}))));
+    let sandbox = imported(&service);
+    service.triggers.clear();
+    service
+        .call(&json!({"action": "create", "body": body("a", json!({"job_config": job("New.")}))}));
+    sandbox.against(&service.everything(), "import").exits(0).says("b.md: this account no longer");
+    assert_eq!(sandbox.list("routines"), ["a.md", "b.md", "routines.lock"]);
+    let changes = sandbox.changes(&service);
+    assert_eq!(changes.iter().map(|change| &change["file"]).collect::<Vec<_>>(), ["b.md"]);
+}
+
+#[test]
+fn a_moved_file_keeps_its_routine_in_every_command() {
+    let mut service = Service::with(["a", "a", "b"].map(|name| body(name, json!({}))));
+    service.triggers[2]["cron_expression"] = "0 * * * *".into();
+    let sandbox = imported(&service);
+    for (old, new) in [("routines/a-2.md", "routines/y.md"), ("routines/b.md", "routines/z.md")] {
+        std::fs::rename(sandbox.path(old), sandbox.path(new)).unwrap();
+    }
+    sandbox.run("routines check").exits(0);
+    assert!(sandbox.changes(&service).is_empty());
+    service.triggers[2]["job_config"] = job("Changed on the web.");
+    sandbox.against(&service.everything(), "import").text();
+    assert!(sandbox.read("routines/z.md").contains("Changed on the web."));
+}

@@ -16,6 +16,10 @@ fn replies_are_read_in_every_form_that_people_save_them() {
     for (text, is_complete) in [
         (format!("\u{feff}{whole:#}").replace('\n', "\r\n"), true),
         (format!("HTTP 200\n{}\n\nHTTP 200 {}", pages[0], pages[1]), true),
+        (
+            format!("HTTP 200\n{}\n\nOne routine.\nHTTP 200\n{}\nOne more.", pages[0], pages[1]),
+            true,
+        ),
         (json!(pages).to_string(), true),
         (json!({"status": 200, "json": whole.to_string()}).to_string(), true),
         (format!("{}{}", pages[0], json!({"trigger": b})), false),

@@ -112,6 +112,58 @@ fn a_one_off_that_has_fired_is_no_change_until_it_gets_a_new_date() {
 }
 
 #[test]
+fn a_one_off_that_got_its_new_date_while_paused_can_be_enabled() {
+    let once =
+        json!({"cron_expression": "", "run_once_at": "2027-01-05T08:00:00Z", "enabled": false});
+    let (sandbox, mut service) = (Sandbox::new(), Service::with([body("a", once)]));
+    service.triggers[0]["ended_reason"] = "run_once_fired".into();
+    sandbox.write_routine("a", "schedule: 2027-02-05 09:00\nenabled: false");
+    sandbox.converge(&mut service);
+    sandbox.write_routine("a", "schedule: 2027-02-05 09:00");
+    assert_eq!(only_body(&sandbox.converge(&mut service)), &json!({"enabled": true}));
+}
+
+#[test]
+fn what_no_call_can_mend_is_still_told() {
+    let once =
+        json!({"cron_expression": "", "run_once_at": "2027-01-05T08:00:00Z", "enabled": false});
+    let mut service = Service::with([
+        body("fired", once.clone()),
+        body("missed", once),
+        body("removed", json!({"enabled": false})),
+        body("mistimed", json!({})),
+    ]);
+    service.triggers[0]["ended_reason"] = "run_once_fired".into();
+    let sandbox = imported(&service);
+    edit(&sandbox, "fired", "Sort", "Label");
+    edit(&sandbox, "missed", "enabled: false", "enabled: true");
+    fs::remove_file(sandbox.path("routines/removed.md")).unwrap();
+    service.triggers[3]["next_run_at"] = "2027-01-14T09:07:00Z".into();
+    snapshot!("remarks", sandbox.against(&service.everything(), "plan --check").text());
+}
+
+#[test]
+fn a_repository_counts_once_and_keeps_each_of_its_sources() {
+    let url = "https://github.com/acme/widgets";
+    let sources = ["main", "dev"].map(|it| json!({"git_repository": {"url": url, "branch": it}}));
+    let (sandbox, mut service) = (Sandbox::new(), named(&["a"]));
+    service.triggers[0]["job_config"]["ccr"]["session_context"]["sources"] = json!(sources);
+    sandbox.write_routine("a", "repositories: [acme/widgets, Acme/Widgets, acme/shop]");
+    let changes = sandbox.converge(&mut service);
+    let sent = &only_body(&changes)["job_config"]["ccr"]["session_context"]["sources"];
+    let shop = json!({"git_repository": {"url": "https://github.com/acme/shop"}});
+    assert_eq!(sent, &json!([sources[0], sources[1], shop]));
+}
+
+#[test]
+fn a_value_of_the_services_own_is_never_taken_for_a_placeholder() {
+    let (sandbox, mut service) = (Sandbox::new(), named(&["a"]));
+    service.triggers[0]["job_config"]["ccr"]["origin"] = "<unknown>".into();
+    sandbox.write_routine("a", "tools: [Grep]");
+    assert_eq!(sandbox.converge(&mut service).len(), 1);
+}
+
+#[test]
 fn names_are_resolved_from_the_lock_or_the_live_routines_without_an_account() {
     let with_wiki = json!({"clear_mcp_connections": false, "mcp_connections": [wiki()]});
     let service = Service::with([body("a", with_wiki)]);

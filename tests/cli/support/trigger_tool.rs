@@ -17,14 +17,17 @@ pub(crate) struct TriggerTool {
 
 struct State {
     service: Service,
-    after_call: Box<dyn FnMut(&Value) + Send>,
+    after_call: Box<AfterCall>,
 }
+
+/// Gets a call's input, and the text of its result to change.
+type AfterCall = dyn FnMut(&Value, &mut String) + Send;
 
 impl TriggerTool {
     pub(crate) const NAME: &str = "mcp__stand_in__trigger";
 
     pub(crate) fn serving(service: Service) -> Self {
-        let state = Arc::new(Mutex::new(State { service, after_call: Box::new(|_| {}) }));
+        let state = Arc::new(Mutex::new(State { service, after_call: Box::new(|_, _| {}) }));
         let (server, shared) = (MockServer::start(), Arc::clone(&state));
         server.mock(|_, then| {
             then.respond_with(move |request| shared.lock().unwrap().respond(request));
@@ -33,7 +36,7 @@ impl TriggerTool {
     }
 
     /// Runs once the service has acted, before Claude Code hears of it.
-    pub(crate) fn after_call(&self, action: impl FnMut(&Value) + Send + 'static) {
+    pub(crate) fn after_call(&self, action: impl FnMut(&Value, &mut String) + Send + 'static) {
         self.state().after_call = Box::new(action);
     }
 
@@ -51,14 +54,17 @@ impl Sandbox {
     pub(crate) fn with_trigger_tool(self, tool: &TriggerTool) -> Self {
         let server = json!({"type": "http", "url": tool.server.url("/mcp")});
         self.write("~/stand-in.json", json!({"mcpServers": {"stand_in": server}}).to_string());
-        self.write(
-            "~/claude",
-            "#!/bin/sh\nexec claude --mcp-config \"$HOME/stand-in.json\" \"$@\"\n",
-        );
+        self.start_claude_after("");
         let script = self.path("~/claude");
         fs::set_permissions(&script, fs::Permissions::from_mode(0o755)).unwrap();
         self.with_env("SCHEDULE_PROMPT_CLAUDE", script)
             .with_env("SCHEDULE_PROMPT_TRIGGER_TOOL", TriggerTool::NAME)
+    }
+
+    /// Puts shell commands in that script, which see the product's arguments as `$@`.
+    pub(crate) fn start_claude_after(&self, commands: &str) {
+        let start = r#"exec claude --mcp-config "$HOME/stand-in.json" "$@""#;
+        self.write("~/claude", format!("#!/bin/sh\n{commands}\n{start}\n"));
     }
 }
 
@@ -91,8 +97,9 @@ impl State {
             }
             "tools/call" => {
                 let (status, body) = self.service.call(&params["arguments"]);
-                (self.after_call)(&params["arguments"]);
-                json!({"content": [{"type": "text", "text": format!("HTTP {status}\n{body}")}]})
+                let mut text = format!("HTTP {status}\n{body}");
+                (self.after_call)(&params["arguments"], &mut text);
+                json!({"content": [{"type": "text", "text": text}]})
             }
             _ => return None,
         })

@@ -1,5 +1,7 @@
 //! What the mock model says, in each API's shape.
 
+use std::slice;
+
 use httpmock::HttpMockResponse;
 use serde_json::{Value, json};
 
@@ -8,7 +10,12 @@ use super::{Api, Request};
 #[derive(Clone, Debug)]
 pub(crate) enum Reply {
     Says(Content),
-    Fails { status: u16, message: String },
+    /// In one message, which only Anthropic's API is asked for.
+    Together(Vec<Content>),
+    Fails {
+        status: u16,
+        message: String,
+    },
 }
 
 #[derive(Clone, Debug)]
@@ -26,62 +33,73 @@ impl Reply {
         Self::Says(Content::Call { tool: tool.into(), input })
     }
 
+    pub(crate) fn calls(tool: &str, inputs: impl IntoIterator<Item = Value>) -> Self {
+        let call = |input| Content::Call { tool: tool.to_owned(), input };
+        Self::Together(inputs.into_iter().map(call).collect())
+    }
+
     /// Clients retry, even a 400, so one of these seldom ends a turn.
     pub(crate) fn error(status: u16, message: impl Into<String>) -> Self {
         Self::Fails { status, message: message.into() }
     }
 
     pub(super) fn to(&self, request: &Request, is_streamed: bool) -> HttpMockResponse {
-        let content = match self {
-            Self::Says(content) => content,
-            Self::Fails { status, message } => return failure(*status, message),
-        };
-        let id = format!("{:016x}", fastrand::u64(..));
-        let (whole, events) = match request.api {
-            Api::Anthropic => content.as_message(&id, &request.body["model"]),
-            Api::OpenAi => content.as_response(&id),
-            Api::Gemini => content.as_candidate(&id),
+        let (id, model) = (format!("{:016x}", fastrand::u64(..)), &request.body["model"]);
+        let (whole, events) = match (self, &request.api) {
+            (Self::Fails { status, message }, _) => return failure(*status, message),
+            (Self::Together(contents), _) => message(contents, &id, model),
+            (Self::Says(content), Api::Anthropic) => message(slice::from_ref(content), &id, model),
+            (Self::Says(content), Api::OpenAi) => content.as_response(&id),
+            (Self::Says(content), Api::Gemini) => content.as_candidate(&id),
         };
         if is_streamed { event_stream(&events) } else { json(200, &whole) }
     }
 }
 
-/// Each gives the whole body, and the same as a stream of events.
+/// The whole body, and the same as a stream of events. So for the other APIs, below.
+fn message(contents: &[Content], id: &str, model: &Value) -> (Value, Vec<Value>) {
+    let has_call = contents.iter().any(|content| matches!(content, Content::Call { .. }));
+    let stop_reason = if has_call { "tool_use" } else { "end_turn" };
+    let usage = json!({"input_tokens": 1, "output_tokens": 1});
+    let message = |content: Value, stop_reason: Option<&str>| {
+        json!({
+            "id": format!("msg_{id}"), "type": "message", "role": "assistant", "model": model,
+            "content": content, "stop_reason": stop_reason, "usage": usage,
+        })
+    };
+    let mut blocks = Vec::new();
+    let mut events = vec![json!({"type": "message_start", "message": message(json!([]), None)})];
+    for (index, content) in contents.iter().enumerate() {
+        let [block, opening, delta] = content.as_block(&format!("toolu_{id}{index}"));
+        blocks.push(block);
+        events.extend([
+            json!({"type": "content_block_start", "index": index, "content_block": opening}),
+            json!({"type": "content_block_delta", "index": index, "delta": delta}),
+            json!({"type": "content_block_stop", "index": index}),
+        ]);
+    }
+    events.extend([
+        json!({"type": "message_delta", "delta": {"stop_reason": stop_reason}, "usage": usage}),
+        json!({"type": "message_stop"}),
+    ]);
+    (message(blocks.into(), Some(stop_reason)), events)
+}
+
 impl Content {
-    fn as_message(&self, id: &str, model: &Value) -> (Value, Vec<Value>) {
-        let (block, opening, delta, stop_reason) = match self {
-            Self::Text(text) => (
+    /// The whole block, how it opens in a stream, and what follows.
+    fn as_block(&self, id: &str) -> [Value; 3] {
+        match self {
+            Self::Text(text) => [
                 json!({"type": "text", "text": text}),
                 json!({"type": "text", "text": ""}),
                 json!({"type": "text_delta", "text": text}),
-                "end_turn",
-            ),
-            Self::Call { tool, input } => {
-                let id = format!("toolu_{id}");
-                (
-                    json!({"type": "tool_use", "id": id, "name": tool, "input": input}),
-                    json!({"type": "tool_use", "id": id, "name": tool, "input": {}}),
-                    json!({"type": "input_json_delta", "partial_json": input.to_string()}),
-                    "tool_use",
-                )
-            }
-        };
-        let usage = json!({"input_tokens": 1, "output_tokens": 1});
-        let message = |content: Value, stop_reason: Option<&str>| {
-            json!({
-                "id": format!("msg_{id}"), "type": "message", "role": "assistant", "model": model,
-                "content": content, "stop_reason": stop_reason, "usage": usage,
-            })
-        };
-        let events = vec![
-            json!({"type": "message_start", "message": message(json!([]), None)}),
-            json!({"type": "content_block_start", "index": 0, "content_block": opening}),
-            json!({"type": "content_block_delta", "index": 0, "delta": delta}),
-            json!({"type": "content_block_stop", "index": 0}),
-            json!({"type": "message_delta", "delta": {"stop_reason": stop_reason}, "usage": usage}),
-            json!({"type": "message_stop"}),
-        ];
-        (message(json!([block]), Some(stop_reason)), events)
+            ],
+            Self::Call { tool, input } => [
+                json!({"type": "tool_use", "id": id, "name": tool, "input": input}),
+                json!({"type": "tool_use", "id": id, "name": tool, "input": {}}),
+                json!({"type": "input_json_delta", "partial_json": input.to_string()}),
+            ],
+        }
     }
 
     fn as_response(&self, id: &str) -> (Value, Vec<Value>) {

@@ -1,0 +1,100 @@
+//! The decision on each call that a courier's model makes.
+
+use anyhow::Result;
+use serde_json::{Value, json};
+
+use crate::claude::trigger::trigger_tool;
+use crate::claude::{Decision, ToolCall};
+use crate::error::Problem;
+use crate::{prompt, text};
+
+/// Lets one call through, once.
+pub(super) struct Gate<'a> {
+    pub(super) tool: String,
+    /// What the model is told: the prompt, and the reason for each denial.
+    pub(super) errand: String,
+    /// The id of the call that was let through.
+    pub(super) sent: Option<String>,
+    /// Why `before_sending` stopped the call.
+    pub(super) failure: Option<anyhow::Error>,
+    input: &'a Value,
+    before_sending: &'a mut dyn FnMut() -> Result<()>,
+}
+
+impl<'a> Gate<'a> {
+    pub(super) fn new(
+        input: &'a Value,
+        before_sending: &'a mut dyn FnMut() -> Result<()>,
+    ) -> Result<Self> {
+        let (tool, mut without_body) = (trigger_tool(), input.clone());
+        if let Some(body) = without_body.get_mut("body") {
+            *body = json!({});
+        }
+        let errand = prompt::wording("courier", json!({"tool": tool, "input": without_body}))?;
+        Ok(Self { tool, errand, sent: None, failure: None, input, before_sending })
+    }
+
+    /// The input is replaced, so even a model that wants to read first can carry the call.
+    pub(super) fn decide(&mut self, call: &ToolCall) -> Decision {
+        let is_fit = call.tool == self.tool && (self.is_errand(call) || is_read(call));
+        if is_fit && self.sent.is_none() && self.failure.is_none() {
+            match (self.before_sending)() {
+                Ok(()) => {
+                    self.sent = Some(call.id.clone());
+                    return Decision::AllowWith(self.input.clone());
+                }
+                Err(error) => self.failure = Some(error),
+            }
+        }
+        Decision::Deny(self.errand.clone())
+    }
+
+    /// Whether a call that ran without our leave did the errand. A client may run a read unasked,
+    /// but anything else means that the gate does not hold.
+    pub(super) fn accepts_unasked(&self, call: &ToolCall) -> Result<bool, Problem> {
+        if is_read(call) {
+            return Ok(call.input == *self.input);
+        }
+        let input = text::cited(&call.input.to_string());
+        Err(Problem::new(
+            format!("Claude Code ran a call without asking: {input}"),
+            "check your routines on the web, and report this with the output of `claude --version`",
+        ))
+    }
+
+    fn is_errand(&self, call: &ToolCall) -> bool {
+        ["action", "trigger_id"].iter().all(|key| call.input[key] == self.input[key])
+    }
+}
+
+fn is_read(call: &ToolCall) -> bool {
+    call.input["action"] == "list" || call.input["action"] == "get"
+}
+
+#[cfg(test)]
+mod tests {
+    use anyhow::bail;
+
+    use super::*;
+
+    fn call(input: &Value) -> ToolCall {
+        ToolCall { id: "toolu_1".to_owned(), tool: trigger_tool(), input: input.clone() }
+    }
+
+    #[test]
+    fn only_a_read_may_run_unasked_and_only_the_wanted_one_counts() {
+        let (get, mut record) = (json!({"action": "get", "trigger_id": "trig_1"}), || Ok(()));
+        let gate = Gate::new(&get, &mut record).unwrap();
+        assert_eq!(gate.accepts_unasked(&call(&get)), Ok(true));
+        assert_eq!(gate.accepts_unasked(&call(&json!({"action": "list"}))), Ok(false));
+        assert!(gate.accepts_unasked(&call(&json!({"action": "run"}))).is_err());
+    }
+
+    #[test]
+    fn a_call_whose_intent_cannot_be_recorded_is_denied() {
+        let (create, mut record) = (json!({"action": "create"}), || bail!("the disk is full"));
+        let mut gate = Gate::new(&create, &mut record).unwrap();
+        assert!(matches!(gate.decide(&call(&create)), Decision::Deny(_)));
+        assert!(gate.sent.is_none() && gate.failure.is_some());
+    }
+}

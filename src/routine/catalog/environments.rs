@@ -1,0 +1,108 @@
+//! The environments that a file can name.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::hint_for_unknown;
+use crate::context::{Context, Environment, EnvironmentId};
+use crate::error::Problem;
+use crate::routine::definition::Reference;
+use crate::routine::{Live, Lock, ambiguity};
+use crate::text;
+
+const ID_PREFIXES: [&str; 2] = ["env_", "ccpool_"];
+
+pub(in crate::routine) struct Environments<'a> {
+    /// Whether the account's whole list was read, so that an unknown name is wrong for certain.
+    pub(in crate::routine) is_complete: bool,
+    on_account: Option<&'a [Environment]>,
+    /// From name to id.
+    in_lock: &'a BTreeMap<String, String>,
+    /// The ids in the lock and in live routines.
+    in_use: BTreeSet<String>,
+}
+
+impl<'a> Environments<'a> {
+    pub(super) fn new(context: &'a Context, lock: &'a Lock, live: &Live) -> Self {
+        let on_account = context.environments.known().map(Vec::as_slice);
+        let is_partial = context.notes.iter().any(|note| note.code == "environments-partial");
+        let of_live = live.triggers().map(|trigger| trigger.job().environment().to_owned());
+        let ids = of_live.chain(lock.environments.values().cloned());
+        Self {
+            is_complete: on_account.is_some() && !is_partial,
+            on_account,
+            in_lock: &lock.environments,
+            in_use: ids.filter(|id| !id.is_empty()).collect(),
+        }
+    }
+
+    /// The id. The account's word counts first, and the lock settles what that leaves open.
+    pub(in crate::routine) fn find(&self, reference: &Reference) -> Result<String, Problem> {
+        let typed = &reference.text;
+        if self.is_id(typed) {
+            return Ok(typed.clone());
+        }
+        let is_it = |name: &str| name.trim().to_lowercase() == typed.to_lowercase();
+        let named = self.listed().filter(|it| it.name.as_deref().is_some_and(is_it));
+        let ids: Vec<_> = named.map(|it| it.id.as_str()).collect();
+        let locked = self.in_lock.iter().find(|(name, _)| is_it(name)).map(|(_, id)| id.as_str());
+        match (&ids[..], locked) {
+            (&[id], _) | (&[], Some(id)) => Ok(id.to_owned()),
+            (_, Some(id)) if ids.contains(&id) => Ok(id.to_owned()),
+            ([], None) => Err(self.unknown(typed).at(&reference.place)),
+            _ => {
+                let message = ambiguity::message("environments", typed, ids.iter());
+                Err(Problem::new(message, "give the id instead").at(&reference.place))
+            }
+        }
+    }
+
+    /// For a new routine whose file names none. The user's own machine is never chosen for them.
+    pub(in crate::routine) fn only(&self) -> Result<String, Problem> {
+        let in_cloud = self.listed().filter(|it| !it.is_own_machine());
+        let candidates: Vec<&str> = match self.on_account {
+            Some(_) => in_cloud.map(|it| it.id.as_str()).collect(),
+            // One more than a hint lists.
+            None => self.in_use.iter().take(21).map(String::as_str).collect(),
+        };
+        let hint = match candidates[..] {
+            [only] => return Ok(only.to_owned()),
+            [] => "add its id, or choose a default with `/remote-env` in Claude Code".to_owned(),
+            _ => text::suggestion("", &Vec::from_iter(candidates.iter().map(|id| self.name(id)))),
+        };
+        Err(Problem::new("a new routine needs an `environment`", hint))
+    }
+
+    /// Its name, or else the id.
+    pub(in crate::routine) fn name(&self, id: &str) -> String {
+        let on_account = self.with_id(id).and_then(|it| it.name.as_ref());
+        let in_lock = || self.in_lock.iter().find(|(_, it)| *it == id).map(|(name, _)| name);
+        on_account.or_else(in_lock).map_or(id, |name| name.trim()).to_owned()
+    }
+
+    pub(in crate::routine) fn is_own_machine(&self, id: &str) -> bool {
+        self.with_id(id).is_some_and(Environment::is_own_machine)
+    }
+
+    fn unknown(&self, typed: &str) -> Problem {
+        const ADVICE: &str = "give its id, which starts with `env_`, or a `--context` that names it; or leave the line out, for your default";
+        let names = self.listed().filter_map(|it| it.name.as_deref());
+        let names = names.chain(self.in_lock.keys().map(String::as_str)).collect();
+        let hint = hint_for_unknown(typed, names, self.is_complete, ADVICE);
+        Problem::new(format!("no environment is known as {}", text::cited(typed)), hint)
+    }
+
+    fn is_id(&self, typed: &str) -> bool {
+        let is_tagged = ID_PREFIXES.iter().any(|prefix| typed.starts_with(prefix));
+        (is_tagged && EnvironmentId::try_from(typed.to_owned()).is_ok())
+            || self.with_id(typed).is_some()
+            || self.in_use.contains(typed)
+    }
+
+    fn with_id(&self, id: &str) -> Option<&Environment> {
+        self.listed().find(|environment| environment.id.as_str() == id)
+    }
+
+    fn listed(&self) -> impl Iterator<Item = &Environment> {
+        self.on_account.into_iter().flatten()
+    }
+}

@@ -1,0 +1,22 @@
+//! Reading JSON of an undocumented shape, where a value of the wrong type counts as absent.
+
+use jiff::Timestamp;
+use serde_json::Value;
+
+pub(super) fn items(list: &Value) -> &[Value] {
+    list.as_array().map_or(&[], Vec::as_slice)
+}
+
+/// Trimmed.
+pub(super) fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default().trim()
+}
+
+pub(super) fn instant(value: &Value) -> Option<Timestamp> {
+    text(value).parse().ok().filter(|_| !is_zero_time(value))
+}
+
+/// The service writes the year 1 for none.
+pub(super) fn is_zero_time(value: &Value) -> bool {
+    text(value).starts_with("0001-01-01")
+}

@@ -1,0 +1,155 @@
+//! Reading a routine file as far as it can be read, so that all its problems are found at once.
+
+use jiff::Timestamp;
+use serde_json::json;
+
+use super::definition::{Definition, Reference};
+use super::part::Part;
+use super::timing::Timing;
+use super::{job, rules};
+use crate::context::Repository;
+use crate::error::Problem;
+use crate::front_matter::{Field, FrontMatter};
+use crate::prompt::{Library, Variables};
+use crate::schedule::Zone;
+
+const KEYS: [&str; 10] = [
+    "name",
+    "description",
+    "schedule",
+    "timezone",
+    "environment",
+    "repositories",
+    "connectors",
+    "tools",
+    "model",
+    "enabled",
+];
+
+pub(super) struct Reader {
+    pub(super) library: Library,
+    pub(super) variables: Variables,
+    pub(super) now: Timestamp,
+    pub(super) problems: Vec<Problem>,
+}
+
+impl Reader {
+    /// A value that has a problem is left at its default.
+    pub(super) fn read(&mut self, file: &str, source: &str) -> Option<Definition> {
+        let shown = self.library.show(file);
+        let fields = self.keep(FrontMatter::parse(source, &shown))?;
+        self.problems.extend(fields.unknown_keys(&KEYS));
+        let name = self.require(&fields, &shown, "name", "Morning triage");
+        let mut definition = Definition {
+            file: file.to_owned(),
+            place: name.map_or(shown.as_str(), Field::place).to_owned(),
+            name: self.value(name, Field::text).unwrap_or_default(),
+            timing: self.timing(&fields, &shown).unwrap_or_else(Timing::none),
+            environment: self.value(fields.get("environment"), |it| Ok(reference(it, it.text()?))),
+            repositories: self.repositories(fields.get("repositories")),
+            connectors: self.value(fields.get("connectors"), references).unwrap_or_default(),
+            tools: self.value(fields.get("tools"), tools),
+            model: self.value(fields.get("model"), Field::text).filter(|model| !model.is_empty()),
+            is_enabled: self.value(fields.get("enabled"), Field::flag).unwrap_or(true),
+            prompt: String::new(),
+            objections: Vec::new(),
+        };
+        let prompt = self.prompt(&definition, source);
+        let last_line = format!("{shown}:{}", source.trim_end().lines().count().max(1));
+        let objections = [
+            (Part::Name, name.and_then(|it| unfilled("name", &definition.name, it.place()))),
+            (Part::Schedule, definition.timing.objection.clone()),
+            (Part::Tools, fields.get("tools").and_then(no_tools)),
+            (Part::Prompt, prompt.as_ref().and_then(|it| unfilled("prompt", it, &last_line))),
+        ];
+        definition.objections =
+            objections.into_iter().filter_map(|(part, problem)| Some((part, problem?))).collect();
+        definition.prompt = prompt.unwrap_or_default();
+        Some(definition)
+    }
+
+    fn timing(&mut self, fields: &FrontMatter, file: &str) -> Option<Timing> {
+        let read_zone =
+            |field: &Field| field.text()?.parse().map_err(|it: Problem| it.at(field.place()));
+        // UTC stands in for a misspelt zone, so that the schedule is still checked.
+        let zone = fields
+            .get("timezone")
+            .map(|field| self.keep(read_zone(field)).unwrap_or_else(Zone::utc));
+        let field = self.require(fields, file, "schedule", "every weekday at 9:07")?;
+        self.keep(Timing::read(field, zone.as_ref(), self.now))
+    }
+
+    fn repositories(&mut self, field: Option<&Field>) -> Vec<String> {
+        let typed = self.value(field, references).unwrap_or_default();
+        let url = |Reference { text, place }| {
+            self.keep(text.parse::<Repository>().map(|it| it.url).map_err(|it| it.at(place)))
+        };
+        job::distinct_repositories(typed.into_iter().filter_map(url))
+    }
+
+    fn prompt(&mut self, definition: &Definition, source: &str) -> Option<String> {
+        let Definition { file, name, repositories, timing, .. } = definition;
+        let variables = (self.variables.clone())
+            .with("timezone", &timing.zone)
+            .with("routine", json!({"name": name, "repositories": repositories}));
+        let compiled = self.library.add(file, source);
+        let rendered = compiled.and_then(|()| self.library.render(file, &variables));
+        self.keep(rendered).map(|prompt| job::normalized(&prompt))
+    }
+
+    fn require<'f>(
+        &mut self,
+        fields: &'f FrontMatter,
+        file: &str,
+        key: &str,
+        example: &str,
+    ) -> Option<&'f Field> {
+        self.keep(fields.get(key).ok_or_else(|| {
+            let hint = format!("add `{key}: {example}` between the two `---` lines at the top");
+            Problem::new(format!("{file}:1: `{key}` is missing"), hint)
+        }))
+    }
+
+    fn value<T>(
+        &mut self,
+        field: Option<&Field>,
+        read: impl FnOnce(&Field) -> Result<T, Problem>,
+    ) -> Option<T> {
+        self.keep(read(field?))
+    }
+
+    fn keep<T>(&mut self, outcome: Result<T, Problem>) -> Option<T> {
+        outcome.map_err(|problem| self.problems.push(problem)).ok()
+    }
+}
+
+fn reference(field: &Field, text: String) -> Reference {
+    Reference { text, place: field.place().to_owned() }
+}
+
+fn references(field: &Field) -> Result<Vec<Reference>, Problem> {
+    Ok(field.list()?.into_iter().map(|text| reference(field, text)).collect())
+}
+
+fn tools(field: &Field) -> Result<Vec<String>, Problem> {
+    Ok(job::distinct(if field.value().is_array() { field.list()? } else { field.words()? }))
+}
+
+fn no_tools(field: &Field) -> Option<Problem> {
+    tools(field).is_ok_and(|tools| tools.is_empty()).then(|| {
+        let remark = "is empty, which the service may take for all of them";
+        field.problem(remark, "list at least one, as in `tools: [Read]`")
+    })
+}
+
+fn unfilled(what: &str, text: &str, place: &str) -> Option<Problem> {
+    let fault = match text {
+        "" => "empty",
+        _ if rules::is_placeholder(text) => "still a placeholder",
+        _ => return None,
+    };
+    Some(Problem::new(
+        format!("{place}: the {what} is {fault}"),
+        format!("write the routine's {what}"),
+    ))
+}

@@ -1,0 +1,37 @@
+//! Finding the service's reply in what the tool returned.
+
+use serde_json::Value;
+
+use crate::claude::ToolResult;
+use crate::error::Problem;
+use crate::routine::Reply;
+use crate::{json, text};
+
+/// The whole result comes first, since the model may be shown only a preview.
+pub(super) fn reply_in(result: &ToolResult) -> Result<Reply, Problem> {
+    Reply::from_fields(&result.whole)
+        .or_else(|| reply_in_text(&text_of(&result.whole)))
+        .or_else(|| reply_in_text(&result.text))
+        .ok_or_else(|| no_reply(result))
+}
+
+fn reply_in_text(text: &str) -> Option<Reply> {
+    Reply::from_text(text).or_else(|| Reply::from_fields(&json::value_or_null(text.as_bytes())))
+}
+
+/// An MCP tool gives a string, or text blocks that may be under `content`.
+fn text_of(whole: &Value) -> String {
+    let blocks = [whole, &whole["content"]].into_iter().filter_map(Value::as_array).flatten();
+    let texts = whole.as_str().into_iter().chain(blocks.filter_map(|block| block["text"].as_str()));
+    texts.collect::<Vec<_>>().join("\n")
+}
+
+fn no_reply(result: &ToolResult) -> Problem {
+    let message = if result.is_error {
+        let reason = text::without_credentials(&result.text);
+        format!("the tool failed: {}", text::single_line(&text::shortened(&reason, 300)))
+    } else {
+        format!("the tool's result is not a whole reply: {}", text::cited(&result.text))
+    };
+    Problem::new(message, "check that `/schedule` works in Claude Code, and try again")
+}
