@@ -37,8 +37,9 @@ impl Folder {
 
     pub(crate) fn require(path: &Path) -> Result<()> {
         if !path.is_dir() {
+            let fault = if path.exists() { "is not a folder" } else { "does not exist" };
             bail!(Problem::new(
-                format!("there is no folder {}", path.display()),
+                format!("{} {fault}", text::cited(&path.to_string_lossy())),
                 "name the folder of routine files, or start one with `schedule-prompt routines import`",
             ));
         }

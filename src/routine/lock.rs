@@ -82,6 +82,10 @@ impl Lock {
         let Some(source) = file::read_text_if_present(&path, 16 * MIB)? else {
             return Ok(Self::default());
         };
+        if let Some(index) = source.lines().position(|line| line.starts_with("<<<<<<<")) {
+            let message = format!("{name}:{}: a merge conflict is not resolved", index + 1);
+            bail!(Problem::new(message, "keep the entries of both sides, with one for each file"));
+        }
         // First, as a later format would fail on some key with a misleading message.
         let version = json::value_or_null(source.as_bytes())["version"].as_u64();
         if let Some(version) = version.filter(|version| *version != u64::from(VERSION)) {

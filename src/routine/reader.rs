@@ -54,17 +54,13 @@ impl Reader {
             prompt: String::new(),
             objections: Vec::new(),
         };
-        let prompt = self.prompt(&definition, source);
-        let last_line = format!("{shown}:{}", source.trim_end().lines().count().max(1));
-        let objections = [
-            (Part::Name, name.and_then(|it| unfilled("name", &definition.name, it.place()))),
-            (Part::Schedule, definition.timing.objection.clone()),
-            (Part::Tools, fields.get("tools").and_then(no_tools)),
-            (Part::Prompt, prompt.as_ref().and_then(|it| unfilled("prompt", it, &last_line))),
-        ];
-        definition.objections =
-            objections.into_iter().filter_map(|(part, problem)| Some((part, problem?))).collect();
-        definition.prompt = prompt.unwrap_or_default();
+        definition.objections = objections(&definition, &fields);
+        if let Some(prompt) = self.prompt(&definition, source) {
+            let last_line = format!("{shown}:{}", source.trim_end().lines().count().max(1));
+            let objection = unfilled("prompt", &prompt, &last_line);
+            definition.objections.extend(objection.map(|problem| (Part::Prompt, problem)));
+            definition.prompt = prompt;
+        }
         Some(definition)
     }
 
@@ -123,6 +119,18 @@ impl Reader {
     }
 }
 
+/// Those to the front matter.
+fn objections(definition: &Definition, fields: &FrontMatter) -> Vec<(Part, Problem)> {
+    let unfilled_at = |key, text: &str| unfilled(key, text, fields.get(key)?.place());
+    let objections = [
+        (Part::Name, unfilled_at("name", &definition.name)),
+        (Part::Schedule, definition.timing.objection.clone()),
+        (Part::Tools, fields.get("tools").and_then(unusable_tools)),
+        (Part::Model, definition.model.as_ref().and_then(|model| unfilled_at("model", model))),
+    ];
+    objections.into_iter().filter_map(|(part, problem)| Some((part, problem?))).collect()
+}
+
 fn reference(field: &Field, text: String) -> Reference {
     Reference { text, place: field.place().to_owned() }
 }
@@ -135,11 +143,13 @@ fn tools(field: &Field) -> Result<Vec<String>, Problem> {
     Ok(job::distinct(if field.value().is_array() { field.list()? } else { field.words()? }))
 }
 
-fn no_tools(field: &Field) -> Option<Problem> {
-    tools(field).is_ok_and(|tools| tools.is_empty()).then(|| {
+fn unusable_tools(field: &Field) -> Option<Problem> {
+    let tools = tools(field).ok()?;
+    if tools.is_empty() {
         let remark = "is empty, which the service may take for all of them";
-        field.problem(remark, "list at least one, as in `tools: [Read]`")
-    })
+        return Some(field.problem(remark, "list at least one, as in `tools: [Read]`"));
+    }
+    tools.iter().find_map(|tool| unfilled("tool", tool, field.place()))
 }
 
 fn unfilled(what: &str, text: &str, place: &str) -> Option<Problem> {

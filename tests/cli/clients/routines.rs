@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::sync::mpsc;
+use std::time::Duration;
 
 use serde_json::{Value, json};
 
@@ -11,6 +12,7 @@ use crate::support::service::{Service, body, job};
 use crate::support::{Model, Namespace, Outcome, Reply, Sandbox, TriggerTool, isolated};
 
 const APPLY: &str = "routines apply --yes --context facts.json";
+const PATIENCE: Duration = Duration::from_secs(120);
 
 struct Account {
     sandbox: Sandbox,
@@ -75,7 +77,7 @@ impl Account {
             }
         });
         let mut apply = self.sandbox.command(&format!("{APPLY} {flags}")).spawn();
-        has_reached.recv_timeout(std::time::Duration::from_secs(120)).unwrap();
+        has_reached.recv_timeout(PATIENCE).unwrap();
         apply.kill().unwrap();
         apply.wait().unwrap();
         killed.send(()).unwrap();
@@ -184,6 +186,30 @@ fn without_the_permission_server_nothing_is_sent() {
         account.sandbox.start_claude_after(r#"echo '{"mcpServers": {}}' > "$2""#);
         account.run("run a").fails(3).says("the call was not sent");
         assert_eq!(account.tool.service(|service| service.calls.len()), 0);
+    });
+}
+
+#[test]
+#[ignore = "needs the clients from .ci/install-clients"]
+fn a_call_that_comes_after_the_permission_server_died_is_not_made() {
+    isolated(|namespace| {
+        let ((reached, has_reached), (killed, is_killed)) = (mpsc::channel(), mpsc::channel());
+        let account = Account::new(namespace, named(["a"]), move |input, calls| {
+            if input["action"] == "run" {
+                reached.send(calls).unwrap();
+                _ = is_killed.recv();
+            }
+            obedient(input, calls)
+        });
+        let mut run = account.sandbox.command("routines run a").spawn();
+        assert_eq!(has_reached.recv_timeout(PATIENCE), Ok(0));
+        run.kill().unwrap();
+        run.wait().unwrap();
+        killed.send(()).unwrap();
+        drop(killed);
+        // Claude Code lives on, and tells the model what became of its call.
+        assert_eq!(has_reached.recv_timeout(PATIENCE), Ok(1));
+        assert!(account.writes().is_empty());
     });
 }
 

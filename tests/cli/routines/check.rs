@@ -34,8 +34,14 @@ fn every_problem_is_reported_with_its_file_and_line() {
     sandbox.write_routine("i-two-zones", "schedule: CRON_TZ=Asia/Tokyo 7 9 * * *");
     sandbox.write_routine("j-unknown", "connectors: [Team-Wik]\nenvironment: Production");
     sandbox.write("routines/k-copy.md", file("g-past", "", ""));
-    let runs =
-        [sandbox.run_with("routines check", &usual()), sandbox.run("routines check nowhere")];
+    sandbox.write_routine("l-blanks", "model: <model>\ntools: [Read, <tool>]");
+    sandbox.write("merged/routines.lock", "{\n<<<<<<< HEAD\n");
+    let runs = [
+        sandbox.run_with("routines check", &usual()),
+        sandbox.run("routines check nowhere"),
+        sandbox.run("routines check routines/b-bare.md"),
+        sandbox.run("routines check merged"),
+    ];
     snapshot!("problems", transcript(runs.map(|run| run.fails(1))));
 }
 
