@@ -9,6 +9,7 @@ use anyhow::{Result, bail};
 use super::flags::{FactFlags, ServerFlags};
 use super::usage;
 use crate::error::Exit;
+use crate::gather::Source;
 use crate::mcp::{Buffers, Scheduling, Server};
 use crate::prompt::Template;
 use crate::skill::Target;
@@ -80,7 +81,10 @@ impl Args {
         }
         let template = Template::open_or_built_in(self.template.as_deref())?;
         self.facts.vars.warn_of_undeclared(slice::from_ref(&template));
-        self.facts.gatherer(None).map(drop)
+        match self.facts.gatherer(None)?.source {
+            Source::Machine { checkout, .. } => Ok(checkout.require_folder()?),
+            Source::File { .. } => Ok(()),
+        }
     }
 }
 

@@ -36,6 +36,16 @@ pub(crate) struct Checkout {
     pub(crate) remote: Option<String>,
 }
 
+impl Checkout {
+    pub(crate) fn require_folder(&self) -> Result<(), Problem> {
+        if self.dir.is_dir() {
+            return Ok(());
+        }
+        let message = format!("-C: {} is not a folder", self.dir.display());
+        Err(Problem::new(message, "name a folder inside a git checkout"))
+    }
+}
+
 /// Facts given by flags.
 #[derive(Clone)]
 pub(crate) struct Stated {

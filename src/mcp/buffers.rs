@@ -1,13 +1,12 @@
 //! The four tmux buffer tools.
 
-use std::num::NonZeroUsize;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::Result;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::tool::{Effect, Tool};
+use super::tool::{Count, Effect, Tool};
 use crate::tmux::buffer::{self, Afterwards};
 use crate::tmux::{Delivery, Excerpt, Payload, Server};
 
@@ -43,11 +42,11 @@ struct PasteInput {
 struct ShowInput {
     name: String,
     #[serde(default = "usual_max_lines")]
-    max_lines: NonZeroUsize,
+    max_lines: Count<{ u16::MAX }>,
 }
 
-fn usual_max_lines() -> NonZeroUsize {
-    const { NonZeroUsize::new(200).expect("200 is not zero") }
+fn usual_max_lines() -> Count<{ u16::MAX }> {
+    Count::new(200).expect("the default is in range")
 }
 
 #[derive(Deserialize, Serialize, JsonSchema)]
@@ -94,7 +93,7 @@ impl Buffers {
     }
 
     fn show(&self, input: &ShowInput) -> Result<Excerpt> {
-        Ok(buffer::show(&self.server, &input.name.parse()?, Some(input.max_lines))?)
+        Ok(buffer::show(&self.server, &input.name.parse()?, Some(input.max_lines.0.into()))?)
     }
 
     fn delete(&self, buffer: Named) -> Result<Named> {

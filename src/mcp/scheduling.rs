@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::tool::{Effect, Tool};
+use super::tool::{Count, Effect, Tool};
 use crate::context::Context;
 use crate::error::Problem;
 use crate::gather::Gatherer;
@@ -45,14 +45,13 @@ struct CronInput {
     #[serde(default)]
     timezone: String,
     #[serde(default = "usual_count")]
-    #[schemars(range(min = 1, max = Preview::MOST_RUNS))]
-    count: u16,
+    count: Count<{ Preview::MOST_RUNS }>,
     #[serde(default)]
     utc: bool,
 }
 
-fn usual_count() -> u16 {
-    Preview::USUAL_COUNT
+fn usual_count() -> Count<{ Preview::MOST_RUNS }> {
+    Count::new(Preview::USUAL_COUNT).expect("the default is in range")
 }
 
 impl Scheduling {
@@ -86,23 +85,19 @@ impl Scheduling {
 
     fn context(&self, FactsInput { request, timezone }: FactsInput) -> Result<Context> {
         let mut gatherer = self.gatherer_in(&timezone)?;
-        gatherer.stated.request = Some(request).filter(|request| !request.is_empty());
+        gatherer.stated.request = Some(request).filter(|request| !request.trim().is_empty());
         gatherer.gather()?.into_context()
     }
 
     fn cron(&self, input: &CronInput) -> Result<Preview> {
-        if !(1..=Preview::MOST_RUNS).contains(&input.count) {
-            let hint = format!("ask for 1 to {} runs", Preview::MOST_RUNS);
-            bail!(Problem::new("`count` is out of range", hint));
-        }
         let (now, home) = self.gatherer_in(&input.timezone)?.time();
-        let query = Query { typed: &input.schedule, in_utc: input.utc, count: input.count };
+        let query = Query { typed: &input.schedule, in_utc: input.utc, count: input.count.0.get() };
         Ok(query.preview(home, now).map_err(Problem::from)?)
     }
 
     fn gatherer_in(&self, timezone: &str) -> Result<Gatherer> {
         let mut gatherer = (self.gatherer)()?;
-        if !timezone.is_empty() {
+        if !timezone.trim().is_empty() {
             gatherer.stated.timezone = Some(timezone.parse()?);
         }
         Ok(gatherer)

@@ -1,5 +1,6 @@
 //! A blocking function as an MCP tool, with schemas derived from its types.
 
+use std::num::NonZeroU16;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -7,8 +8,8 @@ use rmcp::model::{self, CallToolResult, ContentBlock, JsonObject, ToolAnnotation
 use schemars::generate::SchemaSettings;
 use schemars::transform::RecursiveTransform;
 use schemars::{JsonSchema, Schema};
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::wording::Wording;
@@ -112,6 +113,29 @@ impl Effect {
 pub(super) fn arguments<T: DeserializeOwned>(mut given: JsonObject) -> Result<T, Problem> {
     given.retain(|_, value| !value.is_null());
     json::convert(given.into(), "arguments")
+}
+
+/// An argument from 1 to `MOST`. JSON Schema takes `2.0` for an integer, and models send `"2"`.
+#[derive(Clone, Copy, Deserialize, Serialize, JsonSchema)]
+#[serde(try_from = "Value")]
+#[schemars(!try_from)]
+pub(super) struct Count<const MOST: u16>(#[schemars(range(max = MOST))] pub(super) NonZeroU16);
+
+impl<const MOST: u16> Count<MOST> {
+    pub(super) fn new(count: u16) -> Option<Self> {
+        NonZeroU16::new(count).filter(|count| count.get() <= MOST).map(Self)
+    }
+}
+
+impl<const MOST: u16> TryFrom<Value> for Count<MOST> {
+    type Error = String;
+
+    fn try_from(given: Value) -> Result<Self, String> {
+        let number = given.as_f64().or_else(|| given.as_str()?.trim().parse().ok());
+        number
+            .and_then(|number| Self::new(number.to_string().parse().ok()?))
+            .ok_or_else(|| format!("expected a whole number from 1 to {MOST}"))
+    }
 }
 
 /// Keeps to what every client's validator takes: no references, dialect or Rust's number formats.

@@ -65,6 +65,20 @@ fn tools_answer_as_the_commands_do() {
 }
 
 #[test]
+fn arguments_are_read_as_models_write_them() {
+    let sandbox = Sandbox::new();
+    sandbox.write("facts.json", facts::usual().to_string());
+    let mut client = Client::connect(sandbox.command(SERVE), CLAUDE);
+    for count in [json!(2), json!(2.0), json!("2")] {
+        let preview = client.json("cron", json!({"schedule": "daily at 9", "count": count}));
+        assert_eq!(each(&preview["next"], "utc").len(), 2, "{count}");
+    }
+    let blank = client.json("context", json!({"timezone": " ", "request": "\n"}));
+    assert_eq!(blank, client.json("context", json!({})));
+    client.close();
+}
+
+#[test]
 fn only_claude_code_is_told_to_call_the_service() {
     let sandbox = with_facts();
     sandbox.write("who.md", "{{ skill }} {{ program }}");
@@ -145,6 +159,9 @@ fn a_bad_call_is_explained() {
         ("cron", json!({"schedule": "every 5 minutes"})),
         ("cron", json!({"schedule": "daily", "count": 0})),
         ("cron", json!({"schedule": "daily", "count": -1})),
+        ("cron", json!({"schedule": "daily", "count": 1001})),
+        ("cron", json!({"schedule": "daily", "count": 2.5})),
+        ("buffer_show", json!({"name": "a", "max_lines": 0})),
         ("buffer_show", json!({"name": "buffer0"})),
         ("buffer_load", json!({"text": "a\u{1b}[201~"})),
         ("buffer_load", json!({"text": "a", "socket": "other"})),
@@ -228,6 +245,7 @@ fn flags_that_would_fail_every_call_stop_the_start() {
         ("mcp --template absent.md", 1),
         ("mcp --context absent.json", 1),
         ("mcp --timezone Europe/Berlim", 1),
+        ("mcp -C absent", 1),
     ];
     snapshot!("bad_flags", transcript(lines.map(|(line, code)| sandbox.run(line).fails(code))));
 }
@@ -246,6 +264,7 @@ fn tmux_buffers_are_loaded_shown_pasted_and_deleted() {
 
     let refusal = client.call("buffer_paste", json!({"name": name, "pane": "shell"})).unwrap_err();
     assert!(refusal.contains("shell"), "{refusal}");
+    tmux.call("copy-mode -t agent");
     client.json("buffer_paste", json!({"name": name, "pane": "agent", "keep": true}));
     let pasted =
         client.json("buffer_paste", json!({"name": name, "pane": "agent", "submit": true}));

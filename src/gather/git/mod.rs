@@ -43,10 +43,7 @@ impl Found {
 
 /// Only a flag that names something absent is an error. Otherwise the fact is missing.
 pub(super) fn find_repository(checkout: &Checkout, deadline: Deadline) -> Result<Found> {
-    if !checkout.dir.is_dir() {
-        let message = format!("-C: {} is not a folder", checkout.dir.display());
-        bail!(Problem::new(message, "name a folder inside a git checkout"));
-    }
+    checkout.require_folder()?;
     match (config::remotes(&checkout.dir, deadline), &checkout.remote) {
         (Ok(remotes), None) => Ok(choose(&remotes, deadline)),
         (Ok(remotes), Some(name)) => {
