@@ -19,7 +19,7 @@ Examples:
 
 impl Args {
     pub(super) fn run(self) -> Result<Exit> {
-        let gathered = self.facts.gatherer(None)?.gather()?;
+        let gathered = self.facts.gatherer(None)?.gather_with_progress()?;
         gathered.diagnosis().print()?;
         gathered.into_context().map(|_| Exit::Done)
     }

@@ -2,6 +2,7 @@
 
 mod buffer;
 mod build;
+mod completions;
 mod context;
 mod cron;
 mod doctor;
@@ -56,6 +57,7 @@ enum Command {
     Buffer(buffer::Args),
     Routines(routines::Args),
     Guard(guard::Args),
+    Completions(completions::Args),
 }
 
 impl Command {
@@ -75,6 +77,7 @@ impl Command {
             Self::Buffer(args) => args.run(),
             Self::Routines(args) => args.run(),
             Self::Guard(args) => args.run(),
+            Self::Completions(args) => args.run(),
         }
     }
 }

@@ -17,6 +17,7 @@ use crate::context::{Context, ContextFile, Fact, Note, Repository, Vars};
 use crate::error::Problem;
 use crate::schedule::Zone;
 use crate::system::deadline::Deadline;
+use crate::system::progress;
 
 /// Which facts the user stated, and where to find the rest.
 pub(crate) struct Gatherer {
@@ -99,6 +100,16 @@ impl Gatherer {
             account.read_into(&mut gathered, deadline);
         }
         Ok(gathered)
+    }
+
+    /// Like [`Self::gather`], for a person who may be waiting at a terminal.
+    pub(crate) fn gather_with_progress(&self) -> Result<Gathered> {
+        match self.source {
+            Source::Machine { account: Some(_), .. } => {
+                progress::during("Reading the account", || self.gather())
+            }
+            _ => self.gather(),
+        }
     }
 
     /// The time and the zone alone, which need neither git nor the account.

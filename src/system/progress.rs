@@ -1,16 +1,36 @@
 //! A spinner on stderr, for a terminal only.
 
 use std::io::{self, IsTerminal as _};
-use std::time::Instant;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
+use std::time::{Duration, Instant};
 
 use crossterm::cursor::MoveToColumn;
 use crossterm::execute;
 use crossterm::terminal::{Clear, ClearType};
 
 use super::interrupt::Cleanup;
-use super::terminal::{DIM, Report};
+use super::terminal::{self, DIM, Report};
 
 const FRAMES: [char; 10] = ['⠋', '⠙', '⠹', '⠸', '⠼', '⠴', '⠦', '⠧', '⠇', '⠏'];
+const FRAME_TIME: Duration = Duration::from_millis(100);
+
+/// Spins while blocking work goes on. Work that ends within a frame shows nothing.
+pub(crate) fn during<T>(activity: &str, work: impl FnOnce() -> T) -> T {
+    let mut progress = Progress::new();
+    if !progress.is_enabled {
+        return work();
+    }
+    thread::scope(|scope| {
+        let (_working, ended) = mpsc::channel::<()>();
+        scope.spawn(move || {
+            while ended.recv_timeout(FRAME_TIME) == Err(RecvTimeoutError::Timeout) {
+                progress.tick(activity);
+            }
+        });
+        work()
+    })
+}
 
 pub(crate) struct Progress {
     is_enabled: bool,
@@ -20,8 +40,8 @@ pub(crate) struct Progress {
 
 impl Progress {
     pub(crate) fn new() -> Self {
-        let is_dumb = std::env::var_os("TERM").is_some_and(|name| name == "dumb");
-        Self { is_enabled: io::stderr().is_terminal() && !is_dumb, shown_since: None, erase: None }
+        let is_enabled = io::stderr().is_terminal() && !terminal::is_dumb();
+        Self { is_enabled, shown_since: None, erase: None }
     }
 
     /// Draws the next frame over the current line. The activity must be short enough not to wrap.
@@ -30,10 +50,12 @@ impl Progress {
             return;
         }
         let elapsed = self.shown_since.get_or_insert_with(Instant::now).elapsed();
-        let frame = FRAMES[(elapsed.subsec_millis() / 100) as usize];
+        let frame = FRAMES[(elapsed.as_millis() / FRAME_TIME.as_millis()) as usize % FRAMES.len()];
         self.erase = None;
         self.erase = Some(Cleanup::new(erase_line));
-        Report::default().push(DIM, format!("{frame} {activity} {}s ", elapsed.as_secs())).eprint();
+        Report::default().push(DIM, format!(" {frame} {activity} {}s", elapsed.as_secs())).eprint();
+        // From here a warning from the work covers the spinner, and does not follow it.
+        let _ = execute!(io::stderr(), MoveToColumn(0));
     }
 
     /// Must come before anything else is printed.

@@ -87,6 +87,11 @@ impl Report {
     }
 }
 
+/// Whether the terminal shows escape sequences as text, as the shell in an editor may.
+pub(crate) fn is_dumb() -> bool {
+    std::env::var_os("TERM").is_some_and(|name| name == "dumb")
+}
+
 /// Prints the product byte for byte.
 pub(crate) fn print(text: &str) -> Result<()> {
     write_stdout(io::stdout().lock(), text)

@@ -264,6 +264,21 @@ fn a_created_environment_is_reported_though_the_prompt_is_lost() {
 }
 
 #[test]
+fn a_warning_takes_the_place_of_the_spinner() {
+    let service = Service::new();
+    service.reply(ENVIRONMENTS, 200, json!({"environments": []}));
+    service.server.mock(|when, then| {
+        when.path(CREATE);
+        then.delay(Duration::from_secs(1)).json_body(environment("env_new"));
+    });
+    service.serve_the_rest();
+    let terminal = service.command("doctor --create-environment").in_terminal();
+    let screen = terminal.shows("connectors").screen();
+    assert!(terminal.raw_output().contains("Reading the account"));
+    assert!(screen.starts_with("warning: created") && !screen.contains("Reading"), "{screen}");
+}
+
+#[test]
 fn a_failed_create_is_not_retried() {
     let service = Service::new();
     service.reply(ENVIRONMENTS, 200, json!({"environments": []}));

@@ -2,16 +2,41 @@
 
 use crate::support::{Sandbox, transcript};
 
+/// Each command and its help, nested ones too. The first is the program itself, with no name.
+fn walk(sandbox: &Sandbox, command: &str) -> Vec<(String, String)> {
+    let help = sandbox.run(&format!("{command} --help")).text();
+    let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1);
+    let names = listed.take_while(|line| !line.is_empty()).filter(|line| !line.starts_with("   "));
+    let names = names.filter_map(|line| line.split_whitespace().next()).filter(|it| *it != "help");
+    let nested = names.flat_map(|name| walk(sandbox, format!("{command} {name}").trim()));
+    [(command.to_owned(), help.clone())].into_iter().chain(nested).collect()
+}
+
 #[test]
-fn every_command_has_help_with_examples() {
+fn every_command_has_help_with_examples_of_itself() {
     let sandbox = Sandbox::new();
-    let overview = sandbox.run("--help").text();
-    let listed = overview.lines().skip_while(|line| *line != "Commands:").skip(1);
-    let commands = listed.map_while(|line| line.split_whitespace().next());
-    for command in commands.filter(|command| *command != "help") {
-        snapshot!(command, sandbox.run(&format!("{command} --help")).says("Examples:").text());
+    let commands = walk(&sandbox, "");
+    assert!(commands.iter().any(|(command, _)| command == "routines plan"));
+    for (command, help) in commands {
+        let (_, examples) = help.split_once("\nExamples:\n").expect(&command);
+        assert!(examples.contains(&format!("schedule-prompt {command}")), "{help}");
+        sandbox.run(&format!("{command} -h")).says(examples);
+        let name = if command.is_empty() { "overview".into() } else { command.replace(' ', "_") };
+        snapshot!(name, help);
     }
-    snapshot!("overview", overview);
+}
+
+#[test]
+fn the_examples_use_only_flags_and_values_that_exist() {
+    let sandbox = Sandbox::new().with_program("sh");
+    for (_, help) in walk(&sandbox, "") {
+        for example in help.lines().filter(|line| line.starts_with("  schedule-prompt ")) {
+            // `--help` stops the command once all before it is parsed.
+            let command = example.split(['#', '>', '|', '&']).next().unwrap();
+            let command = command.split(" -- ").next().unwrap();
+            sandbox.program("sh -c").arg(format!("{command} --help")).run().says("Usage:").text();
+        }
+    }
 }
 
 #[test]
@@ -19,6 +44,8 @@ fn wrong_usage_exits_2_with_a_hint() {
     let sandbox = Sandbox::new();
     let lines = [
         "rendr",
+        "completions",
+        "completions tcsh",
         "render --fromat text",
         "render --format yaml",
         "render --var novalue",

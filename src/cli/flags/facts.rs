@@ -63,7 +63,7 @@ enum Answer {
 
 impl FactFlags {
     pub(crate) fn context(&self, request: Option<String>) -> Result<Context> {
-        self.gatherer(request)?.gather()?.into_context()
+        self.gatherer(request)?.gather_with_progress()?.into_context()
     }
 
     /// Adds the account's facts, unless the user said where those come from.
@@ -75,7 +75,7 @@ impl FactFlags {
             if let Source::Machine { account, .. } = &mut gatherer.source {
                 *account = Some(request);
             }
-            *context = gatherer.gather()?.context;
+            *context = gatherer.gather_with_progress()?.context;
         }
         Ok(())
     }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use anstyle::Style;
 use crossterm::event::KeyCode;
 
 use super::Step;
@@ -12,6 +13,17 @@ use crate::text;
 pub(crate) struct Choice {
     pub(crate) label: String,
     pub(crate) description: String,
+}
+
+impl Choice {
+    fn lines(&self, style: Style, lead: &str, width: usize) -> Vec<Line> {
+        let Self { label, description } = self;
+        let mut lines: Vec<_> = wrap(label, lead, width).map(|line| (style, line)).collect();
+        if !description.is_empty() {
+            lines.extend(wrap(description, &" ".repeat(lead.len()), width).map(|line| (DIM, line)));
+        }
+        lines
+    }
 }
 
 impl From<&str> for Choice {
@@ -90,20 +102,37 @@ impl Choices {
         visible.chain(wrap(keys, "  ", width).take(1).map(|line| (DIM, line))).collect()
     }
 
+    /// The whole list without a cursor, to be answered with numbers.
+    pub(super) fn numbered(&self, columns: usize) -> impl Iterator<Item = Line> {
+        self.choices.iter().zip(1..).flat_map(move |(choice, number)| {
+            choice.lines(PLAIN, &format!("  {number}. "), columns.saturating_sub(1))
+        })
+    }
+
+    pub(super) fn how_to_type(&self) -> String {
+        let what = if self.ticked.is_some() { "one or more numbers" } else { "a number" };
+        format!("Type {what} from 1 to {}, or nothing to decline.", self.choices.len())
+    }
+
+    /// The positions that an answer such as `1, 3` stands for, if it is a valid one.
+    pub(super) fn typed(&self, answer: &str) -> Option<Vec<usize>> {
+        let position = |number: &str| {
+            number.parse::<usize>().ok()?.checked_sub(1).filter(|at| *at < self.choices.len())
+        };
+        let numbers = answer.split([' ', ',']).filter(|number| !number.is_empty());
+        let chosen: BTreeSet<_> = numbers.map(position).collect::<Option<_>>()?;
+        let most = if self.ticked.is_some() { self.choices.len() } else { 1 };
+        (1..=most).contains(&chosen.len()).then(|| chosen.into_iter().collect())
+    }
+
     fn block(&self, position: usize, width: usize) -> Vec<Line> {
-        let Choice { label, description } = &self.choices[position];
         let (style, pointer) = if position == self.cursor { (CYAN, '>') } else { (PLAIN, ' ') };
         let tick = match &self.ticked {
             Some(ticked) if ticked.contains(&position) => "[x] ",
             Some(_) => "[ ] ",
             None => "",
         };
-        let lead = format!("{pointer} {}. {tick}", position + 1);
-        let mut lines: Vec<_> = wrap(label, &lead, width).map(|line| (style, line)).collect();
-        if !description.is_empty() {
-            lines.extend(wrap(description, &" ".repeat(lead.len()), width).map(|line| (DIM, line)));
-        }
-        lines
+        self.choices[position].lines(style, &format!("{pointer} {}. {tick}", position + 1), width)
     }
 }
 
@@ -145,6 +174,16 @@ mod tests {
             press(&mut choices, keys);
             let step = choices.handle(&Input::Key(KeyCode::Enter));
             assert!(matches!(step, Step::Done(chosen) if chosen == expected), "{keys:?}");
+        }
+    }
+
+    #[test]
+    fn only_numbers_from_the_list_are_a_typed_answer() {
+        let (one, several) = (Choices::one_of(days(), 0), Choices::any_of(days()));
+        assert_eq!(one.typed("2"), Some(vec![1]));
+        assert_eq!(several.typed("3, 1 3"), Some(vec![0, 2]));
+        for answer in ["0", "4", "-1", "1 2", "1 x", "Mon", ","] {
+            assert_eq!(one.typed(answer), None, "{answer}");
         }
     }
 

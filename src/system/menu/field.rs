@@ -8,7 +8,7 @@ use super::screen::{Input, Line};
 use crate::system::terminal::PLAIN;
 use crate::text;
 
-const PROMPT: &str = "> ";
+pub(super) const PROMPT: &str = "> ";
 
 /// The text on either side of the cursor.
 #[derive(Default)]

@@ -2,6 +2,7 @@
 
 mod choices;
 mod field;
+mod plain;
 mod screen;
 
 use std::io::{self, IsTerminal as _};
@@ -10,7 +11,7 @@ pub(crate) use self::choices::{Choice, Choices};
 use self::field::Field;
 use self::screen::Screen;
 use super::file;
-use super::terminal::{BOLD, Report};
+use super::terminal::{self, BOLD, Report};
 
 /// Proof that someone can be asked.
 ///
@@ -39,10 +40,13 @@ impl Menu {
         mut choices: Choices,
         is_over: &mut dyn FnMut() -> bool,
     ) -> Option<Vec<usize>> {
+        if terminal::is_dumb() {
+            return plain::choose(&choices, is_over);
+        }
         let mut screen = Screen::open().ok()?;
         loop {
-            screen.draw(&choices.lines(screen.size()), None).ok()?;
-            if let Step::Done(chosen) = choices.handle(&screen.next_input(is_over)?) {
+            screen.draw(&choices.lines(screen::size()), None).ok()?;
+            if let Step::Done(chosen) = choices.handle(&screen::next_input(is_over)?) {
                 return Some(chosen);
             }
         }
@@ -50,11 +54,14 @@ impl Menu {
 
     /// A line of text, trimmed. It may be empty.
     pub(crate) fn line(self, is_over: &mut dyn FnMut() -> bool) -> Option<String> {
+        if terminal::is_dumb() {
+            return plain::line(is_over);
+        }
         let (mut screen, mut field) = (Screen::open().ok()?, Field::default());
         loop {
-            let (line, cursor) = field.line(screen.size().columns);
+            let (line, cursor) = field.line(screen::size().columns);
             screen.draw(&[line], Some(cursor)).ok()?;
-            if let Step::Done(text) = field.handle(&screen.next_input(is_over)?) {
+            if let Step::Done(text) = field.handle(&screen::next_input(is_over)?) {
                 return Some(text);
             }
         }

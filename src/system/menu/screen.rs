@@ -1,4 +1,4 @@
-//! The terminal in raw mode, with a few lines at the bottom that can be drawn again.
+//! The keyboard, and a few lines at the bottom of the terminal that can be drawn again.
 
 use std::io::{self, IsTerminal as _};
 use std::time::Duration;
@@ -37,25 +37,16 @@ pub(super) enum Input {
 pub(super) struct Screen {
     erase: Option<Cleanup>,
     _restore: Cleanup,
+    _raw_mode: Cleanup,
 }
 
 impl Screen {
     pub(super) fn open() -> io::Result<Self> {
-        let screen = Self { erase: None, _restore: Cleanup::new(restore) };
-        terminal::enable_raw_mode()?;
+        let screen = Self { erase: None, _restore: Cleanup::new(restore), _raw_mode: raw_mode()? };
         // Older Windows consoles have no such mode.
         let _ = execute!(io::stderr(), EnableBracketedPaste);
-        // Keys pressed before the question appeared must not answer it.
-        while event::poll(Duration::from_millis(10))? {
-            read()?;
-        }
+        discard_keys()?;
         Ok(screen)
-    }
-
-    pub(super) fn size(&self) -> Size {
-        let known = terminal::size().ok().filter(|&(columns, rows)| columns > 0 && rows > 0);
-        let (columns, rows) = known.unwrap_or((80, 24));
-        Size { columns: columns.into(), rows: rows.into() }
     }
 
     /// Replaces what was drawn last. The cursor shows at this column of the first line, or hides.
@@ -77,21 +68,46 @@ impl Screen {
             None => execute!(io::stderr(), MoveToColumn(0), Hide),
         }
     }
+}
 
-    /// `None` when there will be no answer.
-    pub(super) fn next_input(&mut self, is_over: &mut dyn FnMut() -> bool) -> Option<Input> {
-        // A terminal that has hung up is no terminal, and polling it would spin for good.
-        while !is_over() && io::stderr().is_terminal() {
-            if event::poll(POLL_INTERVAL).ok()? {
-                match read().ok()? {
-                    Some(Input::Key(KeyCode::Esc) | Input::Control('d')) => return None,
-                    Some(input) => return Some(input),
-                    None => {}
-                }
+pub(super) fn size() -> Size {
+    let known = terminal::size().ok().filter(|&(columns, rows)| columns > 0 && rows > 0);
+    let (columns, rows) = known.unwrap_or((80, 24));
+    Size { columns: columns.into(), rows: rows.into() }
+}
+
+/// `None` when there will be no answer.
+pub(super) fn next_input(is_over: &mut dyn FnMut() -> bool) -> Option<Input> {
+    // A terminal that has hung up is no terminal, and polling it would spin for good.
+    while !is_over() && io::stderr().is_terminal() {
+        if event::poll(POLL_INTERVAL).ok()? {
+            match read().ok()? {
+                Some(Input::Key(KeyCode::Esc) | Input::Control('d')) => return None,
+                Some(input) => return Some(input),
+                None => {}
             }
         }
-        None
     }
+    None
+}
+
+/// Keys pressed before a question appeared must not answer it.
+pub(super) fn discard_typed() -> io::Result<()> {
+    // Only raw mode gives up a line that is not finished.
+    let _raw_mode = raw_mode()?;
+    discard_keys()
+}
+
+fn discard_keys() -> io::Result<()> {
+    while event::poll(Duration::from_millis(10))? {
+        read()?;
+    }
+    Ok(())
+}
+
+fn raw_mode() -> io::Result<Cleanup> {
+    let leave = Cleanup::new(|| _ = terminal::disable_raw_mode());
+    terminal::enable_raw_mode().map(|()| leave)
 }
 
 fn erase() {
@@ -115,6 +131,5 @@ fn read() -> io::Result<Option<Input>> {
 }
 
 fn restore() {
-    let _ = terminal::disable_raw_mode();
     let _ = execute!(io::stderr(), Show, DisableBracketedPaste);
 }

@@ -216,3 +216,31 @@ fn a_menu_follows_a_resize_and_closes_with_its_terminal() {
         tmux.sandbox.list("../tmp").iter().all(|it| !it.contains("secrets"))
     });
 }
+
+#[test]
+fn a_dumb_terminal_is_asked_for_numbers_and_gets_no_escape_sequence() {
+    let sandbox = stand_in::held_sandbox();
+    let mut terminal = sandbox.command("run").env("TERM", "dumb").in_terminal();
+    let server = Server::of(&sandbox);
+    let mut days = question("Days", "Which days?", &["Mon", "Tue"]);
+    days["multiSelect"] = true.into();
+    let decision = server.ask("1", "AskUserQuestion", json!({"questions": [days]}));
+    terminal.shows("1. Mon").awaits_text().press("9\r").shows("> 9");
+    terminal.awaits_text().press("1, 3\r").shows("> 1, 3");
+    terminal.awaits_text().press("祝日x\x7f\r");
+    assert_eq!(decision.join().unwrap()["updatedInput"]["answers"]["Which days?"], "Mon, 祝日");
+
+    // Neither a line nor half of one that was typed too early approves.
+    terminal.shows("> Mon, 祝日").press("1\r1").shows("\n1\n1");
+    let decision = server.ask("2", "Bash", json!({"command": "make"}));
+    terminal.shows("1. Yes").awaits_text().press(ENTER).shows("> Declined");
+    assert_eq!(decision.join().unwrap(), denial("The user refused this."));
+    let decision = server.ask("3", "Bash", json!({"command": "make"}));
+    terminal.awaits_text().press("1\r");
+    assert_eq!(decision.join().unwrap()["behavior"], "allow");
+
+    stand_in::end_turn(&sandbox);
+    assert!(terminal.ends_restored().success());
+    snapshot!("dumb", terminal.shows("your reply").screen());
+    assert!(!terminal.raw_output().contains(ESC));
+}

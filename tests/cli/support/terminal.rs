@@ -34,8 +34,8 @@ impl Terminal {
             .args(command.get_args())
             .current_dir(command.get_current_dir().unwrap())
             .env_clear()
-            .envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))))
             .env("TERM", "xterm-256color")
+            .envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))))
             .spawn(pts)
             .unwrap();
         let (pty, output) = (Arc::new(pty), Arc::new(Mutex::new(Vec::new())));
