@@ -40,7 +40,8 @@ impl Cron {
         let hours: Vec<_> = self.hours.iter().collect();
         // On chosen days, a range past midnight would seem to reach into the next one.
         let unbroken = self.hours.ends_of_arc(Set::HOURS).filter(|_| self.calendar.is_daily());
-        if let Some((first, last)) = unbroken {
+        // "From 12:00 to 10:00" would seem to end in the evening.
+        if let Some((first, last)) = unbroken.filter(|ends| *ends != (12, 10)) {
             return format!("Every hour from {} to {}", time(first), time(last));
         }
         match (self.hours.step(), &*hours) {

@@ -182,6 +182,13 @@ pub(super) fn of_window(
     };
     let end = match last.certain()? {
         Some(end) => end,
+        // Whoever writes "21:00" would write "23:00" for the evening.
+        None if first.notation == Notation::TwentyFourHour && first.hour > 12 => {
+            if last.notation == Notation::Bare {
+                return Err(last.unclear());
+            }
+            last.at(last.hour)
+        }
         None => {
             let readings = [last.at(last.hour % 12), last.at(last.hour % 12 + 12)];
             readings.into_iter().find(|end| *end > start).ok_or_else(|| last.unclear())?
