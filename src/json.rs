@@ -217,13 +217,41 @@ mod tests {
         assert!(!has_too_many_values(format!("\"{}\"", list(MOST_VALUES + 1)).as_bytes()));
     }
 
-    #[test]
-    fn folding_any_text_changes_only_letter_case() {
-        let mut random = fastrand::Rng::with_seed(1);
-        let pieces = ["\"", "\\", "{", "}", "[", "]", ":", ",", "A", "会"];
-        for _ in 0..5000 {
-            let text: String = (0..12).map(|_| random.choice(pieces).unwrap()).collect();
-            assert!(with_lower_case_keys(&text, "a").eq_ignore_ascii_case(&text), "{text}");
+    /// What [`tokens`] should find in the compact form of a value.
+    fn token_count(value: &Value) -> usize {
+        let brackets_and_commas = |length: usize| 1 + length.max(1);
+        match value {
+            Value::String(_) => 1,
+            Value::Array(list) => {
+                brackets_and_commas(list.len()) + list.iter().map(token_count).sum::<usize>()
+            }
+            Value::Object(map) => {
+                brackets_and_commas(map.len())
+                    + map.values().map(|it| 2 + token_count(it)).sum::<usize>()
+            }
+            _ => 0,
         }
+    }
+
+    #[test]
+    fn fuzz_json() {
+        let samples = [
+            r#"{"A": "B\":\\", "Vars": {"C": [1, -2.5e3, null, {}, []]}, "É": true}"#,
+            "[\n  {\"a\": \"\\ud83d\\ude42\"},\n  [\"\\ud83d\", \"\\\\ud83d,[{\"]\n]\n",
+        ];
+        crate::testing::fuzz(samples, |source| {
+            let folded = with_lower_case_keys(source, "vars");
+            assert!(folded.eq_ignore_ascii_case(source));
+            if let Err(problem) = parse_any_case::<Vec<Vec<String>>>(source, "f", "vars") {
+                assert!(problem.message.starts_with('f') && !problem.hint.is_empty());
+            }
+            let lenient = value_or_null(source.as_bytes());
+            let Ok(value) = parse::<Value>(source, "f") else { return false };
+            assert_eq!(lenient, value);
+            assert_eq!(without_lone_surrogates(source.as_bytes()), source.as_bytes());
+            assert!(parse::<Value>(&folded, "f").is_ok());
+            assert_eq!(tokens(value.to_string().as_bytes()).count(), token_count(&value));
+            true
+        });
     }
 }

@@ -24,6 +24,11 @@ pub(crate) fn single_line(text: &str) -> Cow<'_, str> {
     escape_where(text, is_hazard)
 }
 
+/// CRLF and a bare CR become LF.
+pub(crate) fn with_line_feeds(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\r', "\n")
+}
+
 /// A JSON string that stays on one line, so that its content cannot pass for its surroundings.
 pub(crate) fn quoted(text: &str) -> String {
     single_line(&serde_json::Value::from(text).to_string()).into_owned()
@@ -196,5 +201,21 @@ mod tests {
         let known = ["timezone", "request"];
         assert_eq!(suggestion("time_zone", &known), "did you mean `timezone`?");
         assert_eq!(suggestion("colour", &known), "choose from `timezone`, `request`");
+    }
+
+    #[test]
+    fn fuzz_redaction() {
+        crate::testing::fuzz(["pw", "a:b/c?d=e#f@g", "https://a@b?c=d", "sk-ant-a_b"], |noise| {
+            assert_eq!(serde_json::from_str::<String>(&quoted(noise)).unwrap(), noise);
+            assert!(!without_credentials(&format!("{noise} sk-ant-hunter2")).contains("hunter2"));
+            let word = noise.replace(char::is_whitespace, "");
+            for url in [
+                format!("https://ci:{word}hunter2{word}@example.com/a"),
+                format!("https://example.com/{word}?key={word}hunter2"),
+            ] {
+                assert!(!without_credentials(&format!("{noise}{url}{noise}")).contains("hunter2"));
+            }
+            true
+        });
     }
 }

@@ -7,7 +7,7 @@ use std::str::FromStr;
 
 use schemars::JsonSchema;
 use serde::Serialize;
-use url::Url;
+use url::{Host, Url};
 
 use crate::error::Problem;
 
@@ -172,6 +172,10 @@ impl RemoteUrl {
         if self.transport == Transport::Ssh && !is_domain(&host) {
             return Err(RemoteFault::UnresolvedAlias);
         }
+        // ssh and git take hosts that a web address refuses, or reads as a number.
+        if !Host::parse(&host).is_ok_and(|parsed| parsed.to_string() == host) {
+            return Err(RemoteFault::Malformed);
+        }
         let segments: Vec<_> = self.path.iter().map(String::as_str).collect();
         let mut path = match (host.as_str(), &segments[..]) {
             // A link copied from a browser goes on to a branch or a file.
@@ -184,7 +188,8 @@ impl RemoteUrl {
         path.pop_if(|last| *last == ".git");
         let last = path.pop().ok_or(RemoteFault::NoRepository)?;
         let name = last.trim_end_matches(".git");
-        if name.trim_matches('.').is_empty() || (path.is_empty() && self.is_on_public_forge()) {
+        let is_nameless = name == "-" || name.trim_matches('.').is_empty();
+        if is_nameless || (path.is_empty() && self.is_on_public_forge()) {
             return Err(RemoteFault::NoRepository);
         }
         let origin = match self.transport {
@@ -195,6 +200,10 @@ impl RemoteUrl {
             _ => format!("https://{host}"),
         };
         let url = [&[origin.as_str()], &path[..], &[name]].concat().join("/");
+        // Encoding has made it longer, and it must be readable again.
+        if url.len() > LONGEST_REMOTE {
+            return Err(RemoteFault::Malformed);
+        }
         path.pop_if(|last| *last == "_git");
         Ok(Repository { url, host, owner: path.join("/"), name: name.to_owned() })
     }
@@ -239,7 +248,7 @@ fn is_segment(segment: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::testing::vectors;
+    use crate::testing::{fuzz, samples, vectors};
 
     fn typed(text: &str) -> Option<String> {
         text.parse::<Repository>().ok().map(|repository| repository.url)
@@ -272,6 +281,15 @@ mod tests {
     }
 
     #[test]
+    fn an_address_that_could_not_be_read_again_is_refused() {
+        let long = format!("https://example.com/a/{}", "é".repeat(1000));
+        for text in ["git://git.example.9418/a/b", "git@10.1:a/b", "example.com/a/-.git", &long] {
+            assert_eq!(typed(text), None, "{text}");
+        }
+        assert_eq!(typed("git@10.0.0.1:a/b").unwrap(), "https://10.0.0.1/a/b");
+    }
+
+    #[test]
     fn a_password_is_never_taken_for_a_host_or_path() {
         for text in [
             "https://ci:123/SECRET@git.example.com/a/b",
@@ -294,5 +312,19 @@ mod tests {
             let repository: Repository = text.parse().unwrap();
             assert_eq!((repository.owner.as_str(), repository.name.as_str()), (owner, "widgets"));
         }
+    }
+
+    #[test]
+    fn fuzz_remotes() {
+        fuzz(samples("git-remotes", "remote"), |remote| {
+            let as_password = format!("https://ci:{remote}hunter2@git.example.com/a/b");
+            for marked in [remote.replacen('@', "hunter2@", 1), as_password] {
+                assert!(!format!("{:?}", marked.parse::<Repository>()).contains("hunter2"));
+            }
+            let Ok(found) = remote.parse::<Repository>() else { return false };
+            assert!(found.url.chars().all(|c| c.is_ascii_graphic() && !"@?#\"'`<>$\\".contains(c)));
+            assert_eq!(Repository::shorthand(&found.url).parse().as_ref(), Ok(&found));
+            true
+        });
     }
 }

@@ -24,7 +24,7 @@ pub(super) fn connector_uuid(id: &str) -> Option<Uuid> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::testing::vectors;
+    use crate::testing::{fuzz, samples, vectors};
 
     #[test]
     fn every_vector_decodes_or_is_refused() {
@@ -43,5 +43,19 @@ mod tests {
             let id = format!("mcpsrv_01{:1>22}", digits.trim_start_matches('1'));
             assert_eq!(connector_uuid(&id), Some(uuid), "{id}");
         }
+    }
+
+    #[test]
+    fn fuzz_tagged_ids() {
+        fuzz(samples("tagged-ids", "id"), |id| {
+            let Some(uuid) = connector_uuid(id) else { return false };
+            if let Some(digits) = id.strip_prefix(TAG_AND_VERSION) {
+                let encoded = bs58::encode(uuid.as_bytes()).into_string();
+                assert_eq!(encoded.trim_start_matches('1'), digits.trim_start_matches('1'));
+            } else {
+                assert!(id.to_lowercase().replace('-', "").contains(&uuid.simple().to_string()));
+            }
+            true
+        });
     }
 }

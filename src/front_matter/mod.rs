@@ -179,4 +179,35 @@ mod tests {
             assert_eq!(fields.get("b").unwrap().value(), &json!([value]), "{source}");
         }
     }
+
+    #[test]
+    fn fuzz_front_matter() {
+        let samples = [
+            "---\nname: a b # why\nTools: [Bash(a, b), 'c']\nenabled: yes\n---\nBody\n",
+            "\n--- \nvars:\n  a: &x {default: 3.10}\n  b: *x\n  <<: *x\nc:\n- 1e3\n- ~\n...\n",
+            "---\na: |-\n  one\n  two\nb: >\n  c\n? d\n: !!str \"e\\n\"\nf: 0x1F\n---\n",
+        ];
+        crate::testing::fuzz(samples, |source| {
+            let written = write(Some(source), &json!({"a": source}), "Body").unwrap();
+            assert_eq!(Parts::split(&written, "f.md").unwrap().body, "Body");
+            assert_eq!(FrontMatter::parse(&written, "f.md").unwrap().fields[0].value, source);
+
+            let fields = match FrontMatter::parse(source, "f.md") {
+                Ok(parsed) => parsed.fields,
+                Err(problem) => {
+                    assert!(problem.message.starts_with("f.md:"));
+                    assert!((1..1100).contains(&problem.hint.chars().count()));
+                    return false;
+                }
+            };
+            for field in &fields {
+                let words = field.words().unwrap_or_default();
+                assert!(words.iter().all(|word| !word.is_empty()));
+                let written = write(None, &json!({field.key(): field.value()}), "").unwrap();
+                let again = &FrontMatter::parse(&written, "f.md").unwrap().fields[0];
+                assert_eq!((again.key(), again.value()), (field.key(), field.value()), "{written}");
+            }
+            !fields.is_empty()
+        });
+    }
 }

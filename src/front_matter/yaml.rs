@@ -97,7 +97,8 @@ fn explain(error: &serde_saphyr::Error, lines: &[&str], file: &str) -> Problem {
     });
     match unquoted {
         Some((number, key, value)) => {
-            let hint = format!("quote the value: {key}: {}", text::quoted(value));
+            let line = text::without_credentials(&format!("{key}: {}", text::quoted(value)));
+            let hint = format!("quote the value: {}", text::shortened(&line, 1000));
             Problem::new(message, hint).at(format!("{file}:{number}"))
         }
         None => {

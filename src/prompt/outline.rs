@@ -6,6 +6,8 @@ use crate::error::Problem;
 // Jinja compiles `a + b + c …` and a chain of `elif`s by recursion, with no limit of its own.
 const LONGEST_TAG: usize = 4096;
 const MOST_ELIFS: usize = 500;
+// Each takes kilobytes once compiled, and fuel does not pay for compiling.
+const MOST_BLOCKS: usize = 500;
 
 pub(super) fn check(source: &str, file: &str) -> Result<(), Problem> {
     let refuse = |offset, message: String, hint| {
@@ -23,6 +25,14 @@ pub(super) fn check(source: &str, file: &str) -> Result<(), Problem> {
     if let Some(tag) = tags(source).filter(|tag| tag.keyword() == Some("elif")).nth(MOST_ELIFS) {
         let message = format!("this file has more than the limit of {MOST_ELIFS} `elif` tags");
         return refuse(tag.range.start, message, "look the text up in a mapping instead");
+    }
+    if let Some(block) = blocks(source).nth(MOST_BLOCKS) {
+        let message = format!("this file has more than the limit of {MOST_BLOCKS} blocks");
+        return refuse(
+            block.offset,
+            message,
+            "keep a block only where another template replaces it",
+        );
     }
     if let Some(offset) = unused_output(source) {
         let message = "after `extends`, text outside a block would be left out".to_owned();
@@ -118,7 +128,7 @@ mod tests {
     #[test]
     fn comments_strings_and_raw_text_hide_tags() {
         let source = r#"{%- extends 'base.md' -%}{# {% block a %} #}{{ "\"}}{% block b %}" ~ {1:{2:3}} }}
-            {% raw %}{% block c %}{{ '{% endraw %}é{é{% block d %}{%block e%}{% endblock %}{% endblock %}{"#;
+            {% raw %}{% block c %}{% endraw x %}{{ '{% endraw %}é{é{% block d %}{%block e%}{% endblock %}{% endblock %}{"#;
         let found: Vec<_> = blocks(source).map(|block| (block.name, block.is_outermost)).collect();
         assert_eq!(found, [("d", true), ("e", false)]);
         assert_eq!(parent(source), Some("base.md"));
@@ -146,5 +156,31 @@ mod tests {
             assert!(child(lost), "{lost}");
         }
         assert_eq!(unused_output("{% if a %}{% extends 'a.md' %}{% else %}B{% endif %}"), None);
+    }
+
+    #[test]
+    fn fuzz_outline() {
+        let samples = [
+            "{%- extends 'base.md' -%}{% block a %}{{ super() }}{%+ endblock %}\n",
+            r#"{{ "\"}}{% block a %}" ~ {1:{2:3}} }}{# {% block b %} #}{%block b%}{% endblock %}"#,
+            "{% raw %}{% block a %}{{ '{%- endraw %}{% block b %}{% endblock b %}",
+            "{% set c %}{% if (d) %}é{% elif [e] %}{ {% endif %}{% endset %}{% set f = '%}' %}",
+        ];
+        crate::testing::fuzz(samples, |source| {
+            let compiles =
+                |source: &str| crate::prompt::engine::new().template_from_str(source).is_ok();
+            assert!(parent(source).is_none_or(|name| source.contains(name)));
+            let is_checked = check(source, "f").is_ok() || unused_output(source).is_some();
+            if !is_checked || !compiles(source) {
+                return false;
+            }
+            // Jinja refuses a second block of one name, which shows the blocks that it found.
+            for name in ["a", "b"] {
+                let longer = format!("{source} {{% block {name} %}}{{% endblock %}}");
+                let found = blocks(&longer).filter(|block| block.name == name).count();
+                assert_eq!(found, if compiles(&longer) { 1 } else { 2 }, "{name}");
+            }
+            true
+        });
     }
 }

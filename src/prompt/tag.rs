@@ -114,7 +114,13 @@ fn find_in_code(text: &str, closing: &str) -> Option<usize> {
 }
 
 fn raw_length(text: &str) -> usize {
-    let is_end = |tag: &str| tag.trim_start_matches(['-', '+']).trim_start().starts_with("endraw");
+    fn unsigned(text: &str) -> &str {
+        text.strip_prefix(['-', '+']).unwrap_or(text)
+    }
+    let is_end = |tag: &str| {
+        let rest = unsigned(tag).trim_ascii_start().strip_prefix("endraw");
+        rest.is_some_and(|rest| unsigned(rest.trim_ascii_start()).starts_with("%}"))
+    };
     let mut openings = text.match_indices("{%").map(|(index, _)| index);
     openings.find(|index| is_end(&text[index + 2..])).unwrap_or(text.len())
 }

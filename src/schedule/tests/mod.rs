@@ -1,6 +1,7 @@
 //! Schedules, tested through the interface that the rest of the program uses.
 
 mod expressions;
+mod mutations;
 mod phrases;
 mod properties;
 

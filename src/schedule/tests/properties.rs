@@ -102,33 +102,3 @@ fn the_expression_and_the_description_read_back_as_the_same_schedule() {
     }
     assert!(understood > 1000, "{understood}");
 }
-
-#[test]
-fn any_jumble_of_words_is_read_or_refused_with_a_hint() {
-    let mut rng = Rng::with_seed(4);
-    let mut words: Vec<_> = phrases::rows().flat_map(|(phrase, _)| phrase.split(' ')).collect();
-    words.extend([
-        "*",
-        "*/0",
-        "1-",
-        "L",
-        "?",
-        "é",
-        "İ",
-        "0",
-        "65535",
-        "4294967295",
-        ":",
-        ".",
-        "/",
-        "9999-12-31",
-        "utc-128",
-    ]);
-    for _ in 0..20_000 {
-        let jumble: Vec<_> = (0..rng.u8(1..7)).map(|_| *rng.choice(&words).unwrap()).collect();
-        let typed = jumble.join(rng.choice([" ", " ", " ", ""]).unwrap());
-        let now = rng.choice([NOW, "1970-01-01T00:00:00Z", "8999-12-31T23:59:59Z"]).unwrap();
-        let found = json(&typed, "Africa/Monrovia", now);
-        assert!(found["next"][0].is_object() || found["hint"].is_string(), "{typed} {found}");
-    }
-}

@@ -1,0 +1,114 @@
+//! Mutation fuzzing: short and always the same by default, and as long as you like with
+//! `SCHEDULE_PROMPT_FUZZ_SECONDS=180 cargo test --lib fuzz_ -- --test-threads 1 --nocapture`.
+
+use std::io::{self, Write as _};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+use std::{env, thread};
+
+use fastrand::Rng;
+
+use crate::system::file::MIB;
+
+const QUICK_CASES: usize = 3000;
+const LONGEST_INPUT: usize = 5000;
+const LARGEST_POOL: usize = 5000;
+const MAIN_THREADS_STACK: usize = 8 * MIB;
+/// Far more than any case needs, even unoptimized on a busy machine.
+const PATIENCE: Duration = Duration::from_secs(20);
+
+/// What parsers trip over: delimiters, edges of number types, and letters that change length.
+#[rustfmt::skip]
+const ODDITIES: &[&str] = &[
+    " ", "\n", "\r", "\t", "\0", "\u{1b}", "\u{85}", "\u{a0}", "\u{2028}", "\u{202e}", "\u{feff}",
+    "é", "İ", "ß", "会", "🙂", "٣", "²", "–", "\"", "'", "\\", "%40", "..",
+    "0", "00", "-1", "24", "31", "60", "128", "256", "9999", "32768", "65536", "2147483648",
+    "4294967296", "9223372036854775807", "18446744073709551616",
+];
+
+/// Checks `property` on mutations of `samples`, and names the input that panics or never ends.
+///
+/// `property` says whether its input was accepted. Such inputs are mutated further.
+pub(crate) fn fuzz(samples: impl IntoIterator<Item: Into<String>>, property: fn(&str) -> bool) {
+    let samples: Vec<String> = samples.into_iter().map(Into::into).collect();
+    let latest = Arc::new(Mutex::new((Instant::now(), String::new())));
+    let shared = Arc::clone(&latest);
+    let worker = thread::Builder::new().stack_size(MAIN_THREADS_STACK).spawn(move || {
+        explore(&samples, |input| {
+            *shared.lock().unwrap() = (Instant::now(), input.to_owned());
+            property(input)
+        })
+    });
+    let worker = worker.unwrap();
+    while !worker.is_finished() {
+        thread::sleep(Duration::from_millis(20));
+        let (start, input) = &*latest.lock().unwrap();
+        assert!(start.elapsed() < PATIENCE, "no end for {input:?}");
+    }
+    let Ok((cases, accepted)) = worker.join() else {
+        panic!("it failed on {:?}", latest.lock().unwrap().1);
+    };
+    assert!(accepted > cases / 50, "only {accepted} of {cases} inputs were accepted");
+    if seconds().is_some() {
+        writeln!(io::stderr(), "{cases} inputs, {accepted} accepted").unwrap();
+    }
+}
+
+fn seconds() -> Option<u64> {
+    env::var("SCHEDULE_PROMPT_FUZZ_SECONDS").ok().map(|seconds| seconds.parse().unwrap())
+}
+
+/// Returns how many inputs were tried, and how many accepted.
+fn explore(samples: &[String], accepts: impl Fn(&str) -> bool) -> (usize, usize) {
+    let (start, seconds) = (Instant::now(), seconds());
+    let mut rng = if seconds.is_some() { Rng::new() } else { Rng::with_seed(1) };
+    let mut pool = samples.to_vec();
+    let (mut cases, mut accepted) = (0, 0);
+    while seconds.map_or(cases < QUICK_CASES, |seconds| start.elapsed().as_secs() < seconds) {
+        // Left to itself, the pool drifts towards whatever is accepted most easily.
+        let parents = if rng.bool() { samples } else { &pool };
+        let mut input = rng.choice(parents).unwrap().clone();
+        for _ in 0..rng.u8(1..4) {
+            mutate(&mut input, rng.choice(samples).unwrap(), &mut rng);
+        }
+        cases += 1;
+        if accepts(&input) {
+            accepted += 1;
+            if pool.len() == LARGEST_POOL {
+                pool.swap_remove(rng.usize(..LARGEST_POOL));
+            }
+            pool.push(input);
+        }
+    }
+    (cases, accepted)
+}
+
+fn mutate(input: &mut String, donor: &str, rng: &mut Rng) {
+    let place = span(input, rng);
+    let old = &input[place.clone()];
+    let new = match rng.u8(..12) {
+        0 => String::new(),
+        1 => old.to_uppercase(),
+        2 => old.repeat(1 << rng.u8(1..10)),
+        3 => char::from(rng.u8(b' '..=b'~')).to_string(),
+        4 => rng.u8(..62).to_string(),
+        5 | 6 => (*rng.choice(ODDITIES).unwrap()).to_owned(),
+        7 => format!("{old} {donor}"),
+        _ => donor[span(donor, rng)].to_owned(),
+    };
+    input.replace_range(place, &new);
+    input.truncate(input.floor_char_boundary(LONGEST_INPUT));
+}
+
+/// A few characters or a few whole words, or the empty place between two.
+fn span(text: &str, rng: &mut Rng) -> std::ops::Range<usize> {
+    let by_words = rng.bool();
+    let mut cuts = vec![0, text.len()];
+    for (index, c) in text.char_indices().filter(|(_, c)| !by_words || !c.is_alphanumeric()) {
+        cuts.extend([index, index + c.len_utf8()]);
+    }
+    cuts.sort_unstable();
+    cuts.dedup();
+    let (first, reach) = (rng.usize(..cuts.len()), 1 << rng.u8(..4));
+    cuts[first]..cuts[(first + rng.usize(..=reach)).min(cuts.len() - 1)]
+}
