@@ -10,7 +10,7 @@ use super::{Library, Traced, Variables, built_in};
 use crate::context::Context;
 use crate::error::Problem;
 use crate::front_matter::FrontMatter;
-use crate::system::{file, listing};
+use crate::system::{file, listing, terminal};
 use crate::text;
 
 pub(crate) struct Template {
@@ -102,8 +102,13 @@ impl Template {
         Ok(Variables::new(context).with("vars", self.header.complete(&context.vars)?))
     }
 
+    /// Warns of a prompt that would tell an agent nothing.
     pub(crate) fn render(&self, context: &Context) -> Result<String, Problem> {
-        self.library.render(&self.name, &self.variables(context)?)
+        let prompt = self.library.render(&self.name, &self.variables(context)?)?;
+        if prompt.trim().is_empty() {
+            terminal::warn(format!("{} renders to nothing", self.shown()));
+        }
+        Ok(prompt)
     }
 
     pub(crate) fn trace(&self, variables: &Variables) -> Result<Traced<'_>, Problem> {

@@ -4,15 +4,27 @@ use std::time::Duration;
 
 use similar::{ChangeTag, TextDiff};
 
+use super::file::MIB;
 use super::terminal::{CYAN, GREEN, PLAIN, RED, Report};
 
 const CONTEXT_LINES: usize = 2;
+/// A diff takes many times the memory of its texts.
+const LONGEST: usize = 4 * MIB;
+const MOST_LINES: usize = 100_000;
 /// After this long the diff is still right, but no longer the shortest.
 const PATIENCE: Duration = Duration::from_secs(1);
 
 impl Report {
     /// A unified diff, each line after `indent`. A prompt's lines are long, so changed words stand out.
     pub(crate) fn diff(&mut self, indent: &str, old: &str, new: &str) -> &mut Self {
+        if [old, new]
+            .iter()
+            .any(|text| text.len() > LONGEST || text.lines().nth(MOST_LINES).is_some())
+        {
+            let same = old.lines().zip(new.lines()).take_while(|(old, new)| old == new).count();
+            let remark = format!("(too long to show; the first change is on line {})", same + 1);
+            return self.push(PLAIN, indent).line(CYAN, remark);
+        }
         let [old, new] = [old, new].map(|text| match text.is_empty() || text.ends_with('\n') {
             true => text.to_owned(),
             false => format!("{text}\n"),

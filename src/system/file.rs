@@ -8,7 +8,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use anyhow::{Context as _, Result, bail};
 use encoding_rs::{Encoding, UTF_8};
 
+use super::interrupt::Cleanup;
 use crate::error::{Exit, Problem};
+use crate::text;
 
 pub(crate) const KIB: usize = 1024;
 pub(crate) const MIB: usize = 1024 * KIB;
@@ -42,18 +44,30 @@ pub(super) fn is_stdin_taken() -> bool {
     STDIN_TAKEN.load(Ordering::Relaxed)
 }
 
-/// Reads UTF-8, or UTF-16 with a byte order mark. The mark is dropped and CRLF becomes LF.
+/// Reads UTF-8, or UTF-16 with a byte order mark. The mark is dropped, and lines end in LF.
 pub(crate) fn read_text(path: &Path, limit: usize) -> Result<String> {
     let name = path.display().to_string();
     decode_stream(File::open(path).with_context(|| unreadable(&name))?, &name, limit)
 }
 
-/// Like [`read_text`], for a file that need not exist.
+/// Like [`read_text`], for a file that the user did not name, and that need not exist.
 pub(crate) fn read_text_if_present(path: &Path, limit: usize) -> Result<Option<String>> {
     match fs::metadata(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-        _ => read_text(path, limit).map(Some),
+        _ => refuse_pipe(path).and_then(|()| read_text(path, limit)).map(Some),
     }
+}
+
+/// Nobody writes to a pipe that was found and not named, so reading it would never end.
+pub(super) fn refuse_pipe(path: &Path) -> Result<()> {
+    #[cfg(unix)]
+    let is_pipe = |found: fs::Metadata| std::os::unix::fs::FileTypeExt::is_fifo(&found.file_type());
+    #[cfg(not(unix))]
+    let is_pipe = |_| false;
+    if fs::metadata(path).is_ok_and(is_pipe) {
+        bail!(Problem::new(format!("{} is a pipe, not a file", path.display()), "move it away"));
+    }
+    Ok(())
 }
 
 /// Reads to the end, or gives `None` as soon as there is more than `limit`.
@@ -81,6 +95,7 @@ fn decode_stream(source: impl Read, name: &str, limit: usize) -> Result<String> 
     };
     let (encoding, mark_length) = Encoding::for_bom(&bytes).unwrap_or((UTF_8, 0));
     let (text, malformed) = encoding.decode_without_bom_handling(&bytes[mark_length..]);
+    let text = text::with_line_feeds(&text);
     // UTF-16 without a mark is valid UTF-8 with a NUL after each ASCII letter.
     if malformed || text.contains('\0') {
         let good = text.split([char::REPLACEMENT_CHARACTER, '\0']).next().unwrap_or_default();
@@ -90,7 +105,7 @@ fn decode_stream(source: impl Read, name: &str, limit: usize) -> Result<String> 
             "save the file as UTF-8",
         ));
     }
-    Ok(text.replace("\r\n", "\n"))
+    Ok(text)
 }
 
 /// Replaces a file in one step, creating its folder. Links are followed and permissions kept.
@@ -146,7 +161,11 @@ fn write_in_one_step(path: &Path, contents: &str) -> io::Result<()> {
     let existing = fs::metadata(path).ok();
     if is_open_stream(path) || existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
         // A rename would put a file in the place of a device, a pipe or a log that is being written.
-        return File::options().append(true).open(path)?.write_all(contents.as_bytes());
+        return match File::options().append(true).open(path)?.write_all(contents.as_bytes()) {
+            // As on stdout, the reader has seen enough.
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+            outcome => outcome,
+        };
     }
     let target = link_target(path)?;
     fs::create_dir_all(folder_of(&target))?;
@@ -183,7 +202,11 @@ fn replace(
 ) -> io::Result<()> {
     #[cfg(unix)]
     survive_size_limit();
-    let mut draft = draft.tempfile_in(folder_of(path))?;
+    // Named in advance, so that the clean-up is in place before the draft is.
+    let name = format!(".{}.tmp", uuid::Uuid::new_v4());
+    let draft_path = folder_of(path).join(&name);
+    let _remove_if_interrupted = Cleanup::new(|| drop(fs::remove_file(draft_path)));
+    let mut draft = draft.clone().prefix(&name).rand_bytes(0).tempfile_in(folder_of(path))?;
     if let Some(permissions) = permissions {
         draft.as_file().set_permissions(permissions)?;
     }
@@ -217,6 +240,7 @@ mod tests {
             &b"\xc3\xa9\n"[..],
             b"\xef\xbb\xbf\xc3\xa9\r\n",
             b"\xff\xfe\xe9\0\r\0\n\0",
+            b"\xc3\xa9\r",
             b"\xfe\xff\0\xe9\0\n",
         ] {
             assert_eq!(decode(bytes).unwrap(), "é\n");
@@ -226,6 +250,7 @@ mod tests {
     #[test]
     fn another_encoding_is_refused_with_its_line() {
         assert_eq!(decode(b"a\ncaf\xe9").unwrap_err(), "f:2: this is not UTF-8 text");
+        assert_eq!(decode(b"a\rcaf\xe9").unwrap_err(), "f:2: this is not UTF-8 text");
         assert_eq!(decode(b"a\0b\0").unwrap_err(), "f:1: this is not UTF-8 text");
     }
 

@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use anyhow::{Context as _, Result};
+use anyhow::{Context as _, Result, bail};
 
+use super::file;
 use crate::error::Problem;
 
 /// Sorted, and without hidden entries such as editors' drafts. A folder that is not there has none.
@@ -26,6 +27,16 @@ pub(crate) fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
 pub(crate) fn files(folder: &Path, extension: &str) -> Result<Vec<PathBuf>> {
     let mut paths = entries(folder)?;
     paths.retain(|path| has_extension(path, extension) && !path.is_dir());
+    for path in &paths {
+        file::refuse_pipe(path)?;
+        // Names become keys, and two such names could become one.
+        if path.file_name().is_some_and(|name| name.to_str().is_none()) {
+            bail!(Problem::new(
+                format!("the name of {} is not UTF-8", path.display()),
+                "rename the file"
+            ));
+        }
+    }
     Ok(paths)
 }
 

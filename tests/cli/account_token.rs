@@ -346,6 +346,17 @@ fn lists_and_names_from_the_service_are_bounded() {
 }
 
 #[test]
+fn a_name_that_is_cut_inside_an_emoji_costs_only_the_emoji() {
+    let service = Service::new();
+    service.server.mock(|when, then| {
+        when.path(ENVIRONMENTS);
+        then.body(r#"{"environments": [{"environment_id": "env_1", "name": "Ops \ud83d"}]}"#);
+    });
+    service.serve_the_rest();
+    assert_eq!(service.run("context").json()["environments"][0]["name"], "Ops \u{fffd}");
+}
+
+#[test]
 fn a_block_page_is_not_blamed_on_the_organization() {
     let service = Service::new();
     service.server.mock(|_, then| drop(then.status(403).body("<html>Blocked</html>")));

@@ -1,11 +1,17 @@
-//! Servers that misbehave, and machines that are short of memory or disk.
+//! Servers that misbehave, machines that are short of memory or disk, and odd files.
 
+use std::ffi::OsStr;
 use std::io::{BufRead as _, BufReader, Write as _};
 use std::net::TcpListener;
+use std::os::unix::ffi::OsStrExt as _;
 use std::thread;
 use std::time::Duration;
 
-use crate::support::Sandbox;
+use serde_json::json;
+
+use crate::support::facts::usual;
+use crate::support::service::{Service, body, job};
+use crate::support::{Sandbox, terminate};
 
 const TOKEN: &str = "made-up-token";
 
@@ -71,17 +77,153 @@ fn input_past_a_limit_is_refused_under_a_memory_cap() {
 
 #[test]
 #[cfg(target_os = "linux")]
-fn a_full_disk_is_an_error() {
+fn a_size_limit_is_exact_and_fits_under_a_memory_cap() {
+    let sandbox = Sandbox::new().with_program("sh");
+    for (command, start, kib) in [
+        ("render --request-file input", "a", 256),
+        ("render --template input", "a", 4 << 10),
+        ("render --context input", "{}", 16 << 10),
+    ] {
+        let run = |size: usize| {
+            sandbox.write("input", start.to_owned() + &" ".repeat(size - start.len()));
+            sandbox
+                .program("sh -c")
+                .arg(format!("ulimit -d 128000; schedule-prompt {command}"))
+                .run()
+        };
+        run(kib << 10).text();
+        run((kib << 10) + 1).fails(1).says("larger than the limit");
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_huge_difference_is_placed_but_not_shown() {
+    let sandbox = project().with_program("sh");
+    sandbox.write("snapshots/t/a.txt", "Hello\n".to_owned() + &"a\n".repeat(4_000_000));
+    let capped = sandbox.program("sh -c").arg("ulimit -d 128000; schedule-prompt test");
+    capped.run().exits(4).says("the first change is on line 2");
+}
+
+/// A template with a fixture, and a live routine. Whatever is written from them is over 1 KiB.
+fn project() -> Sandbox {
     let sandbox = Sandbox::new();
-    for command in ["render", "context", "doctor", "render -o /dev/full"] {
+    let long = "Hello\n".to_owned() + &"again\n".repeat(500);
+    sandbox.write("t.md", format!("---\ndescription: Greets.\n---\n{long}"));
+    sandbox.write("fixtures/a.json", usual().to_string());
+    let service = Service::with([body("One", json!({"job_config": job(&long)}))]);
+    sandbox.write("live.json", service.everything().to_string());
+    sandbox
+}
+
+const IMPORT: &str = "routines import --live live.json --context fixtures/a.json";
+
+/// In an order in which each succeeds.
+const PRINTERS: [&str; 17] = [
+    "--help",
+    "render",
+    "render -o /dev/stdout",
+    "context",
+    "doctor",
+    "cron daily at 9:07",
+    "cron --json daily at 9:07",
+    "init demo",
+    "test --update",
+    "build",
+    "install",
+    "install --uninstall",
+    IMPORT,
+    "routines check --context fixtures/a.json",
+    "routines plan --live live.json --context fixtures/a.json",
+    "routines list --live live.json --context fixtures/a.json",
+    "guard",
+];
+const DENIED_CALL: &str = r#"{"tool_name": "RemoteTrigger", "tool_input": {"action": "create"}}"#;
+
+#[test]
+fn a_closed_pipe_is_no_failure() {
+    let sandbox = project();
+    for command in PRINTERS {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        sandbox.command(command).stdin(DENIED_CALL).stdout(writer).run().exits(0).hides("error");
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_full_stdout_is_an_error() {
+    let sandbox = project();
+    for command in PRINTERS {
         let full = std::fs::File::options().write(true).open("/dev/full").unwrap();
-        sandbox.command(command).stdout(full).run().fails(1).says("No space left");
+        let outcome = sandbox.command(command).stdin(DENIED_CALL).stdout(full).run();
+        outcome.fails(1).says("No space left");
+    }
+}
+
+#[test]
+fn a_write_that_fails_leaves_no_file_and_can_be_tried_again() {
+    for (command, blocks) in
+        [("init demo", 4), ("test --update", 1), ("build", 1), ("install", 1), (IMPORT, 1)]
+    {
+        let sandbox = project().with_program("sh").with_program("find");
+        let files = || sandbox.program("find . -type f").run().text();
+        let before = files();
+        let script = format!("ulimit -f {blocks}; schedule-prompt {command}");
+        sandbox.program("sh -c").arg(script).run().exits(1).says("cannot write");
+        assert_eq!(files(), before, "{command}");
+        sandbox.run(command).exits(0);
+    }
+}
+
+#[test]
+fn a_signal_during_a_write_leaves_no_draft() {
+    let sandbox = Sandbox::new();
+    sandbox.write("t.md", "{{ 'x' * 16000000 }}");
+    let mut child = sandbox.command("render --format text --template t.md -o out/prompt").spawn();
+    while child.try_wait().unwrap().is_none() {
+        if !sandbox.list("out").is_empty() {
+            terminate(&child);
+            break;
+        }
+    }
+    child.wait().unwrap();
+    for name in sandbox.list("out") {
+        assert_eq!((&*name, sandbox.read(&format!("out/{name}")).len()), ("prompt", 16_000_000));
+    }
+}
+
+#[test]
+fn a_pipe_among_a_projects_files_is_not_waited_for() {
+    for (path, command) in [
+        ("fixtures/b.json", "test"),
+        ("snapshots/t/a.txt", "test"),
+        ("routines/routines.lock", IMPORT),
+    ] {
+        let sandbox = project().with_program("mkfifo");
+        std::fs::create_dir_all(sandbox.path(path).parent().unwrap()).unwrap();
+        sandbox.program("mkfifo").arg(path).run().text();
+        sandbox.run(command).exits(1).says("is a pipe, not a file");
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_project_file_whose_name_is_not_utf8_is_refused() {
+    for (name, command) in [
+        (&b"caf\xe9.md"[..], "build"),
+        (b"fixtures/caf\xe9.json", "test --update"),
+        (b"caf\xe9.md", "routines check . --context fixtures/a.json"),
+    ] {
+        let sandbox = project();
+        std::fs::write(sandbox.path("").join(OsStr::from_bytes(name)), "{}").unwrap();
+        sandbox.run(command).fails(1).says("caf\u{fffd}").says("is not UTF-8");
     }
 }
 
 #[test]
 fn a_path_that_is_not_utf8_is_named_as_well_as_it_can_be() {
-    let path = <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(b"caf\xe9");
+    let path = OsStr::from_bytes(b"caf\xe9");
     for flag in ["--context", "--request-file", "--token-file", "-C"] {
         let command = format!("render {flag}");
         Sandbox::new().command(&command).arg(path).run().fails(1).says("caf\u{fffd}");

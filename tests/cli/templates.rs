@@ -77,7 +77,8 @@ fn a_missing_fact_never_becomes_the_word_none() {
         ("false | default('unknown') | string", "false"),
         ("'a\\nb' | indent(2, first=true)", "  a\n  b"),
     ] {
-        assert_eq!(render(&sandbox, &format!("{{{{ {expression} }}}}"), "").text(), expected);
+        let text = render(&sandbox, &format!("[{{{{ {expression} }}}}]"), "").text();
+        assert_eq!(text, format!("[{expected}]"));
     }
 }
 
@@ -105,8 +106,16 @@ fn a_file_as_people_save_it_renders_like_a_clean_one() {
     let sandbox = Sandbox::new();
     let messy = "\u{feff}--- \r\nVariables:\r\n  a: b\r\n---\r\n\r\nOne {{ vars.a }}\r\nTwo\r\n";
     assert_eq!(render(&sandbox, messy, "").text(), "One b\nTwo\n");
+    assert_eq!(render(&sandbox, &messy.replace('\n', ""), "").text(), "One b\nTwo\n");
     sandbox.write("wide.md", messy.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
     assert_eq!(sandbox.run("render --format text --template wide.md").text(), "One b\nTwo\n");
+}
+
+#[test]
+fn a_blank_prompt_draws_a_warning() {
+    for template in ["", "---\nname: a\n---\n", "{% if github_access %}A{% endif %} \n"] {
+        render(&Sandbox::new(), template, "").exits(0).says("warning: t.md renders to nothing");
+    }
 }
 
 #[test]
@@ -166,7 +175,11 @@ fn a_runaway_is_stopped() {
     let long_sum = format!("{{{{ {}1 }}}}", "1+".repeat(100_000));
     let chain = |n| format!("{{% if 0 %}}{}{{% else %}}end{{% endif %}}", "{% elif 0 %}".repeat(n));
     assert_eq!(render(&sandbox, &chain(500), "").text(), "end");
+    let blocks =
+        |n| (0..n).map(|i| format!("{{% block b{i} %}}a{{% endblock %}}")).collect::<String>();
+    assert_eq!(render(&sandbox, &blocks(500), "").text().len(), 500);
     for (template, cause) in [
+        (&*blocks(501), "limit of 500 blocks"),
         (
             "{% for a in range(99999) %}{% for b in range(99999) %}{% endfor %}{% endfor %}",
             "more work",

@@ -157,7 +157,7 @@ impl Client<'_> {
         if json::has_too_many_values(&reply.body) {
             return Err(unexpected(format!("more than {} values", json::MOST_VALUES)));
         }
-        let json = serde_json::from_slice::<Value>(&reply.body);
+        let mut json = json::value_or_null(&reply.body);
         let status = reply.status.as_u16();
         if matches!(status, 200 | 401 | 403 | 407) && reply.is_web_page() {
             return Err(Failure::Unreachable(format!(
@@ -165,12 +165,14 @@ impl Client<'_> {
             )));
         }
         if reply.status.is_success() {
-            let mut json = json.map_err(|_| unexpected("not JSON".to_owned()))?;
+            if json.is_null() {
+                return Err(unexpected("not JSON".to_owned()));
+            }
             self.redact_strings(&mut json);
             return serde_json::from_value(json)
                 .map_err(|error| unexpected(self.excerpt(&error.to_string())));
         }
-        let error = json.map(|json| json["error"].clone()).unwrap_or_default();
+        let error = &json["error"];
         let detail = match error["message"].as_str() {
             Some(message) => format!("HTTP {status}: {}", text::quoted(&self.excerpt(message))),
             None => format!("HTTP {status}"),
