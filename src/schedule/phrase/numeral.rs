@@ -2,12 +2,51 @@
 
 use crate::schedule::description::ordinal_suffix;
 
-const UNITS: &str = "one two three four five six seven eight nine ten eleven twelve thirteen \
-    fourteen fifteen sixteen seventeen eighteen nineteen";
-const TENS: &str = "ten twenty thirty forty fifty sixty seventy eighty ninety";
-const ORDINAL_UNITS: &str = "first second third fourth fifth sixth seventh eighth ninth tenth \
-    eleventh twelfth thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth";
-const ORDINAL_TENS: &str = "tenth twentieth thirtieth";
+const UNITS: &[&str] = &[
+    "one",
+    "two",
+    "three",
+    "four",
+    "five",
+    "six",
+    "seven",
+    "eight",
+    "nine",
+    "ten",
+    "eleven",
+    "twelve",
+    "thirteen",
+    "fourteen",
+    "fifteen",
+    "sixteen",
+    "seventeen",
+    "eighteen",
+    "nineteen",
+];
+const TENS: &[&str] =
+    &["ten", "twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"];
+const ORDINAL_UNITS: &[&str] = &[
+    "first",
+    "second",
+    "third",
+    "fourth",
+    "fifth",
+    "sixth",
+    "seventh",
+    "eighth",
+    "ninth",
+    "tenth",
+    "eleventh",
+    "twelfth",
+    "thirteenth",
+    "fourteenth",
+    "fifteenth",
+    "sixteenth",
+    "seventeenth",
+    "eighteenth",
+    "nineteenth",
+];
+const ORDINAL_TENS: &[&str] = &["tenth", "twentieth", "thirtieth"];
 
 /// The value of "15" or "fifteen".
 pub(super) fn number(text: &str) -> Option<u32> {
@@ -32,10 +71,10 @@ pub(super) fn compound(tens: &str, units: &str) -> Option<String> {
     ordinal.or_else(|| sum(UNITS).map(|sum| sum.to_string()))
 }
 
-fn spelled(units: &str, tens: &str, text: &str) -> Option<u32> {
+fn spelled(units: &[&str], tens: &[&str], text: &str) -> Option<u32> {
     position(units, text).or_else(|| position(tens, text).map(|tens| 10 * tens))
 }
 
-fn position(names: &str, text: &str) -> Option<u32> {
-    names.split(' ').zip(1..).find_map(|(name, value)| (name == text).then_some(value))
+fn position(names: &[&str], text: &str) -> Option<u32> {
+    names.iter().zip(1..).find_map(|(name, value)| (*name == text).then_some(value))
 }

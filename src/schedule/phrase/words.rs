@@ -166,10 +166,13 @@ impl<'a> Words<'a> {
     }
 
     fn length_of(&self, choices: &str) -> Option<usize> {
-        let is_next = |choice: &&str| {
-            choice.split(' ').enumerate().all(|(ahead, word)| self.peek(ahead) == word)
-        };
-        choices.split('|').find(is_next).map(|choice| choice.split(' ').count())
+        // Every render reads two phrases, and bytes split several times faster than short strings.
+        choices.as_bytes().split(|byte| *byte == b'|').find_map(|choice| {
+            let mut words = choice.split(|byte| *byte == b' ');
+            words.try_fold(0, |ahead, word| {
+                (self.peek(ahead).as_bytes() == word).then_some(ahead + 1)
+            })
+        })
     }
 
     fn advance(&mut self, count: usize) {
