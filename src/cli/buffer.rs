@@ -14,7 +14,6 @@ use crate::text;
 use crate::tmux::buffer::{self, Afterwards};
 use crate::tmux::{Excerpt, Label, Payload};
 
-/// Stage any text in a tmux buffer, and paste it into an agent
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {

@@ -11,7 +11,6 @@ use crate::project::Project;
 use crate::skill::{self, Build, Overwrite, Root, StoredFacts, Target};
 use crate::system::terminal;
 
-/// Compile templates into skills and slash commands
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {

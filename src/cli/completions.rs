@@ -8,7 +8,6 @@ use super::Cli;
 use crate::error::Exit;
 use crate::system::{program, terminal};
 
-/// Print a script that completes commands and flags in your shell
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {

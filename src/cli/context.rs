@@ -6,7 +6,6 @@ use super::flags::{FactFlags, RequestFlags};
 use crate::error::Exit;
 use crate::system::terminal;
 
-/// Print the gathered facts as JSON, ready for `--context`
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {

@@ -11,7 +11,6 @@ use crate::gather::clock;
 use crate::schedule::{Preview, Query, Refusal};
 use crate::system::terminal;
 
-/// Turn a phrase or cron expression into what the service needs, and show the next runs
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {

@@ -5,7 +5,6 @@ use anyhow::Result;
 use super::flags::FactFlags;
 use crate::error::Exit;
 
-/// Show each fact, where it came from, and how to mend a missing one
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {

@@ -11,10 +11,6 @@ use crate::routine::rules;
 use crate::schedule::parse_instant;
 use crate::system::terminal;
 
-/// Stop a harmful RemoteTrigger call, as a PreToolUse hook of Claude Code
-///
-/// It reads the hook's JSON on stdin, and prints a denial or nothing. It never grants. It is best
-/// effort: Claude Code goes ahead when a hook fails or hooks are off.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {

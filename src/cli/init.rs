@@ -8,7 +8,6 @@ use crate::error::Exit;
 use crate::fixture;
 use crate::system::terminal::{self, GREEN, Report};
 
-/// Start a template project from the built-in prompt, with fixtures and snapshots
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {

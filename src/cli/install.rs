@@ -8,9 +8,6 @@ use super::flags::Account;
 use crate::error::Exit;
 use crate::skill::{self, LiveSkill, Overwrite, Root, Target};
 
-/// Install the live scheduling skill into an agent
-///
-/// The skill is named schedule-prompt, and runs `render --skill` each time that it is used.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {

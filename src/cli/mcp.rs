@@ -15,7 +15,6 @@ use crate::prompt::Template;
 use crate::skill::Target;
 use crate::system::{file, terminal};
 
-/// Serve the scheduling prompt and its tools to an agent, over MCP on stdio
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 #[command(mut_arg("create_environment", |flag| flag.hide(true)))]

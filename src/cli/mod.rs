@@ -41,22 +41,44 @@ Examples:
 
 Exit codes: 0 done, 1 failed, 2 wrong usage, 3 account unreadable, 4 a check found a difference";
 
+// Deferred, so that a run builds the flags of its own command alone.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
+    /// Gather the facts and print the scheduling prompt
     Render(render::Args),
+    /// Print the gathered facts as JSON, ready for `--context`
     Context(context::Args),
+    /// Show each fact, where it came from, and how to mend a missing one
     Doctor(doctor::Args),
+    /// Turn a phrase or cron expression into what the service needs, and show the next runs
     Cron(cron::Args),
+    /// Start a template project from the built-in prompt, with fixtures and snapshots
     Init(init::Args),
+    /// Compare a project's fixtures with their snapshots
     Test(test::Args),
+    /// Compile templates into skills and slash commands
     Build(build::Args),
+    /// Install the live scheduling skill into an agent
+    ///
+    /// The skill is named schedule-prompt, and runs `render --skill` each time that it is used.
     Install(install::Args),
+    /// Serve the scheduling prompt and its tools to an agent, over MCP on stdio
     Mcp(mcp::Args),
+    /// Run the prompt in headless Claude Code, and put its questions to you
     Run(run::Args),
+    /// Paste the scheduling prompt into an agent that runs in tmux
     Send(send::Args),
+    /// Stage any text in a tmux buffer, and paste it into an agent
     Buffer(buffer::Args),
+    /// Keep routines as files in git: check, import, plan and apply them
     Routines(routines::Args),
+    /// Stop a harmful RemoteTrigger call, as a PreToolUse hook of Claude Code
+    ///
+    /// It reads the hook's JSON on stdin, and prints a denial or nothing. It never grants. It is best
+    /// effort: Claude Code goes ahead when a hook fails or hooks are off.
     Guard(guard::Args),
+    /// Print a script that completes commands and flags in your shell
     Completions(completions::Args),
 }
 

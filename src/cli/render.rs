@@ -10,7 +10,6 @@ use crate::prompt::Format;
 use crate::skill::{self, Target};
 use crate::system::{file, terminal};
 
-/// Gather the facts and print the scheduling prompt
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {

@@ -11,7 +11,6 @@ use crate::conversation::{self, Answers};
 use crate::error::Exit;
 use crate::prompt::{self, Variables};
 
-/// Run the prompt in headless Claude Code, and put its questions to you
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {

@@ -7,7 +7,6 @@ use crate::error::Exit;
 use crate::system::terminal::{DIM, Report};
 use crate::tmux::Payload;
 
-/// Paste the scheduling prompt into an agent that runs in tmux
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {

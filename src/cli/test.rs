@@ -8,7 +8,6 @@ use crate::error::Exit;
 use crate::fixture::{self, Mode};
 use crate::project::Project;
 
-/// Compare a project's fixtures with their snapshots
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {

@@ -12,7 +12,6 @@ use anyhow::Result;
 
 use crate::error::Exit;
 
-/// Keep routines as files in git: check, import, plan and apply them
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {
