@@ -9,6 +9,11 @@ fn is_hazard(c: char) -> bool {
         || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{e0000}'..='\u{e007f}')
 }
 
+/// Whether text is safe anywhere without quoting: `[A-Za-z0-9_-]+`.
+pub(crate) fn is_plain_name(text: &str) -> bool {
+    !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c))
+}
+
 /// Whether [`printable`] would spell it out.
 pub(crate) fn is_unprintable(c: char) -> bool {
     is_hazard(c) && !matches!(c, '\n' | '\t')

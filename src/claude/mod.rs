@@ -18,8 +18,10 @@ pub(crate) use self::arguments::Arguments;
 pub(crate) use self::event::{Event, Outcome, Session, ToolCall, ToolResult};
 pub(crate) use self::permission::{Decision, PermissionServer};
 pub(crate) use self::status::{Login, McpServer};
+pub(crate) use self::trigger::OTHER_LOGINS;
 pub(crate) use self::turn::Turn;
 use crate::system::process::Child;
+use crate::system::variable;
 
 #[derive(Clone)]
 pub(crate) struct Claude {
@@ -37,7 +39,7 @@ impl Claude {
 
     /// The folder that holds its settings and its login.
     pub(crate) fn config_dir() -> Option<PathBuf> {
-        match env::var_os("CLAUDE_CONFIG_DIR").filter(|dir| !dir.is_empty()) {
+        match variable::path("CLAUDE_CONFIG_DIR") {
             Some(dir) => path::absolute(dir).ok(),
             None => env::home_dir().map(|home| home.join(".claude")),
         }

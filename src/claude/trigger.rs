@@ -1,14 +1,14 @@
 //! The tool through which Claude Code manages routines, and why a session may lack it.
 
-use std::env;
-
 use super::Session;
 use crate::error::Problem;
+use crate::system::variable;
 use crate::text;
 
 pub(super) const BUILT_IN: &str = "RemoteTrigger";
 const OVERRIDE: &str = "SCHEDULE_PROMPT_TRIGGER_TOOL";
-const OTHER_LOGINS: [&str; 5] = [
+/// Each takes the place of a subscription login.
+pub(crate) const OTHER_LOGINS: [&str; 5] = [
     "ANTHROPIC_API_KEY",
     "ANTHROPIC_AUTH_TOKEN",
     "CLAUDE_CODE_USE_BEDROCK",
@@ -20,7 +20,7 @@ const OPT_OUTS: [&str; 3] =
 
 /// `RemoteTrigger`, unless the environment names a stand-in.
 pub(crate) fn trigger_tool() -> String {
-    variable(OVERRIDE).unwrap_or_else(|| BUILT_IN.to_owned())
+    variable::text(OVERRIDE).unwrap_or_else(|| BUILT_IN.to_owned())
 }
 
 impl Session {
@@ -38,8 +38,8 @@ impl Session {
     fn why_no_trigger_tool(&self) -> (String, String) {
         const SIGN_IN: &str = "sign in to a claude.ai subscription with `claude auth login`";
         let first_set =
-            |names: &[&'static str]| names.iter().copied().find(|name| variable(name).is_some());
-        if variable(OVERRIDE).is_some() {
+            |names: &[&'static str]| names.iter().copied().find(|name| variable::is_set(name));
+        if variable::is_set(OVERRIDE) {
             let hint = "unset it, or add the MCP server that has this tool";
             (format!("{OVERRIDE} names a tool that it does not have"), hint.to_owned())
         } else if let Some(name) = first_set(&OTHER_LOGINS) {
@@ -55,9 +55,4 @@ impl Session {
             (cause.to_owned(), format!("update Claude Code, and {SIGN_IN}"))
         }
     }
-}
-
-fn variable(name: &str) -> Option<String> {
-    let value = env::var(name).ok()?;
-    Some(value.trim().to_owned()).filter(|value| !value.is_empty())
 }

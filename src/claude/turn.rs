@@ -1,10 +1,10 @@
 //! One turn of headless Claude Code: a prompt goes in, and events come out.
 
 use std::collections::{HashMap, VecDeque};
+use std::io;
 use std::path::PathBuf;
 use std::process::Command;
 use std::time::Duration;
-use std::{env, io};
 
 use anyhow::{Context as _, Result};
 use serde_json::{Map, Value};
@@ -13,9 +13,9 @@ use super::permission::{Decision, PermissionServer, Request};
 use super::{Arguments, Claude, Event, Outcome, ToolCall, arguments};
 use crate::error::Problem;
 use crate::system::deadline::Deadline;
-use crate::system::file;
 use crate::system::process::Child;
 use crate::system::scratch::Scratch;
+use crate::system::{file, variable};
 use crate::text;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
@@ -232,10 +232,9 @@ fn pass_settings(
 /// A proxy cannot reach our loopback, and must not see the token.
 fn bypass_proxy(command: &mut Command) {
     const NAMES: [&str; 2] = ["no_proxy", "NO_PROXY"];
-    let listed = |name| env::var(name).ok().filter(|hosts| !hosts.trim().is_empty());
     for name in NAMES {
-        match listed(name).or_else(|| NAMES.into_iter().find_map(listed)) {
-            Some(hosts) if hosts.trim() == "*" => command.env(name, hosts),
+        match variable::text(name).or_else(|| NAMES.into_iter().find_map(variable::text)) {
+            Some(hosts) if hosts == "*" => command.env(name, hosts),
             Some(hosts) => command.env(name, format!("{hosts},127.0.0.1")),
             None => command.env(name, "127.0.0.1"),
         };

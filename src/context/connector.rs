@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 use uuid::Uuid;
 
-use super::{Listing, Note, is_plain_name, tagged_id};
+use super::{Listing, Note, tagged_id};
 use crate::text;
 
 const LONGEST_SLUG: usize = 64;
@@ -157,7 +157,7 @@ fn assign_slugs(listing: &mut Listing<Connector>) {
     let mut taken = HashSet::new();
     let mut waiting: Vec<_> = listing.items.iter_mut().collect();
     waiting.retain(|connector| {
-        !(is_plain_name(&connector.slug) && taken.insert(connector.slug.clone()))
+        !(text::is_plain_name(&connector.slug) && taken.insert(connector.slug.clone()))
     });
     for connector in &mut waiting {
         let natural = connector.natural_slug();

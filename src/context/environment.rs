@@ -5,7 +5,6 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::is_plain_name;
 use crate::text;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -49,7 +48,7 @@ impl TryFrom<String> for EnvironmentId {
 
     fn try_from(id: String) -> Result<Self, Self::Error> {
         let id = id.trim();
-        if is_plain_name(id) && id.len() <= 128 {
+        if text::is_plain_name(id) && id.len() <= 128 {
             Ok(Self(id.to_owned()))
         } else {
             Err("an environment id is 1 to 128 letters, digits, `_` or `-`")

@@ -144,8 +144,3 @@ impl Serialize for Context {
         json.serialize(serializer)
     }
 }
-
-/// Whether text is safe anywhere without quoting: `[A-Za-z0-9_-]+`.
-pub(crate) fn is_plain_name(text: &str) -> bool {
-    !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c))
-}

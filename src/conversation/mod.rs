@@ -15,6 +15,7 @@ use crate::error::Problem;
 use crate::system::interrupt::Cleanup;
 use crate::system::program::Program;
 use crate::system::terminal::{self, CYAN, PLAIN, Report};
+use crate::text;
 
 pub(crate) fn hold(claude: &Claude, mut turn: Turn, answers: Answers) -> Result<()> {
     match PermissionServer::start() {
@@ -64,8 +65,7 @@ fn failure(reason: &str) -> Problem {
 
 /// Also after Ctrl-C, when it is needed most.
 fn say_how_to_resume_at_the_end(session: &str) -> Cleanup {
-    let is_one_word = |id: &&str| id.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
-    let id = Some(session).filter(is_one_word).unwrap_or("ID");
+    let id = if text::is_plain_name(session) { session } else { "ID" };
     let command = format!("schedule-prompt run --resume {id} \"your reply\"");
     Cleanup::new(move || {
         Report::default().push(PLAIN, "\n").labelled(CYAN, "resume", command).eprint();

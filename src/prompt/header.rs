@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::context::{Vars, is_plain_name};
+use crate::context::Vars;
 use crate::error::Problem;
 use crate::front_matter::{Field, FrontMatter};
 use crate::text;
@@ -96,7 +96,7 @@ impl Variable {
 
     /// `declared` is the default, or a mapping of `default` and `description`.
     fn new(name: String, declared: Value, field: &Field) -> Result<Self, Problem> {
-        if !is_plain_name(&name) {
+        if !text::is_plain_name(&name) {
             let remark = format!("has the name {}", text::cited(&name));
             return Err(field.problem(remark, "use letters, digits, `_` and `-`"));
         }

@@ -10,7 +10,7 @@ use super::connection::Connection;
 use super::job::{self, Job};
 use super::stored_schedule::StoredSchedule;
 use super::{WEB_PAGE, loose};
-use crate::context::is_plain_name;
+use crate::text;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Trigger {
@@ -117,7 +117,7 @@ impl TryFrom<String> for TriggerId {
     type Error = &'static str;
 
     fn try_from(id: String) -> Result<Self, Self::Error> {
-        match is_plain_name(&id) && id.len() <= 128 {
+        match text::is_plain_name(&id) && id.len() <= 128 {
             true => Ok(Self(id)),
             false => Err("a routine's id is 1 to 128 letters, digits, `_` or `-`"),
         }

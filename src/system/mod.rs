@@ -1,4 +1,4 @@
-//! The one way to reach files, child processes, signals and the terminal.
+//! The one way to reach files, child processes, signals, the environment and the terminal.
 
 pub(crate) mod deadline;
 mod diff;
@@ -11,3 +11,4 @@ pub(crate) mod program;
 pub(crate) mod progress;
 pub(crate) mod scratch;
 pub(crate) mod terminal;
+pub(crate) mod variable;

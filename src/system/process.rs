@@ -62,6 +62,7 @@ impl Child {
         std::os::unix::process::CommandExt::process_group(command, 0);
         // No child has any use for the user's token.
         command.env_remove("SCHEDULE_PROMPT_TOKEN");
+        #[expect(clippy::disallowed_methods, reason = "this is the one place")]
         let mut process =
             command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
         Ok(Self {

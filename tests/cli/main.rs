@@ -2,6 +2,7 @@
 
 #![cfg(test)]
 #![cfg(unix)]
+#![expect(clippy::disallowed_methods, reason = "tests set up what the product must cope with")]
 
 #[macro_use]
 mod support;

@@ -6,7 +6,6 @@
 mod gate;
 
 use std::collections::HashMap;
-use std::env;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
@@ -18,6 +17,7 @@ use crate::error::Problem;
 use crate::system::deadline::Deadline;
 use crate::system::progress::Progress;
 use crate::system::scratch::Scratch;
+use crate::system::variable;
 use crate::text;
 
 /// A turn in which nothing was let through can safely be tried again.
@@ -94,7 +94,7 @@ impl Claude {
         let built_in = if gate.tool.starts_with("mcp__") { "" } else { &gate.tool };
         let mut words = vec!["--setting-sources", "", "--permission-mode", "manual"];
         words.extend(["--tools", built_in, "--strict-mcp-config", "--no-session-persistence"]);
-        if env::var_os("ANTHROPIC_MODEL").is_none() {
+        if !variable::is_set("ANTHROPIC_MODEL") {
             words.extend(["--model", "haiku"]);
         }
         let settings = self.settings().unwrap_or_default();

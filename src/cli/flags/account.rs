@@ -1,6 +1,5 @@
 //! Flags and environment variables that choose how the account is read.
 
-use std::env;
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
@@ -10,7 +9,7 @@ use crate::claude::Claude;
 use crate::cli::usage;
 use crate::error::Problem;
 use crate::gather::{AccountRequest, Api, Route, Token};
-use crate::system::{file, terminal};
+use crate::system::{file, terminal, variable};
 use crate::text;
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -97,33 +96,31 @@ impl AccountFlags {
 
     /// The Claude Code route, for a command that runs it anyway, unless a route was chosen.
     pub(super) fn unless_chosen(&self) -> Result<Option<AccountRequest>> {
-        let is_stated = self.account.is_some() || variable(ACCOUNT).is_some();
+        let is_stated = self.account.is_some() || variable::is_set(ACCOUNT);
         let route = Route::Claude(self.claude());
         let request = AccountRequest { route, refresh: self.refresh, keep_going: true };
         Ok((!is_stated && self.account()? == Account::None).then_some(request))
     }
 
     fn account(&self) -> Result<Account, Problem> {
-        match (self.account, variable(ACCOUNT)) {
+        match (self.account, variable::text(ACCOUNT)) {
             (Some(account), _) => Ok(account),
-            (None, Some(name)) => Account::from_str(name.trim(), true).map_err(|_| {
+            (None, Some(name)) => Account::from_str(&name, true).map_err(|_| {
                 let hint = text::suggestion(&name, &["none", "claude", "token"]);
                 usage::wrong(format!("{ACCOUNT} names no route"), hint)
             }),
-            _ if self.token_file.is_some() || variable(TOKEN).is_some() => Ok(Account::Token),
+            _ if self.token_file.is_some() || variable::is_set(TOKEN) => Ok(Account::Token),
             _ => Ok(Account::None),
         }
     }
 
     pub(crate) fn claude(&self) -> Claude {
-        let from_variable =
-            || env::var_os("SCHEDULE_PROMPT_CLAUDE").filter(|path| !path.is_empty());
-        let program = self.claude.clone().or_else(|| from_variable().map(PathBuf::from));
+        let program = self.claude.clone().or_else(|| variable::path("SCHEDULE_PROMPT_CLAUDE"));
         Claude::new(program.unwrap_or_else(|| "claude".into()))
     }
 
     fn api(&self) -> Result<Api, Problem> {
-        let url = self.api_url.clone().or_else(|| variable("SCHEDULE_PROMPT_API_URL"));
+        let url = self.api_url.clone().or_else(|| variable::text("SCHEDULE_PROMPT_API_URL"));
         let origin = if self.api_url.is_some() { "--api-url" } else { "SCHEDULE_PROMPT_API_URL" };
         url.as_deref()
             .unwrap_or(Api::DEFAULT)
@@ -133,7 +130,7 @@ impl AccountFlags {
 
     fn token(&self) -> Result<Option<Token>> {
         let Some(path) = &self.token_file else {
-            return Ok(variable(TOKEN).map(|text| Token::parse(&text, TOKEN)).transpose()?);
+            return Ok(variable::text(TOKEN).map(|text| Token::parse(&text, TOKEN)).transpose()?);
         };
         // The usual error would print the path, and so the token.
         if path.to_string_lossy().contains("sk-ant-") && !path.exists() {
@@ -145,11 +142,6 @@ impl AccountFlags {
     }
 }
 
+// Read here and not by clap, because `--context` ignores these.
 const ACCOUNT: &str = "SCHEDULE_PROMPT_ACCOUNT";
 const TOKEN: &str = "SCHEDULE_PROMPT_TOKEN";
-
-/// Read here and not by clap, because `--context` ignores these. Empty counts as unset.
-fn variable(name: &str) -> Option<String> {
-    let value = env::var_os(name)?.to_string_lossy().into_owned();
-    (!value.trim().is_empty()).then_some(value)
-}

@@ -14,7 +14,7 @@ pub(super) use self::account::Account;
 pub(super) use self::facts::FactFlags;
 pub(super) use self::prompt::PromptFlags;
 pub(super) use self::request::RequestFlags;
-pub(super) use self::time::TimeFlags;
+pub(super) use self::time::{NowFlag, TimeFlags};
 pub(super) use self::tmux::{DeliveryFlags, ServerFlags};
 pub(super) use self::vars::VarFlags;
 use crate::error::Problem;

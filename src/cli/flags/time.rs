@@ -11,6 +11,12 @@ pub(crate) struct TimeFlags {
     #[arg(long, value_name = "ZONE")]
     timezone: Option<String>,
 
+    #[command(flatten)]
+    now: NowFlag,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct NowFlag {
     /// The current time, such as 2027-01-13T12:00:00Z [default: this machine's]
     #[arg(long, value_name = "RFC3339")]
     now: Option<String>,
@@ -22,6 +28,12 @@ impl TimeFlags {
     }
 
     pub(crate) fn now(&self) -> Result<Option<Timestamp>, Problem> {
+        self.now.instant()
+    }
+}
+
+impl NowFlag {
+    pub(crate) fn instant(&self) -> Result<Option<Timestamp>, Problem> {
         self.now.as_deref().map(parse_instant).transpose().map_err(|problem| problem.at("--now"))
     }
 }

@@ -1,26 +1,20 @@
 //! Reading an account through the user's own Claude Code, which keeps the token to itself.
 
-use std::{env, io};
+use std::io;
 
 use super::{Failure, Reading};
-use crate::claude::{Claude, Login, McpServer};
+use crate::claude::{Claude, Login, McpServer, OTHER_LOGINS};
 use crate::context::{Connector, Environment, EnvironmentId, Fact, Listing, Note, RawConnector};
 use crate::system::deadline::Deadline;
+use crate::system::variable;
 use crate::text;
 
 pub(super) const STILL_CONNECTING: &str = "connector-pending";
 
 /// The names of the variables that are set and outrank the login in the config folder.
 pub(super) fn login_overrides() -> String {
-    let names = [
-        "ANTHROPIC_API_KEY",
-        "ANTHROPIC_AUTH_TOKEN",
-        "CLAUDE_CODE_OAUTH_TOKEN",
-        "CLAUDE_CODE_USE_BEDROCK",
-        "CLAUDE_CODE_USE_FOUNDRY",
-        "CLAUDE_CODE_USE_VERTEX",
-    ];
-    names.into_iter().filter(|name| env::var_os(name).is_some()).collect()
+    let names = OTHER_LOGINS.into_iter().chain(["CLAUDE_CODE_OAUTH_TOKEN"]);
+    names.filter(|name| variable::is_set(name)).collect()
 }
 
 /// Claude Code cannot list environments, so that list only says whether the user is signed in.

@@ -25,7 +25,7 @@ impl Field {
                 return Step::Done(format!("{before}{after}").trim().to_owned());
             }
             Input::Key(KeyCode::Char(typed)) => before.push(*typed),
-            Input::Paste(text) => before.push_str(&text.replace("\r\n", "\n").replace('\r', "\n")),
+            Input::Paste(text) => before.push_str(&text::with_line_feeds(text)),
             Input::Key(KeyCode::Backspace) => _ = before.pop(),
             Input::Key(KeyCode::Delete) if !after.is_empty() => _ = after.remove(0),
             Input::Key(KeyCode::Right) if !after.is_empty() => before.push(after.remove(0)),

@@ -139,6 +139,19 @@ fn apply_makes_the_planned_calls_and_then_has_nothing_to_do() {
 
 #[test]
 #[ignore = "needs the clients from .ci/install-clients"]
+fn the_cheapest_model_carries_a_call_unless_one_is_named() {
+    isolated(|namespace| {
+        let account = Account::new(namespace, named(["a"]), obedient);
+        for (named, used) in [("", "haiku"), ("sonnet", "sonnet")] {
+            account.sandbox.command("routines list").env("ANTHROPIC_MODEL", named).run().exits(0);
+            let model = account.model.requests().pop().unwrap().body["model"].to_string();
+            assert!(model.contains(used), "{model}");
+        }
+    });
+}
+
+#[test]
+#[ignore = "needs the clients from .ci/install-clients"]
 fn a_model_that_skips_invents_alters_and_repeats_changes_nothing() {
     isolated(|namespace| {
         let mut turns = 0;
