@@ -16,6 +16,9 @@ use crate::text;
 const LIMIT: usize = 64 * KIB;
 
 pub(super) fn fields(yaml: &str, file: &str) -> Result<Vec<Field>, Problem> {
+    if yaml.is_empty() {
+        return Ok(Vec::new());
+    }
     if yaml.len() > LIMIT {
         return Err(Problem::new(
             format!("{file}: the front matter is larger than the limit of {}", size(LIMIT)),
