@@ -169,6 +169,7 @@ fn write_in_one_step(path: &Path, contents: &str) -> io::Result<()> {
     }
     let target = link_target(path)?;
     fs::create_dir_all(folder_of(&target))?;
+    #[cfg_attr(not(unix), expect(unused_mut))]
     let mut draft = tempfile::Builder::new();
     #[cfg(unix)]
     draft.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
