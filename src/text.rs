@@ -31,12 +31,20 @@ pub(crate) fn single_line(text: &str) -> Cow<'_, str> {
 
 /// CRLF and a bare CR become LF.
 pub(crate) fn with_line_feeds(text: &str) -> String {
-    text.replace("\r\n", "\n").replace('\r', "\n")
+    let text = text.replace("\r\n", "\n");
+    if text.contains('\r') { text.replace('\r', "\n") } else { text }
 }
 
 /// A JSON string that stays on one line, so that its content cannot pass for its surroundings.
 pub(crate) fn quoted(text: &str) -> String {
     single_line(&serde_json::Value::from(text).to_string()).into_owned()
+}
+
+/// Without the quotes that come along when text is pasted from a file or a chat.
+pub(crate) fn unquoted(typed: &str) -> &str {
+    let pairs = [('"', '"'), ('\'', '\''), ('`', '`'), ('“', '”'), ('‘', '’')];
+    let inside = |(open, close)| typed.strip_prefix::<char>(open)?.strip_suffix::<char>(close);
+    pairs.into_iter().find_map(inside).map_or(typed, str::trim)
 }
 
 /// A name as a prompt shows it: short and [`quoted`].

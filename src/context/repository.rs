@@ -10,6 +10,7 @@ use serde::Serialize;
 use url::{Host, Url};
 
 use crate::error::Problem;
+use crate::text;
 
 const LONGEST_REMOTE: usize = 4096;
 const GITHUB: &str = "github.com";
@@ -96,7 +97,7 @@ enum Transport {
 impl RemoteUrl {
     /// Like [`Self::parse`], with the shorthand that users type and git would take for a path.
     pub(crate) fn typed(typed: &str) -> Result<Self, RemoteFault> {
-        let typed = typed.trim();
+        let typed = text::unquoted(typed.trim());
         let segments: Vec<_> = typed.trim_end_matches('/').split('/').collect();
         Self::parse(&match segments[..] {
             _ if typed.contains(':') || typed.starts_with(['.', '/', '~']) => typed.to_owned(),
@@ -239,10 +240,11 @@ fn is_domain(host: &str) -> bool {
 }
 
 fn is_segment(segment: &str) -> bool {
+    // Quotes, the backtick and angle brackets, as the URL parser leaves them.
+    const ENCODED: [&str; 8] =
+        ["%22", "%E2%80%98", "%E2%80%99", "%E2%80%9C", "%E2%80%9D", "%60", "%3C", "%3E"];
     let is_plain = |c: char| c.is_ascii_alphanumeric() || "._-~+%()".contains(c);
-    // The URL parser has encoded any quote, backtick or angle bracket.
-    segment.chars().all(is_plain)
-        && !["%22", "%60", "%3C", "%3E"].iter().any(|c| segment.contains(c))
+    segment.chars().all(is_plain) && !ENCODED.iter().any(|c| segment.contains(c))
 }
 
 #[cfg(test)]
@@ -268,6 +270,7 @@ mod tests {
         for text in [
             "acme/widgets",
             "acme/widgets.git",
+            "“acme/widgets”",
             "GitHub.com/acme/widgets",
             "http://github.com/acme/widgets/tree/main/src",
         ] {
@@ -275,7 +278,9 @@ mod tests {
         }
         assert_eq!(typed("gitlab.com/a/b/c/-/issues").unwrap(), "https://gitlab.com/a/b/c");
         assert_eq!(typed("bitbucket.org/a/b/src/main/").unwrap(), "https://bitbucket.org/a/b");
-        for text in ["widgets", "a/b/c", "./a/b", "github.com/a", "gitlab.com/a", "a/wid\"gets"] {
+        for text in
+            ["widgets", "a/b/c", "./a/b", "github.com/a", "gitlab.com/a", "a/wid\"gets", "“a/b"]
+        {
             assert_eq!(typed(text), None, "{text}");
         }
     }

@@ -11,6 +11,8 @@ pub(crate) struct Field {
     pub(super) value: Value,
     /// The value as typed, when it is on the key's line.
     pub(super) typed: Option<String>,
+    /// What followed [`Self::typed`] on the line, from its `#`.
+    pub(super) comment: String,
     pub(super) place: String,
 }
 
@@ -46,6 +48,23 @@ impl Field {
             (_, Some(typed)) => Ok(typed.clone()),
             _ => Err(self.problem("must be text", "put the value on the key's line, in quotes")),
         }
+    }
+
+    /// Like [`Self::text`], for free text, where `#12` or `#bugs` is unlikely to be a comment.
+    pub(crate) fn prose(&self) -> Result<String, Problem> {
+        let text = self.text()?;
+        let is_tag = self.comment.chars().nth(1).is_some_and(char::is_alphanumeric);
+        if is_tag && self.typed.as_ref() == Some(&text) {
+            let remark = format!(
+                "would lose {}, which YAML takes for a comment",
+                text::cited(&self.comment)
+            );
+            return Err(self.problem(
+                remark,
+                "put the value in quotes, or a space after the `#` of a comment",
+            ));
+        }
+        Ok(text)
     }
 
     /// A YAML list, or one line with commas between the items.

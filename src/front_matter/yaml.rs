@@ -29,12 +29,12 @@ pub(super) fn fields(yaml: &str, file: &str) -> Result<Vec<Field>, Problem> {
     let field = |(key, value): (Spanned<String>, Value)| {
         let number = key.referenced.line() as usize;
         let typed = lines.get(number.saturating_sub(1)).and_then(|line| key_and_value(line));
+        let (typed, comment) = split_comment(typed.map_or("", |(_, typed)| typed));
         Field {
             key: key.value,
             value,
-            typed: typed
-                .map(|(_, typed)| without_comment(typed).to_owned())
-                .filter(|it| !it.is_empty()),
+            typed: (!typed.is_empty()).then(|| typed.to_owned()),
+            comment: comment.to_owned(),
             place: format!("{file}:{number}"),
         }
     };
@@ -79,8 +79,10 @@ fn key_and_value(line: &str) -> Option<(&str, &str)> {
     line.split_once(": ").map(|(key, value)| (key.trim(), value.trim()))
 }
 
-fn without_comment(typed: &str) -> &str {
-    if typed.starts_with('#') { "" } else { typed.split(" #").next().unwrap_or(typed).trim_end() }
+fn split_comment(typed: &str) -> (&str, &str) {
+    let start = if typed.starts_with('#') { Some(0) } else { typed.find(" #") };
+    let (value, comment) = typed.split_at(start.unwrap_or(typed.len()));
+    (value.trim_end(), comment.trim_start())
 }
 
 fn explain(error: &serde_saphyr::Error, lines: &[&str], file: &str) -> Problem {

@@ -13,7 +13,7 @@ use crate::system::file::{self, MIB};
 use crate::system::listing;
 use crate::text;
 
-pub(super) const TEMPLATE_LIMIT: usize = 4 * MIB;
+pub(crate) const TEMPLATE_LIMIT: usize = 4 * MIB;
 
 #[derive(Clone, Debug)]
 pub(super) struct Folder {

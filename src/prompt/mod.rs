@@ -17,6 +17,7 @@ mod variables;
 
 pub(crate) use self::built_in::{prompt_files, wording};
 pub(crate) use self::filters::stable_uuid;
+pub(crate) use self::folder::TEMPLATE_LIMIT;
 pub(crate) use self::format::Format;
 pub(crate) use self::header::CLAUDE_KEYS;
 pub(crate) use self::library::{Library, Traced};

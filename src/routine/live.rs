@@ -7,7 +7,7 @@ use anyhow::Result;
 use serde::de::IgnoredAny;
 use serde_json::{Deserializer, Value};
 
-use super::{Lock, Reply, Trigger, TriggerId, ambiguity, loose, reply};
+use super::{Lock, Reply, Trigger, TriggerId, ambiguity, loose, reply, shape};
 use crate::error::Problem;
 use crate::system::file::{self, MIB};
 use crate::{json, text};
@@ -18,6 +18,13 @@ pub(crate) struct Live {
     /// Whether the last page of the list was seen.
     is_complete: bool,
     not_found: BTreeSet<TriggerId>,
+}
+
+/// A file may have been through a tool that changes types. The service's own word stands as it is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Origin {
+    File,
+    Service,
 }
 
 impl Live {
@@ -34,7 +41,7 @@ impl Live {
                 json::parse(&("\n".repeat(before.matches('\n').count()) + value), &name)
             })?;
             let reply = Reply { status: status.unwrap_or(200), body };
-            self.add(reply).map_err(|problem| problem.at(&name))?;
+            self.add_from(Origin::File, reply).map_err(|problem| problem.at(&name))?;
             rest = if status.is_some() { without_summary(after) } else { after.trim_start() };
             if rest.is_empty() {
                 return Ok(());
@@ -44,10 +51,19 @@ impl Live {
 
     /// Adds a page of the list, a single routine, or an array of those.
     pub(crate) fn add(&mut self, reply: Reply) -> Result<(), Problem> {
+        self.add_from(Origin::Service, reply)
+    }
+
+    fn add_from(&mut self, origin: Origin, reply: Reply) -> Result<(), Problem> {
         let reply = Reply::from_fields(&reply.body).unwrap_or(reply);
         let mut body = reply.into_body()?;
         if let Value::Array(replies) = body {
-            return replies.into_iter().try_for_each(|body| self.add(Reply { status: 200, body }));
+            return replies
+                .into_iter()
+                .try_for_each(|body| self.add_from(origin, Reply { status: 200, body }));
+        }
+        if origin == Origin::File {
+            shape::check(&body, shape::PAGE)?;
         }
         let has_more = body["has_more"].as_bool();
         let has_more = has_more.unwrap_or(!loose::text(&body["next_cursor"]).is_empty());
@@ -55,10 +71,10 @@ impl Live {
             Some(Value::Array(page)) => page,
             // Go leaves an empty list out, or writes it as null.
             None | Some(Value::Null) if body["has_more"] == false => Vec::new(),
-            _ => return self.insert(body),
+            _ => return self.insert(origin, body),
         };
         self.is_complete |= !has_more;
-        routines.into_iter().try_for_each(|routine| self.insert(routine))
+        routines.into_iter().try_for_each(|routine| self.insert(origin, routine))
     }
 
     pub(crate) fn mark_not_found(&mut self, id: TriggerId) {
@@ -66,13 +82,16 @@ impl Live {
         self.not_found.insert(id);
     }
 
-    fn insert(&mut self, json: Value) -> Result<(), Problem> {
+    fn insert(&mut self, origin: Origin, json: Value) -> Result<(), Problem> {
         let trigger = Trigger::from_json(json).ok_or_else(|| {
             Problem::new(
                 "this is neither a list of routines nor a routine with an `id`",
                 "give what the `RemoteTrigger` tool returned for `list` or `get`",
             )
         })?;
+        if origin == Origin::File {
+            shape::check(trigger.json(), shape::TRIGGER).map_err(|it| it.at(&trigger.id))?;
+        }
         let rank = |trigger: &Trigger| (trigger.is_whole(), trigger.updated_at());
         if self.get(&trigger.id).is_none_or(|known| rank(known) <= rank(&trigger)) {
             self.triggers.insert(trigger.id.clone(), trigger);

@@ -20,3 +20,11 @@ pub(super) fn instant(value: &Value) -> Option<Timestamp> {
 pub(super) fn is_zero_time(value: &Value) -> bool {
     text(value).starts_with("0001-01-01")
 }
+
+/// In the path, `[]` after a key stands for each of its items.
+pub(super) fn values_at<'a>(body: &'a Value, path: &str) -> Vec<&'a Value> {
+    path.split('.').fold(vec![body], |parents, key| match key.strip_suffix("[]") {
+        Some(key) => parents.into_iter().flat_map(|parent| items(&parent[key])).collect(),
+        None => parents.into_iter().map(|parent| &parent[key]).collect(),
+    })
+}

@@ -21,6 +21,7 @@ mod reader;
 mod reply;
 mod resolved;
 pub(crate) mod rules;
+mod shape;
 mod stored_schedule;
 mod ties;
 mod timing;

@@ -5,6 +5,7 @@ use serde_json::json;
 
 use super::definition::{Definition, Reference};
 use super::part::Part;
+use super::resolved::USUAL_TOOLS;
 use super::timing::Timing;
 use super::{job, rules};
 use crate::context::Repository;
@@ -12,6 +13,7 @@ use crate::error::Problem;
 use crate::front_matter::{Field, FrontMatter};
 use crate::prompt::{Library, Variables};
 use crate::schedule::Zone;
+use crate::text;
 
 const KEYS: [&str; 10] = [
     "name",
@@ -43,7 +45,7 @@ impl Reader {
         let mut definition = Definition {
             file: file.to_owned(),
             place: name.map_or(shown.as_str(), Field::place).to_owned(),
-            name: self.value(name, Field::text).unwrap_or_default(),
+            name: self.value(name, Field::prose).unwrap_or_default(),
             timing: self.timing(&fields, &shown).unwrap_or_else(Timing::none),
             environment: self.value(fields.get("environment"), |it| Ok(reference(it, it.text()?))),
             repositories: self.repositories(fields.get("repositories")),
@@ -121,12 +123,14 @@ impl Reader {
 
 /// Those to the front matter.
 fn objections(definition: &Definition, fields: &FrontMatter) -> Vec<(Part, Problem)> {
-    let unfilled_at = |key, text: &str| unfilled(key, text, fields.get(key)?.place());
     let objections = [
-        (Part::Name, unfilled_at("name", &definition.name)),
+        (
+            Part::Name,
+            fields.get("name").and_then(|it| unfilled("name", &definition.name, it.place())),
+        ),
         (Part::Schedule, definition.timing.objection.clone()),
         (Part::Tools, fields.get("tools").and_then(unusable_tools)),
-        (Part::Model, definition.model.as_ref().and_then(|model| unfilled_at("model", model))),
+        (Part::Model, fields.get("model").and_then(unusable_model)),
     ];
     objections.into_iter().filter_map(|(part, problem)| Some((part, problem?))).collect()
 }
@@ -149,7 +153,36 @@ fn unusable_tools(field: &Field) -> Option<Problem> {
         let remark = "is empty, which the service may take for all of them";
         return Some(field.problem(remark, "list at least one, as in `tools: [Read]`"));
     }
-    tools.iter().find_map(|tool| unfilled("tool", tool, field.place()))
+    tools.iter().find_map(|tool| {
+        unfilled("tool", tool, field.place()).or_else(|| misspelt_tool(field, tool))
+    })
+}
+
+/// The service takes any text, and a run then lacks the tool.
+fn misspelt_tool(field: &Field, tool: &str) -> Option<Problem> {
+    let name = tool.split('(').next().unwrap_or(tool);
+    let hint = match USUAL_TOOLS.iter().find(|usual| usual.eq_ignore_ascii_case(name)) {
+        Some(usual) if *usual != name => format!("did you mean `{usual}`?"),
+        _ if is_identifier(name) && !["all", "none"].contains(&&*name.to_lowercase()) => {
+            return None;
+        }
+        _ => "name each tool, with commas between them and no curly quotes: `[Bash, Read]`"
+            .to_owned(),
+    };
+    Some(field.problem(format!("has {}, which is no tool", text::cited(tool)), hint))
+}
+
+fn unusable_model(field: &Field) -> Option<Problem> {
+    let model = field.text().ok().filter(|model| !model.is_empty())?;
+    unfilled("model", &model, field.place()).or_else(|| {
+        let remark = format!("is {}, which is no model id", text::cited(&model));
+        (!is_identifier(&model))
+            .then(|| field.problem(remark, "write it with no spaces or curly quotes"))
+    })
+}
+
+fn is_identifier(name: &str) -> bool {
+    name.chars().all(|c| c.is_ascii_graphic() && !"\"'`,;".contains(c))
 }
 
 fn unfilled(what: &str, text: &str, place: &str) -> Option<Problem> {

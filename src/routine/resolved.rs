@@ -13,7 +13,7 @@ use crate::error::Problem;
 use crate::prompt;
 
 /// What a new routine gets when its file lists none. The service's own default is broader.
-const USUAL_TOOLS: [&str; 6] = ["Bash", "Read", "Write", "Edit", "Glob", "Grep"];
+pub(super) const USUAL_TOOLS: [&str; 6] = ["Bash", "Read", "Write", "Edit", "Glob", "Grep"];
 
 /// `None` leaves the service's value as it is.
 #[derive(Clone)]

@@ -55,10 +55,9 @@ fn lost_prompt(body: &Value, is_create: bool) -> Option<Problem> {
         return None;
     }
     let wrong_places = ["job_config.ccr.session_context.events", "job_config.events", "events"];
-    if let Some(path) = wrong_places
-        .iter()
-        .find(|path| values_at(body, path).iter().any(|events| !loose::items(events).is_empty()))
-    {
+    if let Some(path) = wrong_places.iter().find(|path| {
+        loose::values_at(body, path).iter().any(|events| !loose::items(events).is_empty())
+    }) {
         return Some(Problem::new(
             format!("`events` is at {path}, so the routine would be saved with no prompt"),
             format!("move it to {EVENTS}, beside `session_context`"),
@@ -111,7 +110,8 @@ fn impossible_schedule(body: &Value, now: Timestamp) -> Result<(), Problem> {
 
 pub(super) fn placeholders(body: &Value) -> Vec<Problem> {
     let prompt = Job::within(body).prompt().unwrap_or_default();
-    let texts_at = |path| values_at(body, path).into_iter().map(move |it| (path, loose::text(it)));
+    let texts_at =
+        |path| loose::values_at(body, path).into_iter().map(move |it| (path, loose::text(it)));
     let texts = FILLED_IN.into_iter().flat_map(texts_at).chain([(PROMPT, prompt.as_str())]);
     let has_blank = |url: &str| url.contains('<') || url.ends_with("/ORG/REPO");
     texts
@@ -121,12 +121,4 @@ pub(super) fn placeholders(body: &Value) -> Vec<Problem> {
             Problem::new(message, "put the real value there")
         })
         .collect()
-}
-
-/// In the path, `[]` after a key stands for each of its items.
-fn values_at<'a>(body: &'a Value, path: &str) -> Vec<&'a Value> {
-    path.split('.').fold(vec![body], |parents, key| match key.strip_suffix("[]") {
-        Some(key) => parents.into_iter().flat_map(|parent| loose::items(&parent[key])).collect(),
-        None => parents.into_iter().map(|parent| &parent[key]).collect(),
-    })
 }

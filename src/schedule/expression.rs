@@ -14,17 +14,10 @@ pub(super) fn split_zone(typed: &str) -> Result<(Option<Zone>, &str), Refusal> {
     let (first, rest) = typed.split_once(char::is_whitespace).unwrap_or((typed, ""));
     match first.split_once('=') {
         Some((key, name)) if ["CRON_TZ", "TZ"].contains(&&*key.to_ascii_uppercase()) => {
-            Ok((Some(unquoted(name).parse()?), rest.trim_start()))
+            Ok((Some(text::unquoted(name).parse()?), rest.trim_start()))
         }
         _ => Ok((None, typed)),
     }
-}
-
-/// Without the quotes that come along when text is pasted from a file or a chat.
-pub(super) fn unquoted(typed: &str) -> &str {
-    let pairs = [('"', '"'), ('\'', '\''), ('`', '`'), ('“', '”'), ('‘', '’')];
-    let inside = |(open, close)| typed.strip_prefix::<char>(open)?.strip_suffix::<char>(close);
-    pairs.into_iter().find_map(inside).map_or(typed, str::trim)
 }
 
 /// Whether this is an attempt at cron, however broken, rather than English.

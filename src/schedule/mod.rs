@@ -18,10 +18,10 @@ mod timing;
 mod warning;
 mod zone;
 
-pub(crate) use instant::parse_instant;
-pub(crate) use preview::Preview;
-pub(crate) use query::Query;
-pub(crate) use refusal::Refusal;
-pub(crate) use timing::Schedule;
-pub(crate) use warning::Warning;
-pub(crate) use zone::Zone;
+pub(crate) use self::instant::parse_instant;
+pub(crate) use self::preview::Preview;
+pub(crate) use self::query::Query;
+pub(crate) use self::refusal::Refusal;
+pub(crate) use self::timing::Schedule;
+pub(crate) use self::warning::Warning;
+pub(crate) use self::zone::Zone;

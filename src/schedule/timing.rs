@@ -7,6 +7,7 @@ use super::description::moment;
 use super::refusal::Refusal;
 use super::warning::{self, Warning, WarningCode};
 use super::{Zone, expression, phrase};
+use crate::text;
 
 /// Several times the longest schedule that means anything, and a bound on the work.
 const LONGEST: usize = 1000;
@@ -172,8 +173,7 @@ fn split(typed: &str) -> Result<(Option<Zone>, &str), Refusal> {
     if typed.len() > LONGEST {
         return Err(Refusal::invalid(format!("the schedule is longer than {LONGEST} bytes"), HINT));
     }
-    match expression::split_zone(expression::unquoted(typed.trim_start_matches('\u{feff}').trim()))?
-    {
+    match expression::split_zone(text::unquoted(typed.trim_start_matches('\u{feff}').trim()))? {
         (_, "") => Err(Refusal::invalid("the schedule is empty", HINT)),
         parts => Ok(parts),
     }

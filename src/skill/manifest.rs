@@ -106,7 +106,7 @@ impl Manifest {
 }
 
 fn text_up_to(field: &Field, limit: usize) -> Result<String, Problem> {
-    let text = field.text()?;
+    let text = field.prose()?;
     match text.chars().count() {
         length if length > limit => Err(field.problem(
             format!("has {length} characters, and the Agent Skills specification allows {limit}"),

@@ -19,6 +19,13 @@ fn gemini_prompt(sandbox: &Sandbox) -> String {
 }
 
 #[test]
+fn a_description_is_not_silently_cut_at_a_hash() {
+    let sandbox = Sandbox::new();
+    sandbox.write("demo.md", "---\ndescription: Triage the #bugs channel\n---\nGo");
+    sandbox.run("build demo.md").fails(1).says("would lose `#bugs channel`");
+}
+
+#[test]
 fn each_target_gets_its_own_dialect() {
     let sandbox = Sandbox::new();
     let source = r#"---

@@ -184,3 +184,10 @@ fn a_misplaced_token_is_not_echoed() {
 fn a_negative_timeout_is_a_bad_value_and_not_a_flag() {
     Sandbox::new().run("render --timeout -1").fails(2).says("expected a number above 0");
 }
+
+#[test]
+fn now_may_be_written_as_git_prints_it() {
+    let context =
+        Sandbox::new().command("context --now").arg("2027-01-13 12:00:00 +0100").run().json();
+    assert_eq!(context["now"], "2027-01-13T11:00:00Z");
+}

@@ -46,7 +46,7 @@ fn a_server_that_drips_or_lies_is_a_named_failure() {
         (ok("\r\n<html>Sign in to the Wi-Fi</html>"), "", 30, "as from a proxy"),
         (ok("\r\n") + &"[".repeat(100_000), "", 30, "not JSON"),
         (format!("{TOKEN}\r\n\r\n"), "", 30, "cannot reach the service"),
-        (limited.to_owned(), "", 30, " seconds"),
+        (limited.to_owned(), "", 30, "in an hour or more"),
     ] {
         let url = serve(start, drip.to_owned());
         let sandbox = Sandbox::new().with_env("SCHEDULE_PROMPT_TOKEN", TOKEN);

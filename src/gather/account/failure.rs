@@ -76,6 +76,7 @@ impl Failure {
                 "tokens from `claude setup-token` cannot read an account; use `--account claude`"
             }
             Self::Policy(_) => "ask your organization's admin to allow Claude Code on the web",
+            Self::RateLimited { wait_seconds: Some(3600..) } => "try again in an hour or more",
             Self::RateLimited { wait_seconds: Some(seconds) } => {
                 return format!("try again in {seconds} seconds");
             }

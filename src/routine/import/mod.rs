@@ -14,6 +14,7 @@ use super::resolved::Resolved;
 use super::ties::Ties;
 use super::{Catalog, Folder, Live, Lock, Trigger, TriggerId};
 use crate::context::Context;
+use crate::prompt::TEMPLATE_LIMIT;
 use crate::system::file;
 use crate::system::terminal::{self, DIM, GREEN, PLAIN, Report, YELLOW};
 use crate::text;
@@ -76,16 +77,28 @@ impl Importer<'_> {
     /// What became of which file, unless the routine had to be skipped.
     fn import(&mut self, trigger: &Trigger) -> Result<Option<(Outcome, String)>> {
         let tied = self.tied_files.get(&trigger.id).cloned();
+        if let Some(file) = &tied
+            && self.folder.has(file)
+            && !self.folder.is_as_imported(file)
+        {
+            self.keep(file, trigger);
+            return Ok(Some((Outcome::Kept, file.clone())));
+        }
+        let skip = |reason: &str| {
+            terminal::warn(format!("{} is skipped: {reason}", text::cited(trigger.name())));
+            Ok(None)
+        };
+        if !trigger.is_whole() {
+            return skip("the reply has no `job_config` for it");
+        }
+        let source = document::source(trigger, &self.catalog, &mut self.lock, self.now)?;
+        if source.len() > TEMPLATE_LIMIT {
+            return skip(&format!(
+                "its file would be over the limit of {}",
+                file::size(TEMPLATE_LIMIT)
+            ));
+        }
         let file = match tied {
-            Some(file) if self.folder.has(&file) && !self.folder.is_as_imported(&file) => {
-                self.keep(&file, trigger);
-                return Ok(Some((Outcome::Kept, file)));
-            }
-            _ if !trigger.is_whole() => {
-                let name = text::cited(trigger.name());
-                terminal::warn(format!("{name} is skipped: the reply has no `job_config` for it"));
-                return Ok(None);
-            }
             Some(file) if self.folder.has(&file) => file,
             // A name from the lock could lead anywhere, so a removed file is named afresh.
             Some(removed) => {
@@ -96,18 +109,17 @@ impl Importer<'_> {
             }
             None => self.names.claim(trigger.name()),
         };
-        Ok(Some((self.write(&file, trigger)?, file)))
+        Ok(Some((self.write(&file, &source, trigger)?, file)))
     }
 
-    fn write(&mut self, file: &str, trigger: &Trigger) -> Result<Outcome> {
-        let source = document::source(trigger, &self.catalog, &mut self.lock, self.now)?;
-        let digest = Some(Digest::of(&source));
+    fn write(&mut self, file: &str, source: &str, trigger: &Trigger) -> Result<Outcome> {
+        let digest = Some(Digest::of(source));
         let is_current = self.folder.files.get(file).is_some_and(|it| it.digest == digest);
         self.lock.tie(file, trigger).imported = digest;
         if is_current {
             return Ok(Outcome::Unchanged);
         }
-        file::write(&self.folder.path.join(file), &source)?;
+        file::write(&self.folder.path.join(file), source)?;
         Ok(Outcome::Wrote)
     }
 

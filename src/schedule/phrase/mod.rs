@@ -23,6 +23,7 @@ use jiff::Timestamp;
 
 use self::clause::{Clause, Clauses, take};
 pub(super) use self::place::zone_called;
+use super::instant::with_offset_joined;
 use super::timing::Timing;
 use super::{Refusal, Schedule, Zone, parse_instant};
 
@@ -51,7 +52,7 @@ pub(super) fn read(
 
 /// A date and time with a UTC offset, as programs print them.
 fn instant(typed: &str) -> Result<Option<Timestamp>, Refusal> {
-    let joined = typed.replace(" +", "+").replace(" -", "-");
+    let joined = with_offset_joined(typed);
     if joined.parse::<Timestamp>().is_err() {
         return Ok(None);
     }

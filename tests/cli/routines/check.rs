@@ -19,6 +19,35 @@ fn sound_files_show_their_next_runs() {
 }
 
 #[test]
+fn a_value_that_would_be_sent_wrong_is_refused() {
+    let check = |line: &str| {
+        let sandbox = Sandbox::new();
+        sandbox.write_routine("a", line);
+        sandbox.run_with("routines check", &usual())
+    };
+    for (line, fault) in [
+        ("tools: [“Bash”]", "`“Bash”`, which is no tool"),
+        ("tools: Bash; Read", "`Bash;`, which is no tool"),
+        ("tools: none", "`none`, which is no tool"),
+        ("tools: [bash(git *)]", "did you mean `Bash`?"),
+        ("model: “opus”", "no model id"),
+        ("name: Fix #12 daily", "would lose `#12 daily`"),
+    ] {
+        check(line).exits(1).says(fault);
+    }
+    for line in [
+        r#"tools: ['Bash(echo "a"; ls)', "preset:default", mcp__wiki__*]"#,
+        "model: claude-opus-4-1[1m]",
+        "name: 'Fix #12 daily'",
+        "name: 'Fix' #draft",
+        "name: Fix # a comment",
+        "repositories: [“acme/widgets”]",
+    ] {
+        check(line).exits(0);
+    }
+}
+
+#[test]
 fn every_problem_is_reported_with_its_file_and_line() {
     let sandbox = Sandbox::new();
     let many = "schedule: '*/30 * * * *'\ntimezone: Europe/Berln\nrepositories: [widgets]\nconectors: []\nenabled: maybe\ntools: []";

@@ -19,6 +19,14 @@ fn import_writes_files_and_a_lock() {
 }
 
 #[test]
+fn a_routine_too_large_to_read_back_is_skipped() {
+    let large = body("large", json!({"job_config": job(&"a".repeat(4 << 20))}));
+    let (sandbox, service) = (Sandbox::new(), Service::with([large, body("small", json!({}))]));
+    sandbox.against(&service.everything(), "import").exits(0).says("`large` is skipped");
+    assert_eq!(sandbox.list("routines"), ["routines.lock", "small.md"]);
+}
+
+#[test]
 fn an_edited_file_is_kept_and_an_untouched_one_follows_the_service() {
     let mut service = Service::with(["a", "b"].map(|name| body(name, json!({}))));
     let sandbox = imported(&service);

@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 
 use crate::support::facts::NOW;
-use crate::support::service::{Service, body};
+use crate::support::service::{Service, body, wiki};
 use crate::support::{Outcome, Sandbox, transcript};
 
 fn list(live: impl AsRef<[u8]>, flags: &str) -> Outcome {
@@ -43,6 +43,26 @@ fn anything_else_is_never_taken_for_an_empty_account() {
         r#"{"data":[{"id":"../x"}]}"#,
     ];
     snapshot!("bad_live", transcript(texts.map(|text| list(text, "").fails(1).hides("made-up"))));
+}
+
+#[test]
+fn a_reply_that_a_tool_has_altered_is_refused_by_its_key() {
+    let whole = Service::with([body("a", json!({}))]).everything();
+    for (pointer, value, fault) in [
+        ("/has_more", json!("true"), "`has_more` is not true or false"),
+        ("/hasMore", json!(true), "`has_more` is spelled `hasMore`"),
+        ("/data/0/enabled", json!("True"), "trig_001: `enabled` is not true or false"),
+        ("/data/0/Enabled", json!(true), "`enabled` is spelled `Enabled`"),
+        ("/data/0/run_once_at", json!("03/05/2027 08:00:00"), "`run_once_at` is not a time"),
+        ("/data/0/mcp_connections", wiki(), "`mcp_connections` is not a list of objects"),
+        ("/data/0/job_config/ccr", json!("@{events=}"), "`job_config.ccr` is not an object"),
+    ] {
+        let (mut altered, (parent, key)) = (whole.clone(), pointer.rsplit_once('/').unwrap());
+        let parent = altered.pointer_mut(parent).unwrap().as_object_mut().unwrap();
+        parent.retain(|old, _| !old.replace('_', "").eq_ignore_ascii_case(key));
+        parent.insert(key.to_owned(), value);
+        list(altered.to_string(), "").fails(1).says(fault);
+    }
 }
 
 #[test]
