@@ -17,7 +17,8 @@ impl<'de> DeserializeSeed<'de> for AsTyped<'_> {
             Value::Array(_) | Value::Object(_) => yaml.deserialize_any(self),
             Value::Number(number) if number.is_f64() => {
                 let typed = String::deserialize(yaml)?;
-                if typed != number.to_string() {
+                // Jinja prints no exponent.
+                if typed != number.to_string() || typed.contains('e') {
                     *self.0 = typed.into();
                 }
                 Ok(())

@@ -127,8 +127,9 @@ mod tests {
     #[test]
     fn a_decimal_is_a_number_only_if_it_prints_as_typed() {
         let fields =
-            parse("key: {a: [3.1, 3.10, 2, x], b: &b 1e3, c: *b, d: {}, e: [], 1.0: 1.0}").unwrap();
-        let expected = json!({"a": [3.1, "3.10", 2, "x"], "b": "1e3", "c": "1e3", "d": {}, "e": [], "1.0": 1.0});
+            parse("key: {a: [3.1, 3.10, 2, x, 1e-13], b: &b 1e3, c: *b, d: {}, e: [], 1.0: 1.0}")
+                .unwrap();
+        let expected = json!({"a": [3.1, "3.10", 2, "x", "1e-13"], "b": "1e3", "c": "1e3", "d": {}, "e": [], "1.0": 1.0});
         assert_eq!(fields.get("key").unwrap().value(), &expected);
     }
 
