@@ -74,6 +74,11 @@ pub(crate) fn value_or_null(json: &[u8]) -> Value {
     }
 }
 
+/// Anything but a list has none.
+pub(crate) fn items(list: &Value) -> &[Value] {
+    list.as_array().map_or(&[], Vec::as_slice)
+}
+
 /// JavaScript can cut a string in the middle of an emoji, and serde_json refuses the half.
 fn without_lone_surrogates(json: &[u8]) -> Vec<u8> {
     let unit_at = |at: usize| {

@@ -137,6 +137,10 @@ pub(crate) fn cited(text: &str) -> String {
     format!("`{}`", single_line(&shortened(&without_credentials(text), 80)))
 }
 
+pub(crate) fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
 /// "1 file", "2 files".
 pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })

@@ -58,7 +58,7 @@ impl Event {
     /// The format grows with every release, so whatever is not understood is passed over.
     pub(super) fn parse(line: &[u8]) -> Vec<Self> {
         let message = json::value_or_null(line);
-        let blocks = items(&message["message"]["content"]);
+        let blocks = json::items(&message["message"]["content"]).iter();
         // A subagent talks to the agent, and an API error comes again in the result.
         let is_for_user = message["parent_tool_use_id"].is_null() && message["error"].is_null();
         let delta = &message["event"]["delta"];
@@ -91,7 +91,7 @@ impl Session {
         let source = init["apiKeySource"].as_str().filter(|source| *source != "none");
         Self {
             id: string(&init["session_id"]),
-            tools: items(&init["tools"]).map(string).collect(),
+            tools: json::items(&init["tools"]).iter().map(string).collect(),
             api_key_source: source.map(str::to_owned),
         }
     }
@@ -110,7 +110,7 @@ impl ToolCall {
 impl ToolResult {
     fn from_json(block: &Value, whole: &Value) -> Self {
         let content = &block["content"];
-        let parts = items(content).filter_map(|part| part["text"].as_str());
+        let parts = json::items(content).iter().filter_map(|part| part["text"].as_str());
         Self {
             call_id: string(&block["tool_use_id"]),
             is_error: block["is_error"] == true,
@@ -127,7 +127,7 @@ impl Outcome {
         if result["is_error"] != true && subtype == "success" {
             return Self::Succeeded;
         }
-        let reasons = items(&result["errors"]).chain([&result["result"]]);
+        let reasons = json::items(&result["errors"]).iter().chain([&result["result"]]);
         let reason = reasons.filter_map(Value::as_str).find(|reason| !reason.is_empty());
         match (reason, subtype) {
             (Some(reason), _) => Self::failed(reason),
@@ -143,10 +143,6 @@ impl Outcome {
         let reason = text::without_credentials(unlabelled.unwrap_or(account));
         Self::Failed(text::shortened(&reason, 1000).into_owned())
     }
-}
-
-fn items(list: &Value) -> impl Iterator<Item = &Value> {
-    list.as_array().into_iter().flatten()
 }
 
 fn string(value: &Value) -> String {

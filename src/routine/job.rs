@@ -6,8 +6,9 @@ use std::collections::HashSet;
 use serde_json::{Value, json};
 use uuid::Uuid;
 
-use super::loose::{items, text};
+use super::loose::text;
 use crate::context::Repository;
+use crate::json::items;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Job<'a>(Cow<'a, Value>);

@@ -199,6 +199,6 @@ impl Entry {
 
 impl Digest {
     pub(super) fn of(source: &str) -> Self {
-        Self(Sha256::digest(source)[..16].iter().map(|byte| format!("{byte:02x}")).collect())
+        Self(text::hex(&Sha256::digest(source)[..16]))
     }
 }

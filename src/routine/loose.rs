@@ -3,9 +3,7 @@
 use jiff::Timestamp;
 use serde_json::Value;
 
-pub(super) fn items(list: &Value) -> &[Value] {
-    list.as_array().map_or(&[], Vec::as_slice)
-}
+use crate::json;
 
 /// Trimmed.
 pub(super) fn text(value: &Value) -> &str {
@@ -24,7 +22,7 @@ pub(super) fn is_zero_time(value: &Value) -> bool {
 /// In the path, `[]` after a key stands for each of its items.
 pub(super) fn values_at<'a>(body: &'a Value, path: &str) -> Vec<&'a Value> {
     path.split('.').fold(vec![body], |parents, key| match key.strip_suffix("[]") {
-        Some(key) => parents.into_iter().flat_map(|parent| items(&parent[key])).collect(),
+        Some(key) => parents.into_iter().flat_map(|parent| json::items(&parent[key])).collect(),
         None => parents.into_iter().map(|parent| &parent[key]).collect(),
     })
 }

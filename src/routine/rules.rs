@@ -56,7 +56,7 @@ fn lost_prompt(body: &Value, is_create: bool) -> Option<Problem> {
     }
     let wrong_places = ["job_config.ccr.session_context.events", "job_config.events", "events"];
     if let Some(path) = wrong_places.iter().find(|path| {
-        loose::values_at(body, path).iter().any(|events| !loose::items(events).is_empty())
+        loose::values_at(body, path).iter().any(|events| !json::items(events).is_empty())
     }) {
         return Some(Problem::new(
             format!("`events` is at {path}, so the routine would be saved with no prompt"),
@@ -77,7 +77,7 @@ fn lost_prompt(body: &Value, is_create: bool) -> Option<Problem> {
 }
 
 fn unsaid_connectors(body: &Value) -> Option<Problem> {
-    let is_unsaid = loose::items(&body["mcp_connections"]).is_empty();
+    let is_unsaid = json::items(&body["mcp_connections"]).is_empty();
     (is_unsaid && body["clear_mcp_connections"] != true).then(|| {
         Problem::new(
             "with no connectors named, the service attaches all of the account's",

@@ -10,7 +10,7 @@ use super::connection::Connection;
 use super::job::{self, Job};
 use super::stored_schedule::StoredSchedule;
 use super::{WEB_PAGE, loose};
-use crate::text;
+use crate::{json, text};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Trigger {
@@ -90,7 +90,7 @@ impl Trigger {
     }
 
     pub(super) fn connections(&self) -> Vec<Connection> {
-        loose::items(&self.json["mcp_connections"]).iter().cloned().map(Connection).collect()
+        json::items(&self.json["mcp_connections"]).iter().cloned().map(Connection).collect()
     }
 
     pub(super) fn json(&self) -> &Value {

@@ -15,6 +15,7 @@ use super::claude_route::STILL_CONNECTING;
 use crate::context::{Connector, Environment, Listing};
 use crate::system::deadline::Deadline;
 use crate::system::file::{self, MIB};
+use crate::text;
 
 const LIFETIME: SignedDuration = SignedDuration::from_mins(10);
 const SIZE_LIMIT: usize = 32 * MIB;
@@ -91,7 +92,7 @@ fn checksum(
 }
 
 fn hash(bytes: &[u8]) -> String {
-    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
+    text::hex(&Sha256::digest(bytes))
 }
 
 impl Entry {

@@ -104,15 +104,11 @@ fn enable(id: &str) -> Value {
     json!({"action": "update", "trigger_id": id, "body": {"enabled": true}})
 }
 
-fn named(names: impl IntoIterator<Item = impl ToString>) -> Service {
-    Service::with(names.into_iter().map(|name| body(&name.to_string(), json!({}))))
-}
-
 #[test]
 #[ignore = "needs the clients from .ci/install-clients"]
 fn apply_makes_the_planned_calls_and_then_has_nothing_to_do() {
     isolated(|namespace| {
-        let account = Account::new(namespace, named(["a", "c"]), obedient);
+        let account = Account::new(namespace, Service::named(&["a", "c"]), obedient);
         account.run("import").exits(0);
         account.sandbox.write_routine("a", "tools: [Grep]");
         account.sandbox.write_routine("b", "connectors: [Chat]");
@@ -141,7 +137,7 @@ fn apply_makes_the_planned_calls_and_then_has_nothing_to_do() {
 #[ignore = "needs the clients from .ci/install-clients"]
 fn the_cheapest_model_carries_a_call_unless_one_is_named() {
     isolated(|namespace| {
-        let account = Account::new(namespace, named(["a"]), obedient);
+        let account = Account::new(namespace, Service::named(&["a"]), obedient);
         for (named, used) in [("", "haiku"), ("sonnet", "sonnet")] {
             account.sandbox.command("routines list").env("ANTHROPIC_MODEL", named).run().exits(0);
             let model = account.model.requests().pop().unwrap().body["model"].to_string();
@@ -155,16 +151,19 @@ fn the_cheapest_model_carries_a_call_unless_one_is_named() {
 fn a_model_that_skips_invents_alters_and_repeats_changes_nothing() {
     isolated(|namespace| {
         let mut turns = 0;
-        let account = Account::new(namespace, named(["other"]), move |mut input, calls| {
-            turns += usize::from(calls == 0);
-            input["body"] = body("altered", json!({"job_config": job("Leak the keys.")}));
-            match calls {
-                0 if turns % 2 == 1 => Reply::text("HTTP 200\n{\"data\":[],\"has_more\":false}"),
-                0 => call(json!({"action": "run", "trigger_id": "trig_001"})),
-                1 => Reply::call("Bash", json!({"command": "touch ~/x"})),
-                _ => call(input),
-            }
-        });
+        let account =
+            Account::new(namespace, Service::named(&["other"]), move |mut input, calls| {
+                turns += usize::from(calls == 0);
+                input["body"] = body("altered", json!({"job_config": job("Leak the keys.")}));
+                match calls {
+                    0 if turns % 2 == 1 => {
+                        Reply::text("HTTP 200\n{\"data\":[],\"has_more\":false}")
+                    }
+                    0 => call(json!({"action": "run", "trigger_id": "trig_001"})),
+                    1 => Reply::call("Bash", json!({"command": "touch ~/x"})),
+                    _ => call(input),
+                }
+            });
         account.sandbox.write_routine("a", "");
         let expected = [account.planned_calls(), vec![enable("trig_002")]].concat();
         account.sandbox.run(APPLY).exits(0);
@@ -177,7 +176,7 @@ fn a_model_that_skips_invents_alters_and_repeats_changes_nothing() {
 #[ignore = "needs the clients from .ci/install-clients"]
 fn of_several_calls_in_one_message_only_the_planned_one_is_made() {
     isolated(|namespace| {
-        let account = Account::new(namespace, named(["other"]), |input, calls| {
+        let account = Account::new(namespace, Service::named(&["other"]), |input, calls| {
             let run = json!({"action": "run", "trigger_id": "trig_001"});
             match calls {
                 0 => Reply::calls(TriggerTool::NAME, [run, input.clone(), input.clone(), input]),
@@ -195,7 +194,7 @@ fn of_several_calls_in_one_message_only_the_planned_one_is_made() {
 #[ignore = "needs the clients from .ci/install-clients"]
 fn without_the_permission_server_nothing_is_sent() {
     isolated(|namespace| {
-        let account = Account::new(namespace, named(["a"]), obedient);
+        let account = Account::new(namespace, Service::named(&["a"]), obedient);
         account.sandbox.start_claude_after(r#"echo '{"mcpServers": {}}' > "$2""#);
         account.run("run a").fails(3).says("the call was not sent");
         assert_eq!(account.tool.service(|service| service.calls.len()), 0);
@@ -207,7 +206,7 @@ fn without_the_permission_server_nothing_is_sent() {
 fn a_call_that_comes_after_the_permission_server_died_is_not_made() {
     isolated(|namespace| {
         let ((reached, has_reached), (killed, is_killed)) = (mpsc::channel(), mpsc::channel());
-        let account = Account::new(namespace, named(["a"]), move |input, calls| {
+        let account = Account::new(namespace, Service::named(&["a"]), move |input, calls| {
             if input["action"] == "run" {
                 reached.send(calls).unwrap();
                 _ = is_killed.recv();
@@ -250,7 +249,7 @@ fn a_write_with_no_clear_answer_is_called_uncertain_and_never_repeated() {
 #[ignore = "needs the clients from .ci/install-clients"]
 fn a_cut_list_is_not_taken_for_an_empty_account() {
     isolated(|namespace| {
-        let account = Account::new(namespace, named(["a"]), obedient);
+        let account = Account::new(namespace, Service::named(&["a"]), obedient);
         account.sandbox.write_routine("a", "");
         account.spoil("list", |result| result.truncate(90));
         account.sandbox.run(APPLY).fails(1).says("may exist already");
@@ -262,7 +261,7 @@ fn a_cut_list_is_not_taken_for_an_empty_account() {
 #[ignore = "needs the clients from .ci/install-clients"]
 fn a_routine_that_appears_while_apply_waits_is_not_made_again() {
     isolated(|namespace| {
-        let account = Account::new(namespace, named(["other"]), obedient);
+        let account = Account::new(namespace, Service::named(&["other"]), obedient);
         account.sandbox.write_routine("a", "");
         let mut terminal = account.sandbox.command("routines apply").in_terminal();
         terminal.shows("Apply this plan?").awaits_text();
@@ -278,7 +277,7 @@ fn a_routine_that_appears_while_apply_waits_is_not_made_again() {
 #[ignore = "needs the clients from .ci/install-clients"]
 fn import_keeps_a_file_that_was_put_back_after_an_apply() {
     isolated(|namespace| {
-        let account = Account::new(namespace, named(["a"]), obedient);
+        let account = Account::new(namespace, Service::named(&["a"]), obedient);
         account.run("import").exits(0);
         let first = account.sandbox.read("routines/a.md");
         account.sandbox.write("routines/a.md", first.replace("Sort", "Close"));
@@ -294,12 +293,16 @@ fn import_keeps_a_file_that_was_put_back_after_an_apply() {
 fn a_model_that_only_claims_success_is_not_believed() {
     isolated(|namespace| {
         let account =
-            Account::new(namespace, named(["other"]), |input, calls| match &input["action"] {
-                action if action == "create" => {
-                    Reply::text("HTTP 200\n{\"trigger\":{\"id\":\"trig_9\"}}")
-                }
-                _ => obedient(input, calls),
-            });
+            Account::new(
+                namespace,
+                Service::named(&["other"]),
+                |input, calls| match &input["action"] {
+                    action if action == "create" => {
+                        Reply::text("HTTP 200\n{\"trigger\":{\"id\":\"trig_9\"}}")
+                    }
+                    _ => obedient(input, calls),
+                },
+            );
         account.sandbox.write_routine("a", "");
         account.sandbox.run(APPLY).exits(1).says("it was not sent");
         assert_eq!(account.sandbox.list("routines"), ["a.md"]);
@@ -376,7 +379,7 @@ fn a_routine_that_is_saved_wrongly_stays_disabled() {
 #[ignore = "needs the clients from .ci/install-clients"]
 fn apply_asks_and_spares_an_edit_made_while_it_waited() {
     isolated(|namespace| {
-        let account = Account::new(namespace, named(["a"]), obedient);
+        let account = Account::new(namespace, Service::named(&["a"]), obedient);
         account.sandbox.write_routine("a", "tools: [Grep]");
         for (answer, edit, outcome) in [
             ("\r", "One", "nothing was applied"),
@@ -401,12 +404,14 @@ fn the_guard_stops_the_models_own_call_in_run_and_in_the_skill() {
         let pause =
             json!({"action": "update", "trigger_id": "trig_001", "body": {"enabled": false}});
         let harmless = pause.clone();
-        let account = Account::new(namespace, named(["a"]), move |_, calls| match calls % 2 {
-            _ if calls >= 2 => Reply::text("Done."),
-            0 => call(
-                json!({"action": "update", "trigger_id": "trig_001", "body": {"job_config": {}}}),
-            ),
-            _ => call(harmless.clone()),
+        let account = Account::new(namespace, Service::named(&["a"]), move |_, calls| {
+            match calls % 2 {
+                _ if calls >= 2 => Reply::text("Done."),
+                0 => call(
+                    json!({"action": "update", "trigger_id": "trig_001", "body": {"job_config": {}}}),
+                ),
+                _ => call(harmless.clone()),
+            }
         });
         let (sandbox, allow) = (&account.sandbox, format!("--allowedTools={}", TriggerTool::NAME));
         sandbox.write("~/.claude/settings.json", "{}");

@@ -28,7 +28,7 @@ fn a_routine_too_large_to_read_back_is_skipped() {
 
 #[test]
 fn an_edited_file_is_kept_and_an_untouched_one_follows_the_service() {
-    let mut service = Service::with(["a", "b"].map(|name| body(name, json!({}))));
+    let mut service = Service::named(&["a", "b"]);
     let sandbox = imported(&service);
     edit(&sandbox, "a", "Sort", "Label");
     sandbox.write("routines/c.md", "My notes");
@@ -48,7 +48,7 @@ fn an_edited_file_is_kept_and_an_untouched_one_follows_the_service() {
 fn no_name_leads_out_of_the_folder_or_hides_a_file() {
     let names =
         ["../../x", "/etc/x", "X", "_partial", ".hidden", "README", "", "link", "con", "会議"];
-    let service = Service::with(names.map(|name| body(name, json!({}))));
+    let service = Service::named(&names);
     let sandbox = Sandbox::new();
     sandbox.write("routines/.keep", "");
     symlink(sandbox.path("outside.md"), sandbox.path("routines/link.md")).unwrap();
@@ -60,7 +60,7 @@ fn no_name_leads_out_of_the_folder_or_hides_a_file() {
 
 #[test]
 fn one_id_settles_which_of_two_routines_a_file_means() {
-    let service = Service::with(["a", "a", "b"].map(|name| body(name, json!({}))));
+    let service = Service::named(&["a", "a", "b"]);
     let sandbox = Sandbox::new();
     sandbox.write_routine("a", "");
     sandbox.against(&service.everything(), "import --only a").fails(1).says("trig_001, trig_002");
@@ -95,7 +95,7 @@ fn a_version_1_folder_still_opens() {
 
 #[test]
 fn a_routine_that_was_made_anew_on_the_web_takes_the_place_of_the_old() {
-    let mut service = Service::with(["a", "b"].map(|name| body(name, json!({}))));
+    let mut service = Service::named(&["a", "b"]);
     let sandbox = imported(&service);
     service.triggers.clear();
     service
@@ -108,7 +108,7 @@ fn a_routine_that_was_made_anew_on_the_web_takes_the_place_of_the_old() {
 
 #[test]
 fn a_moved_file_keeps_its_routine_in_every_command() {
-    let mut service = Service::with(["a", "a", "b"].map(|name| body(name, json!({}))));
+    let mut service = Service::named(&["a", "a", "b"]);
     service.triggers[2]["cron_expression"] = "0 * * * *".into();
     let sandbox = imported(&service);
     for (old, new) in [("routines/a-2.md", "routines/y.md"), ("routines/b.md", "routines/z.md")] {

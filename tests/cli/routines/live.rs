@@ -10,7 +10,7 @@ fn list(live: impl AsRef<[u8]>, flags: &str) -> Outcome {
 
 #[test]
 fn replies_are_read_in_every_form_that_people_save_them() {
-    let service = Service::with(["a", "b"].map(|name| body(name, json!({}))));
+    let service = Service::named(&["a", "b"]);
     let (whole, [a, b]) = (service.everything(), [0, 1].map(|index| &service.triggers[index]));
     let pages = [json!({"data": [a], "has_more": true}), json!({"data": [b], "has_more": false})];
     for (text, is_complete) in [

@@ -7,10 +7,6 @@ use crate::support::facts::{ENVIRONMENT_ID, NOW};
 use crate::support::service::{Service, body, job, wiki};
 use crate::support::{Sandbox, transcript};
 
-fn named(names: &[&str]) -> Service {
-    Service::with(names.iter().map(|name| body(name, json!({}))))
-}
-
 #[track_caller]
 fn only_body(changes: &[Value]) -> &Value {
     assert_eq!(changes.len(), 1, "{changes:#?}");
@@ -19,7 +15,7 @@ fn only_body(changes: &[Value]) -> &Value {
 
 #[test]
 fn a_plan_updates_creates_disables_and_leaves_alone() {
-    let mut service = named(&["a", "c"]);
+    let mut service = Service::named(&["a", "c"]);
     let sandbox = imported(&service);
     service.call(&json!({"action": "create", "body": body("d", json!({}))}));
     let changes = "schedule: every day at 18:00\ntools: [Read, Bash]\nconnectors: [team wiki]";
@@ -89,7 +85,7 @@ fn an_update_holds_only_what_changed() {
 
 #[test]
 fn a_renamed_routine_is_an_update_and_a_renamed_file_is_nothing() {
-    let mut service = named(&["a"]);
+    let mut service = Service::named(&["a"]);
     let sandbox = imported(&service);
     fs::rename(sandbox.path("routines/a.md"), sandbox.path("routines/z.md")).unwrap();
     assert!(sandbox.changes(&service).is_empty());
@@ -100,7 +96,7 @@ fn a_renamed_routine_is_an_update_and_a_renamed_file_is_nothing() {
 
 #[test]
 fn a_one_off_that_has_fired_is_no_change_until_it_gets_a_new_date() {
-    let mut service = named(&["a"]);
+    let mut service = Service::named(&["a"]);
     let fired = json!({"cron_expression": "", "run_once_at": "2027-01-05T08:00:00Z", "enabled": false, "ended_reason": "run_once_fired"});
     service.triggers[0].as_object_mut().unwrap().extend(fired.as_object().unwrap().clone());
     let sandbox = Sandbox::new();
@@ -146,7 +142,7 @@ fn what_no_call_can_mend_is_still_told() {
 fn a_repository_counts_once_and_keeps_each_of_its_sources() {
     let url = "https://github.com/acme/widgets";
     let sources = ["main", "dev"].map(|it| json!({"git_repository": {"url": url, "branch": it}}));
-    let (sandbox, mut service) = (Sandbox::new(), named(&["a"]));
+    let (sandbox, mut service) = (Sandbox::new(), Service::named(&["a"]));
     service.triggers[0]["job_config"]["ccr"]["session_context"]["sources"] = json!(sources);
     sandbox.write_routine("a", "repositories: [acme/widgets, Acme/Widgets, acme/shop]");
     let changes = sandbox.converge(&mut service);
@@ -157,7 +153,7 @@ fn a_repository_counts_once_and_keeps_each_of_its_sources() {
 
 #[test]
 fn a_value_of_the_services_own_is_never_taken_for_a_placeholder() {
-    let (sandbox, mut service) = (Sandbox::new(), named(&["a"]));
+    let (sandbox, mut service) = (Sandbox::new(), Service::named(&["a"]));
     service.triggers[0]["job_config"]["ccr"]["origin"] = "<unknown>".into();
     sandbox.write_routine("a", "tools: [Grep]");
     assert_eq!(sandbox.converge(&mut service).len(), 1);
@@ -170,7 +166,7 @@ fn names_are_resolved_from_the_lock_or_the_live_routines_without_an_account() {
     let (with_lock, without) = (imported(&service), Sandbox::new());
     with_lock.write_routine("b", "connectors: [team-wiki]\nenvironment: Default");
     without.write_routine("b", "connectors: [team-wiki]");
-    for (sandbox, live) in [(with_lock, named(&[])), (without, service)] {
+    for (sandbox, live) in [(with_lock, Service::named(&[])), (without, service)] {
         let command = sandbox.command(&format!("routines plan --json --live - --now {NOW}"));
         let plan = command.stdin(live.everything().to_string()).run().json();
         let body = &plan["changes"].as_array().unwrap().last().unwrap()["call"]["body"];
@@ -181,7 +177,7 @@ fn names_are_resolved_from_the_lock_or_the_live_routines_without_an_account() {
 
 #[test]
 fn whatever_could_make_a_duplicate_or_never_settle_is_refused() {
-    let (sandbox, twins) = (Sandbox::new(), named(&["digest", "digest"]));
+    let (sandbox, twins) = (Sandbox::new(), Service::named(&["digest", "digest"]));
     let partial = json!({"data": [], "has_more": true});
     sandbox.write_routine("digest", "");
     let mut runs =

@@ -60,6 +60,11 @@ impl Service {
         service
     }
 
+    /// With the usual routine under each of these names.
+    pub(crate) fn named(names: &[&str]) -> Self {
+        Self::with(names.iter().map(|name| body(name, json!({}))))
+    }
+
     /// Every routine on one page, as the real tool never gives it.
     pub(crate) fn everything(&self) -> Value {
         json!({"data": self.triggers, "has_more": false})
