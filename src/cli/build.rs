@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::flags::{VarFlags, WarningFlags};
-use super::generated;
+use super::generated::BuildFlags;
 use crate::context::ContextFile;
 use crate::error::{Exit, Problems};
 use crate::skill::{ADVISED_BYTES, ADVISED_LINES, Build, BuildFacts, Root};
@@ -31,21 +31,12 @@ pub(super) struct Args {
     #[arg(long, value_name = "ROOT")]
     out: Option<PathBuf>,
 
-    /// Write nothing; show a diff and exit 4 if a file is out of date
-    #[arg(long)]
-    check: bool,
-
-    /// Overwrite and remove files that were edited, or that this project did not generate
-    #[arg(long, conflicts_with = "check")]
-    force: bool,
-
     /// Facts for the templates, from JSON. A build gathers none
     #[arg(long, value_name = "FILE")]
     context: Option<PathBuf>,
 
-    /// List every file of a large build
-    #[arg(short, long)]
-    verbose: bool,
+    #[command(flatten)]
+    build: BuildFlags,
 
     #[command(flatten)]
     vars: VarFlags,
@@ -56,7 +47,7 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self) -> Result<Exit> {
-        if self.check {
+        if self.build.check {
             let mut paths = [&self.dir].into_iter().chain(&self.context).chain(self.vars.files());
             paths.try_for_each(|path| checkout::refuse_link_out(path))?;
         }
@@ -79,12 +70,9 @@ impl Args {
         }
         Problems::check(problems)?;
 
-        let plan = build.plan(parts, self.force)?;
+        let plan = build.plan(parts, self.build.force)?;
         self.warnings.report(warnings.iter().chain(&build.warnings))?;
-        let exit = match self.check {
-            true => generated::check(&plan, self.verbose)?,
-            false => generated::write(&plan, self.verbose)?,
-        };
+        let exit = self.build.carry_out(&plan)?;
         if !build.oversized.is_empty() {
             let names = Vec::from_iter(build.oversized).join(", ");
             let size = format!("{ADVISED_LINES} lines or {} KB", ADVISED_BYTES / 1000);

@@ -12,6 +12,28 @@ const MAX_LISTED: usize = 30;
 /// A summary shows this many diffs.
 const MAX_DIFFS: usize = 5;
 
+#[derive(clap::Args)]
+pub(super) struct BuildFlags {
+    /// Write nothing; show a diff and exit 4 if a file is out of date
+    #[arg(long)]
+    pub check: bool,
+
+    /// Overwrite and remove files that were edited, or that were not generated from this folder
+    #[arg(long, conflicts_with = "check")]
+    pub force: bool,
+
+    /// List every file of a large build
+    #[arg(short, long)]
+    verbose: bool,
+}
+
+impl BuildFlags {
+    /// Writes the plan's files, or under `--check` shows what that would change.
+    pub(super) fn carry_out(&self, plan: &Plan) -> Result<Exit> {
+        if self.check { check(plan, self.verbose) } else { write(plan, self.verbose) }
+    }
+}
+
 pub(super) fn write(plan: &Plan, verbose: bool) -> Result<Exit> {
     let is_listed = verbose || plan.files.len() <= MAX_LISTED;
     let due = plan.files.iter().filter(|file| file.state != State::Current).count();
@@ -38,8 +60,7 @@ pub(super) fn write(plan: &Plan, verbose: bool) -> Result<Exit> {
     applied.map(|()| Exit::Done)
 }
 
-/// Shows what [`write`] would change.
-pub(super) fn check(plan: &Plan, verbose: bool) -> Result<Exit> {
+fn check(plan: &Plan, verbose: bool) -> Result<Exit> {
     let is_listed = verbose || plan.files.len() <= MAX_LISTED;
     let (mut report, mut due) = (Report::default(), 0);
     for file in &plan.files {

@@ -8,8 +8,9 @@ use indexmap::IndexSet;
 
 use super::flags::FolderFlags;
 use crate::backend::actions::{self, Workflow};
+use crate::cli::facts;
 use crate::cli::flags::WarningFlags;
-use crate::cli::{facts, generated};
+use crate::cli::generated::BuildFlags;
 use crate::error::{Exit, Problems};
 use crate::routine::Folder;
 use crate::text;
@@ -26,17 +27,8 @@ pub(super) struct Args {
     #[arg(long, value_name = "ROOT")]
     out: Option<PathBuf>,
 
-    /// Write nothing; show a diff and exit 4 if a file is out of date
-    #[arg(long)]
-    check: bool,
-
-    /// Overwrite and remove files that were edited, or that this folder did not generate
-    #[arg(long, conflicts_with = "check")]
-    force: bool,
-
-    /// List every file of a large build
-    #[arg(short, long)]
-    verbose: bool,
+    #[command(flatten)]
+    build: BuildFlags,
 
     #[command(flatten)]
     warnings: WarningFlags,
@@ -68,7 +60,7 @@ impl Args {
         Problems::check(errors.into_iter().chain(found).collect())?;
 
         let root = self.out.unwrap_or_else(top_of_checkout);
-        let plan = actions::plan(&workflows, &folder.path, &root, self.force)?;
+        let plan = actions::plan(&workflows, &folder.path, &root, self.build.force)?;
         for Workflow { spec, warnings: own, .. } in &workflows {
             warnings
                 .extend(own.iter().map(|warning| warning.clone().in_file(folder.show(&spec.file))));
@@ -79,10 +71,10 @@ impl Args {
             Warning::new(Code::StaleFile, message).in_file(stale.path.display())
         }));
         self.warnings.report(IndexSet::<&Warning>::from_iter(&warnings))?;
-        if self.check {
-            return generated::check(&plan, self.verbose);
+        let exit = self.build.carry_out(&plan)?;
+        if self.build.check {
+            return Ok(exit);
         }
-        generated::write(&plan, self.verbose)?;
         let summary = match &text::distinct(workflows.iter().flat_map(Workflow::secrets))[..] {
             [] => "No routine has `runner: actions`.".to_owned(),
             secrets => format!(
@@ -90,7 +82,7 @@ impl Args {
                 secrets.join("\n  ")
             ),
         };
-        Report::default().line(PLAIN, summary).print().map(|()| Exit::Done)
+        Report::default().line(PLAIN, summary).print().map(|()| exit)
     }
 }
 
