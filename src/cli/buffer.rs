@@ -9,7 +9,7 @@ use super::flags::{DeliveryFlags, ServerFlags};
 use crate::error::Exit;
 use crate::system::file;
 use crate::text;
-use crate::tmux::{Excerpt, Label, Payload, buffer};
+use crate::tmux::{Label, Payload, buffer};
 use crate::ui::terminal::{self, DIM, Report};
 use crate::warning::{Code, Warning};
 
@@ -88,7 +88,14 @@ impl Args {
                 Report::default().line(DIM, receipt.to_string()).eprint();
             }
             Action::Show { name, max_lines } => {
-                print(&buffer::show(&server, &name.parse()?, max_lines)?)?;
+                let excerpt = buffer::show(&server, &name.parse()?, max_lines)?;
+                if excerpt.dropped_bytes > 0 {
+                    let lines = text::counted(excerpt.dropped_lines, "line");
+                    let bytes = text::counted(excerpt.dropped_bytes, "byte");
+                    let message = format!("left out the first {bytes} ({lines})");
+                    terminal::warn(&Warning::new(Code::BufferTruncated, message));
+                }
+                terminal::print(&excerpt.text)?;
             }
             Action::Delete { name } => buffer::delete(&server, &name.parse()?)?,
         }
@@ -98,14 +105,4 @@ impl Args {
 
 fn line_count(text: &str) -> Result<NonZeroUsize, &'static str> {
     text.parse().map_err(|_| "expected a whole number, 1 or more")
-}
-
-fn print(excerpt: &Excerpt) -> Result<()> {
-    if excerpt.dropped_bytes > 0 {
-        let lines = text::counted(excerpt.dropped_lines, "line");
-        let bytes = text::counted(excerpt.dropped_bytes, "byte");
-        let message = format!("left out the first {bytes} ({lines})");
-        terminal::warn(&Warning::new(Code::BufferTruncated, message));
-    }
-    terminal::print(&excerpt.text)
 }

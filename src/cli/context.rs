@@ -20,9 +20,8 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self) -> Result<Exit> {
-        terminal::print_json(
-            &facts::gather(&self.facts, self.request.read(None)?)?.into_context()?,
-        )?;
+        let gatherer = self.facts.gatherer(self.request.read(None)?)?;
+        terminal::print_json(&facts::gather(&gatherer, terminal::warn)?.into_context()?)?;
         Ok(Exit::Done)
     }
 }

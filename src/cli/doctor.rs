@@ -4,15 +4,17 @@ use anyhow::Result;
 
 use super::facts;
 use super::flags::FactFlags;
-use crate::context::{Connector, Context, Environment, Fact, Git, Note};
+use crate::context::{Connector, Environment, Fact, Git, Note};
 use crate::error::Exit;
 use crate::escape;
 use crate::gather::Gathered;
-use crate::ui::terminal::{BOLD, DIM, GREEN, PLAIN, Report, YELLOW};
+use crate::ui::terminal::{self, BOLD, DIM, GREEN, PLAIN, Report, YELLOW};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   schedule-prompt doctor --account claude")]
+// Variables are no facts, so only scripts that give every command the same flags pass them.
+#[command(mut_args(|flag| if flag.get_help_heading() == Some("Variables") { flag.hide(true) } else { flag }))]
 pub(super) struct Args {
     #[command(flatten)]
     facts: FactFlags,
@@ -20,88 +22,67 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self) -> Result<Exit> {
-        let gathered = facts::gather(&self.facts, None)?;
+        let gathered = facts::gather(&self.facts.gatherer(None)?, terminal::warn)?;
         report(&gathered).print()?;
         gathered.into_context().map(|_| Exit::Done)
     }
 }
 
+const NO_ACCESS: &str =
+    "no; run `/web-setup` in Claude Code, or install https://github.com/apps/claude";
+const NO_ENVIRONMENT: &str = "none; add one at https://claude.ai/code";
+const NO_CONNECTOR: &str = "none; add them at https://claude.ai/customize/connectors";
+/// Starts a further line under a fact's value.
+const NEXT_LINE: &str = "\n                  ";
+
 fn report(Gathered { context, origins, .. }: &Gathered) -> Report {
-    // This names every field, so that a new fact cannot be left out of the report.
-    let Context {
-        now,
-        timezone,
-        repository,
-        git,
-        github_access,
-        environments,
-        connectors,
-        notes,
-        request: _,
-        vars: _,
-    } = context;
     let mut report = Report::default();
-    let local = timezone.local(*now);
-    known(&mut report, "time", &[local.strftime("%A %F %R").to_string()], origins.of("now"));
-    let zone = format!("{}, UTC{}", timezone, local.strftime("%:z"));
-    match notes.iter().find(|note| note.code == Note::TIMEZONE_UNKNOWN) {
-        Some(reason) => missing(&mut report, "time zone", reason),
-        None => known(&mut report, "time zone", &[zone], origins.of("timezone")),
+    let mut row = |name: &str, key, fact: Result<String, &Note>| match fact {
+        Ok(value) => {
+            report.push(GREEN, "ok ").push(BOLD, format!("{name:15}")).push(PLAIN, value);
+            report.line(DIM, format!("  (from {})", origins.of(key)));
+        }
+        Err(Note { code, message }) => {
+            report.push(YELLOW, "-- ").push(BOLD, format!("{name:15}")).push(YELLOW, "missing");
+            report.push(DIM, format!("  ({})", escape::single_line(code))).push(PLAIN, NEXT_LINE);
+            report.line(PLAIN, escape::single_line(message));
+        }
+    };
+    let (zone_notes, notes): (Vec<_>, _) =
+        context.notes.iter().partition(|note| note.code == Note::TIMEZONE_UNKNOWN);
+    let local = context.timezone.local(context.now);
+    let zone = format!("{}, UTC{}", context.timezone, local.strftime("%:z"));
+    row("time", "now", Ok(local.strftime("%A %F %R").to_string()));
+    row("time zone", "timezone", zone_notes.first().copied().map_or(Ok(zone), Err));
+    row("repository", "repository", known(&context.repository).map(|found| found.url.clone()));
+    if let Some(git) = &context.git {
+        row("checkout", "git", Ok(checkout(git)));
     }
-    fact(&mut report, "repository", repository, origins.of("repository"), |found| {
-        vec![found.url.clone()]
-    });
-    if let Some(git) = git {
-        known(&mut report, "checkout", &[checkout(git)], origins.of("git"));
-    }
-    fact(&mut report, "GitHub access", github_access, origins.of("github_access"), |access| {
-        vec![if *access { "yes" } else { NO_GITHUB_ACCESS }.to_owned()]
-    });
-    fact(&mut report, "environments", environments, origins.of("environments"), |all| {
-        list(all, environment, "none; add one at https://claude.ai/code")
-    });
-    fact(&mut report, "connectors", connectors, origins.of("connectors"), |all| {
-        list(all, connector, "none; add them at https://claude.ai/customize/connectors")
-    });
-    for note in notes.iter().filter(|note| note.code != Note::TIMEZONE_UNKNOWN) {
+    let access = known(&context.github_access).map(|has| if *has { "yes" } else { NO_ACCESS });
+    row("GitHub access", "github_access", access.map(str::to_owned));
+    row("environments", "environments", list(&context.environments, environment, NO_ENVIRONMENT));
+    let connector = |Connector { slug, url, .. }: &_| format!("{slug}, {url}");
+    row("connectors", "connectors", list(&context.connectors, connector, NO_CONNECTOR));
+    for note in notes {
         report.labelled(YELLOW, "note", escape::single_line(&note.message));
     }
     report
 }
 
-const NO_GITHUB_ACCESS: &str =
-    "no; run `/web-setup` in Claude Code, or install https://github.com/apps/claude";
-const NAME_WIDTH: usize = 15;
-const INDENT: usize = NAME_WIDTH + "ok ".len();
-
-fn fact<T>(
-    report: &mut Report,
-    name: &str,
-    fact: &Fact<T>,
-    origin: &str,
-    describe: impl Fn(&T) -> Vec<String>,
-) {
+fn known<T>(fact: &Fact<T>) -> Result<&T, &Note> {
     match fact {
-        Fact::Known(value) => known(report, name, &describe(value), origin),
-        Fact::Missing(reason) => missing(report, name, reason),
+        Fact::Known(value) => Ok(value),
+        Fact::Missing(reason) => Err(reason),
     }
 }
 
-fn missing(report: &mut Report, name: &str, reason: &Note) {
-    let [code, message] = [&reason.code, &reason.message].map(|part| escape::single_line(part));
-    report.push(YELLOW, "-- ").push(BOLD, format!("{name:NAME_WIDTH$}"));
-    report.push(YELLOW, "missing").line(DIM, format!("  ({code})"));
-    report.line(PLAIN, format!("{:INDENT$}{message}", ""));
-}
-
-fn known(report: &mut Report, name: &str, lines: &[String], origin: &str) {
-    report.push(GREEN, "ok ").push(BOLD, format!("{name:NAME_WIDTH$}"));
-    report.push(PLAIN, lines.join(&format!("\n{:INDENT$}", "")));
-    report.line(DIM, format!("  (from {origin})"));
-}
-
-fn list<T>(items: &[T], describe: fn(&T) -> String, if_empty: &str) -> Vec<String> {
-    if items.is_empty() { vec![if_empty.to_owned()] } else { items.iter().map(describe).collect() }
+fn list<'a, T>(
+    fact: &'a Fact<Vec<T>>,
+    show: fn(&T) -> String,
+    none: &str,
+) -> Result<String, &'a Note> {
+    let lines = Vec::from_iter(known(fact)?.iter().map(show));
+    Ok(if lines.is_empty() { none.to_owned() } else { lines.join(NEXT_LINE) })
 }
 
 fn checkout(Git { branch, commit, default_branch }: &Git) -> String {
@@ -110,13 +91,8 @@ fn checkout(Git { branch, commit, default_branch }: &Git) -> String {
     escape::single_line(&parts.join(", ")).into_owned()
 }
 
-fn environment(environment: &Environment) -> String {
-    let id = environment.id.to_string();
-    let created = environment.created.then_some("just created");
-    let parts = [environment.name.as_deref(), Some(&id), environment.kind.as_deref(), created];
+fn environment(Environment { name, id, kind, created }: &Environment) -> String {
+    let (id, created) = (id.to_string(), created.then_some("just created"));
+    let parts = [name.as_deref(), Some(&id), kind.as_deref(), created];
     parts.into_iter().flatten().map(escape::single_line).collect::<Vec<_>>().join(", ")
-}
-
-fn connector(connector: &Connector) -> String {
-    format!("{}, {}", connector.slug, connector.url)
 }

@@ -5,7 +5,6 @@ mod build;
 mod completions;
 mod context;
 mod cron;
-mod cron_report;
 mod doctor;
 mod facts;
 mod flags;
@@ -14,7 +13,6 @@ mod guard;
 mod import;
 mod init;
 mod install;
-mod live;
 mod mcp;
 mod prompt;
 mod render;
@@ -22,13 +20,12 @@ mod routines;
 mod run;
 mod send;
 mod test;
-mod test_report;
 mod usage;
 
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory as _, FromArgMatches as _, Parser, Subcommand};
 
 use crate::error::{Exit, Problem};
 use crate::ui::terminal;
@@ -43,47 +40,56 @@ struct Cli {
 
 const EXAMPLES: &str = "\
 Examples:
-  schedule-prompt render \"every weekday at 9, triage new issues\"
-  schedule-prompt doctor --account claude
+  schedule-prompt install --user
+  schedule-prompt init --blank prompts && schedule-prompt build prompts
+  schedule-prompt render --template review.md --format text | claude -p
 
 Exit codes: 0 done, 1 failed, 2 wrong usage, 3 account unreadable, 4 a check found a difference";
+
+/// Each heading in the help, after the first command under it.
+const GROUPS: [(&str, &str); 4] = [
+    ("install", "Schedule an agent"),
+    ("build", "Write a skill"),
+    ("render", "Render in a script"),
+    ("run", "Other commands"),
+];
 
 // Deferred, so that a run builds the flags of its own command alone.
 #[derive(Subcommand)]
 #[command(defer = true)]
 enum Command {
-    /// Install the live scheduling skill into an agent
+    /// Give your agent /schedule-prompt, a skill that schedules routines in the cloud
     ///
-    /// The skill is named schedule-prompt, and runs `render --skill` each time that it is used.
+    /// The skill runs `render --skill` each time that it is used, so its facts are fresh.
     Install(install::Args),
-    /// Turn a phrase or cron expression into what the service needs, and show the next runs
+    /// Turn a phrase such as "weekdays at 9" into cron, and show the next runs
     Cron(cron::Args),
     /// Keep routines as files in git, for Claude's service or GitHub Actions
     Routines(routines::Args),
-    /// Stop a harmful RemoteTrigger call, as a PreToolUse hook of Claude Code
+    /// Stop an agent's harmful change to a routine, as a hook of Claude Code
     ///
-    /// It reads the hook's JSON on stdin, and prints a denial or nothing. It never grants,
-    /// and it checks nothing while hooks are turned off.
+    /// It reads the JSON of a PreToolUse hook for RemoteTrigger on stdin, and prints a denial or
+    /// nothing. It never grants, and it checks nothing while hooks are turned off.
     Guard(guard::Args),
-    /// Start a template project from the built-in prompt, with fixtures and snapshots
-    Init(init::Args),
-    /// Compare a project's fixtures with their snapshots
-    Test(test::Args),
+    /// Compile templates into skills for Claude Code, Codex and Gemini CLI
+    Build(build::Args),
     /// Turn the skills, commands and plugins that you have into templates
     Import(import::Args),
-    /// Compile templates into skills and slash commands
-    Build(build::Args),
-    /// Gather the facts, and print the scheduling prompt or your own template
+    /// Print your template, or the scheduling prompt, with facts such as git's and the time
     Render(render::Args),
-    /// Print the gathered facts as JSON, ready for `--context`
+    /// Start a project of templates, with fixtures and snapshots
+    Init(init::Args),
+    /// Render a project's templates with its fixtures, and compare with the snapshots
+    Test(test::Args),
+    /// Print the facts as JSON, ready for `--context`
     Context(context::Args),
     /// Show each fact, where it came from, and how to fix a missing one
     Doctor(doctor::Args),
-    /// Run the prompt in headless Claude Code, and put its questions to you
+    /// Render a prompt and run it in headless Claude Code, which can ask you questions
     Run(run::Args),
     /// Serve the scheduling prompt or your own templates to an agent, over MCP on stdio
     Mcp(mcp::Args),
-    /// Paste a prompt into an agent that runs in tmux
+    /// Render a prompt, and paste it into an agent that runs in tmux
     Send(send::Args),
     /// Stage any text in a tmux buffer, and paste it into an agent
     Buffer(buffer::Args),
@@ -116,11 +122,26 @@ impl Command {
 
 /// Runs `schedule-prompt` with this process's arguments.
 pub fn main() -> ExitCode {
-    let outcome = Cli::try_parse().map_or_else(usage::explain, |cli| cli.command.run());
+    // Help arrives as an error, so only a run that may print it pays for the headings.
+    let parsed = Cli::try_parse().or_else(|_| Cli::from_arg_matches(&grouped().try_get_matches()?));
+    let outcome = parsed.map_or_else(usage::explain, |cli| cli.command.run());
     let exit = outcome.unwrap_or_else(|error| {
         terminal::error(&error);
         error.downcast_ref::<Problem>().map_or(Exit::Failed, |problem| problem.exit)
     });
     terminal::drain();
     exit.into()
+}
+
+/// clap lists commands under one heading only, so ours go into the help that it has laid out.
+fn grouped() -> clap::Command {
+    let command = Cli::command();
+    let (header, name) = (command.get_styles().get_header(), command.get_styles().get_literal());
+    let help = command.clone().render_help().ansi().to_string();
+    let mut help = help.replace(&format!("\n{header}Commands:{header:#}\n"), "");
+    for (first, heading) in GROUPS {
+        let row = format!("  {name}{first}{name:#}");
+        help = help.replace(&row, &format!("\n{header}{heading}:{header:#}\n{row}"));
+    }
+    command.override_help(help)
 }

@@ -1,12 +1,12 @@
 //! From the flags to a prompt, for `render`, `run` and `send`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::slice;
 
 use anyhow::Result;
 
 use super::facts;
-use super::flags::PromptFlags;
+use super::flags::{FactFlags, RequestFlags};
 use crate::context::Context;
 use crate::routine::Trial;
 use crate::system::{file, listing};
@@ -14,47 +14,67 @@ use crate::template::{self, Library, Template};
 use crate::ui::terminal;
 use crate::warning::Warning;
 
+#[derive(clap::Args)]
+pub(super) struct PromptFlags {
+    #[command(flatten)]
+    request: RequestFlags,
+
+    /// Your own template or a routine's file [default: the built-in scheduling prompt]
+    #[arg(long, value_name = "FILE")]
+    template: Option<PathBuf>,
+
+    /// Run the template's `shell()` commands, and put their output in the prompt
+    #[arg(long)]
+    shell: bool,
+
+    #[command(flatten)]
+    pub(super) facts: FactFlags,
+}
+
 /// A template, and the facts to render it with.
 pub(super) struct Prompt {
     pub(super) template: Template,
     pub(super) context: Context,
-    /// The files of a routine, whose template is its finished prompt.
-    pub(super) routine_files: Vec<PathBuf>,
+    /// The files that were read, but for those that the template knows of.
+    pub(super) inputs: Vec<PathBuf>,
+}
+
+impl PromptFlags {
+    pub(super) fn request(&self) -> Result<Option<String>> {
+        self.request.read(self.template.as_deref())
+    }
+
+    /// The template is compiled while git is read, and an error in it comes before any account is read.
+    pub(super) fn load(&self, request: Option<String>, warn: fn(&Warning)) -> Result<Prompt> {
+        let gatherer = self.facts.gatherer(request)?;
+        gatherer.start();
+        let gather = || facts::gather(&gatherer, warn)?.into_context();
+        let mut inputs = Vec::from_iter(self.facts.files().chain(&self.request.file).cloned());
+        if let Some(path) = &self.template
+            && Trial::is_routine(path)?
+        {
+            let context = gather()?;
+            let trial = Trial::read(path, &context)?;
+            trial.warnings.iter().for_each(warn);
+            inputs.extend(trial.inputs);
+            // The empty front matter keeps a prompt that starts with `---` from being read as some.
+            let source = format!("---\n---\n{}", template::literal(&trial.prompt));
+            let library = Library::open(file::folder_of(path))?;
+            let template = Template::new(library, listing::name_of(path), &source)?;
+            return Ok(Prompt { template, context, inputs });
+        }
+        let mut template = Template::open_or_built_in(self.template.as_deref())?;
+        template.precompile();
+        if self.shell {
+            template.run_commands();
+        }
+        let given = &gatherer.sources.flags.vars;
+        template::check_declared(given, slice::from_ref(&template))?.iter().for_each(warn);
+        Ok(Prompt { template, context: gather()?, inputs })
+    }
 }
 
 impl Prompt {
-    /// The template is compiled while git is read, and an error in it comes before any account is read.
-    pub(super) fn load(flags: &PromptFlags, warn: fn(&Warning)) -> Result<Self> {
-        let gatherer = flags.facts.gatherer(flags.request.read(flags.template.as_deref())?)?;
-        gatherer.start();
-        if let Some(path) = &flags.template
-            && Trial::is_routine(path)?
-        {
-            gatherer.warnings.iter().for_each(warn);
-            return Self::of_routine(path, facts::finish(&gatherer, warn)?.into_context()?, warn);
-        }
-        let mut template = Template::open_or_built_in(flags.template.as_deref())?;
-        template.precompile();
-        if flags.shell {
-            template.run_commands();
-        }
-        let undeclared =
-            template::check_declared(&gatherer.sources.flags.vars, slice::from_ref(&template))?;
-        undeclared.iter().chain(&gatherer.warnings).for_each(warn);
-        let context = facts::finish(&gatherer, warn)?.into_context()?;
-        Ok(Self { template, context, routine_files: Vec::new() })
-    }
-
-    fn of_routine(path: &Path, context: Context, warn: fn(&Warning)) -> Result<Self> {
-        let Trial { prompt, inputs, warnings } = Trial::read(path, &context)?;
-        warnings.iter().for_each(warn);
-        // The empty front matter keeps a prompt that starts with `---` from being read as some.
-        let source = format!("---\n---\n{}", template::literal(&prompt));
-        let template =
-            Template::new(Library::open(file::folder_of(path))?, listing::name_of(path), &source)?;
-        Ok(Self { template, context, routine_files: inputs })
-    }
-
     /// Gives the text, and shows the template's warnings.
     pub(super) fn render(&self) -> Result<String> {
         let (text, warnings) = self.template.render(&self.context)?;

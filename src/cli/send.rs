@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 
-use super::flags::{DeliveryFlags, PromptFlags, ServerFlags};
-use super::prompt::Prompt;
+use super::flags::{DeliveryFlags, ServerFlags};
+use super::prompt::PromptFlags;
 use crate::error::Exit;
 use crate::tmux::Payload;
 use crate::ui::terminal::{self, DIM, Report};
@@ -28,7 +28,7 @@ impl Args {
         let (server, delivery) = (self.server.server()?, self.delivery.delivery()?);
         // The pane is found before gathering, which can be slow and can create an environment.
         let delivery = delivery.pinned(&server)?;
-        let prompt = Prompt::load(&self.prompt, terminal::warn)?.render()?;
+        let prompt = self.prompt.load(self.prompt.request()?, terminal::warn)?.render()?;
         let receipt = delivery.send(&server, &Payload::new(&prompt)?)?;
         Report::default().line(DIM, receipt.to_string()).eprint();
         Ok(Exit::Done)

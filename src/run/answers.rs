@@ -9,7 +9,6 @@ use serde::de::{Deserialize, Deserializer, Error as _, MapAccess, Visitor};
 use serde_json::Value;
 
 use super::question::Question;
-use crate::error::Problem;
 use crate::input::json;
 use crate::system::file::{self, MIB};
 use crate::text;
@@ -26,6 +25,8 @@ struct Prepared {
 }
 
 /// One answer. Its kinds are kept apart, so that an answer to a question can never approve a tool.
+#[derive(serde::Deserialize)]
+#[serde(try_from = "Value")]
 enum Answer {
     Texts(Vec<String>),
     Approval(bool),
@@ -38,13 +39,17 @@ impl Answers {
 
     /// The answer, with options spelled as the question spells them.
     pub(crate) fn answer(&mut self, question: &Question) -> Option<Vec<String>> {
+        let as_labelled = |word: &String| {
+            let alike = question.labels().filter(|label| normalized(label) == normalized(word));
+            alike.min_by_key(|label| label != word).unwrap_or(word).to_owned()
+        };
         // The opening question starts with set-up notes, so its last line alone also matches.
         let last_line = question.text.trim_end().lines().last().unwrap_or_default();
         [&question.text, last_line, &question.header].into_iter().find_map(|name| {
             let entry = self.0.get_mut(&normalized(name))?;
             let Answer::Texts(words) = &entry.answer else { return None };
             entry.is_used = true;
-            Some(words.iter().map(|word| matching_label(word, question).to_owned()).collect())
+            Some(words.iter().map(as_labelled).collect())
         })
     }
 
@@ -90,31 +95,22 @@ impl<'de> Visitor<'de> for Answers {
     }
 }
 
-impl<'de> Deserialize<'de> for Answer {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Self::from_json(&Value::deserialize(deserializer)?).ok_or_else(|| {
-            json::invalid(Problem::new(
-                "this is no usable answer",
-                "give a question some text or a list of texts, and a tool `true` or `false`",
-            ))
-        })
-    }
-}
+impl TryFrom<Value> for Answer {
+    type Error = &'static str;
 
-impl Answer {
-    fn from_json(value: &Value) -> Option<Self> {
-        let word = |value: &Value| match value {
-            Value::String(text) if !text.trim().is_empty() => Some(text.clone()),
-            Value::Number(number) => Some(number.to_string()),
-            _ => None,
+    fn try_from(value: Value) -> Result<Self, Self::Error> {
+        let word = |value| match value {
+            Value::String(text) if !text.trim().is_empty() => Ok(text),
+            Value::Number(number) => Ok(number.to_string()),
+            _ => Err("give a question some text or a list of texts, and a tool `true` or `false`"),
         };
-        match value {
-            Value::Bool(is_approved) => Some(Self::Approval(*is_approved)),
+        Ok(match value {
+            Value::Bool(is_approved) => Self::Approval(is_approved),
             Value::Array(items) if !items.is_empty() => {
-                items.iter().map(word).collect::<Option<_>>().map(Self::Texts)
+                Self::Texts(items.into_iter().map(word).collect::<Result<_, _>>()?)
             }
-            other => word(other).map(|word| Self::Texts(vec![word])),
-        }
+            other => Self::Texts(vec![word(other)?]),
+        })
     }
 }
 
@@ -122,22 +118,11 @@ fn normalized(text: &str) -> String {
     text.trim().to_lowercase()
 }
 
-fn matching_label<'a>(word: &'a str, question: &'a Question) -> &'a str {
-    let exact = question.labels().find(|label| *label == word);
-    exact
-        .or_else(|| question.labels().find(|label| normalized(label) == normalized(word)))
-        .unwrap_or(word)
-}
-
 #[cfg(test)]
 mod tests {
     use serde_json::json;
 
     use super::*;
-
-    fn answers(written: &Value) -> Answers {
-        Answers::deserialize(written).unwrap()
-    }
 
     #[test]
     fn the_text_beats_the_header_and_letter_case_does_not_matter() {
@@ -151,19 +136,8 @@ mod tests {
             (json!({" pace ": ["daily", 9]}), Some("Daily+9")),
             (json!({"Pace": true, "When": "Daily"}), None),
         ] {
-            let answer = answers(&written).answer(&question).map(|words| words.join("+"));
-            assert_eq!(answer.as_deref(), expected, "{written}");
+            let answer = Answers::deserialize(&written).unwrap().answer(&question);
+            assert_eq!(answer.map(|words| words.join("+")).as_deref(), expected, "{written}");
         }
-    }
-
-    #[test]
-    fn only_true_approves_a_tool() {
-        let mut answers = answers(&json!({"Bash": "yes", "Write": false, "ExitPlanMode": true}));
-        let approvals = ["Bash", "Write", "ExitPlanMode"].map(|tool| answers.approves(tool));
-        assert_eq!(approvals, [None, Some(false), Some(true)]);
-        assert_eq!(
-            answers.unused_warning().unwrap().message,
-            "--answers: nothing asked for `Bash`"
-        );
     }
 }

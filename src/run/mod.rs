@@ -1,14 +1,10 @@
-//! A headless turn in which the user takes part: its set-up, its questions and the answers.
+//! The questions that the agent asks in a headless turn, and answers written in advance.
 
 mod answers;
-mod denial;
 mod question;
-mod turn;
 
 pub(crate) use self::answers::Answers;
-pub(crate) use self::denial::Denial;
-pub(crate) use self::question::{Question, answer_all};
-pub(crate) use self::turn::{add_permissions_and_guard, turn_error};
+pub(crate) use self::question::{Question, Reason, answer_all, reason};
 
 pub(crate) const QUESTION_TOOL: &str = "AskUserQuestion";
 pub(crate) const PLAN_TOOL: &str = "ExitPlanMode";

@@ -3,8 +3,10 @@
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::denial::{Denial, wording};
-use crate::claude::Decision;
+use crate::template;
+
+/// Why a question got no answer or a tool no approval, in words for the model.
+pub(crate) type Reason = String;
 
 #[derive(Deserialize)]
 pub(crate) struct Question {
@@ -34,28 +36,23 @@ impl Question {
 /// Asks each question in the tool's input, and adds the answers to it. A denial ends the asking.
 pub(crate) fn answer_all(
     input: &Value,
-    mut ask: impl FnMut(&Question) -> Result<String, Denial>,
-) -> Decision {
-    let questions = match Vec::<Question>::deserialize(&input["questions"]) {
-        Ok(questions) => questions,
-        Err(error) => {
-            return Decision::Deny(wording(
-                "unreadable-questions",
-                json!({"error": error.to_string()}),
-            ));
-        }
-    };
+    mut ask: impl FnMut(&Question) -> Result<String, Reason>,
+) -> Result<Value, Reason> {
+    let questions = Vec::<Question>::deserialize(&input["questions"])
+        .map_err(|error| reason("unreadable-questions", json!({"error": error.to_string()})))?;
     let mut answers = Map::new();
     for question in questions {
-        match ask(&question) {
-            Ok(answer) => _ = answers.insert(question.text, answer.into()),
-            Err(denial) => {
-                let values = json!({"reason": denial.reason(), "question": question.text, "answers": answers});
-                return Decision::Deny(wording("unanswered", values));
-            }
-        }
+        let answer = ask(&question).map_err(|why| {
+            let values = json!({"reason": why, "question": question.text, "answers": answers});
+            reason("unanswered", values)
+        })?;
+        answers.insert(question.text, answer.into());
     }
     let mut input = input.clone();
     input["answers"] = answers.into();
-    Decision::Allow(input)
+    Ok(input)
+}
+
+pub(crate) fn reason(wording: &str, values: Value) -> Reason {
+    template::wording(wording, values).expect("the wording is built in")
 }

@@ -31,7 +31,7 @@ mod tests;
 mod warning;
 mod zone;
 
-pub(crate) use self::answer::{Answer, Run};
+pub(crate) use self::answer::Answer;
 pub(crate) use self::entry::Entry;
 pub(crate) use self::instant::parse_instant;
 pub(crate) use self::limits::Limits;

@@ -3,4 +3,5 @@
 mod diff;
 pub(crate) mod menu;
 pub(crate) mod progress;
+mod screen;
 pub(crate) mod terminal;

@@ -5,6 +5,7 @@ use std::io::{self, BufWriter, IsTerminal as _, Write};
 use anstyle::{AnsiColor, Style};
 use anyhow::Result;
 use serde::Serialize;
+use unicode_width::UnicodeWidthStr as _;
 
 use crate::error::Explanation;
 use crate::escape;
@@ -34,13 +35,8 @@ impl Report {
     }
 
     /// A line such as `warning: …`.
-    pub(crate) fn labelled(
-        &mut self,
-        style: Style,
-        label: &str,
-        text: impl AsRef<str>,
-    ) -> &mut Self {
-        self.push(style.bold(), format!("{label}:")).push(PLAIN, " ").line(PLAIN, text)
+    pub(crate) fn labelled(&mut self, style: Style, name: &str, text: impl ToString) -> &mut Self {
+        self.push(style.bold(), format!("{name}:")).push(PLAIN, " ").line(PLAIN, text.to_string())
     }
 
     /// A line for each warning, with the code that `--allow` takes.
@@ -54,19 +50,12 @@ impl Report {
     }
 
     /// A line such as `wrote    a.md`.
-    pub(crate) fn status(
-        &mut self,
-        style: Style,
-        status: &str,
-        subject: impl ToString,
-    ) -> &mut Self {
-        self.push(style, format!("{status:9}")).line(PLAIN, subject.to_string())
+    pub(crate) fn status(&mut self, style: Style, status: &str, text: impl ToString) -> &mut Self {
+        self.push(style, format!("{status:9}")).line(PLAIN, text.to_string())
     }
 
     /// Rows of styled cells, in aligned columns.
     pub(crate) fn table<const N: usize>(&mut self, rows: &[[(Style, String); N]]) -> &mut Self {
-        use unicode_width::UnicodeWidthStr as _;
-
         let widths: [usize; N] = std::array::from_fn(|column| {
             rows.iter().map(|row| escape::single_line(&row[column].1).width()).max().unwrap_or(0)
         });
@@ -98,9 +87,10 @@ impl Report {
     }
 }
 
-/// Whether the terminal shows escape sequences as text, as the shell in an editor may.
-pub(crate) fn is_dumb() -> bool {
-    std::env::var_os("TERM").is_some_and(|name| name == "dumb")
+/// The end of a summary, such as ", 2 failed, 1 stale". A count of zero is left out.
+pub(crate) fn tally(counts: &[(usize, &str)]) -> String {
+    let counts = counts.iter().filter(|(count, _)| *count > 0);
+    counts.map(|(count, what)| format!(", {count} {what}")).collect()
 }
 
 /// Prints a result byte for byte, except that control characters are escaped on a terminal.
@@ -147,7 +137,7 @@ impl<W: Write> Write for Printable<W> {
 }
 
 pub(crate) fn warn(warning: &Warning) {
-    Report::default().labelled(YELLOW, "warning", warning.to_string()).eprint();
+    Report::default().labelled(YELLOW, "warning", warning).eprint();
 }
 
 /// Advice on what to type next, where there is no error to carry it.

@@ -173,7 +173,9 @@ fn a_url_in_a_name_or_note_loses_its_secrets() {
 
 #[test]
 fn a_misplaced_token_is_not_echoed() {
-    for command in ["doctor", "render --account", "render --context", "render -C"] {
+    for command in
+        ["doctor", "render --account", "render --context", "render -C", "render --token-file"]
+    {
         let outcome = Sandbox::new().run(&format!("{command} sk-ant-oat01-SECRET"));
         outcome.says("sk-ant-***").hides("SECRET");
     }

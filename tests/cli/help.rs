@@ -2,13 +2,17 @@
 
 use crate::support::{Sandbox, transcript};
 
+/// The commands that a help text lists, under any heading.
+pub(crate) fn commands_in(help: &str) -> impl Iterator<Item = &str> {
+    let (_, listed) = help.split_once("<COMMAND>\n").unwrap_or_default();
+    let rows = listed.lines().take_while(|line| *line != "Options:");
+    rows.filter_map(|row| row.strip_prefix("  ")?.split(' ').next()).filter(|name| !name.is_empty())
+}
+
 /// Each command and its help, nested ones too. The first is the program itself, with no name.
 fn walk(sandbox: &Sandbox, command: &str) -> Vec<(String, String)> {
     let help = sandbox.run(&format!("{command} --help")).text();
-    let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1);
-    let names = listed.take_while(|line| !line.is_empty()).filter(|line| !line.starts_with("   "));
-    let names =
-        names.filter_map(|line| line.split_whitespace().next()).filter(|name| *name != "help");
+    let names = commands_in(&help).filter(|name| *name != "help");
     let nested = names.flat_map(|name| walk(sandbox, format!("{command} {name}").trim()));
     [(command.to_owned(), help.clone())].into_iter().chain(nested).collect()
 }
@@ -25,6 +29,21 @@ fn every_command_has_help_with_examples_of_itself() {
         let name = if command.is_empty() { "overview".into() } else { command.replace(' ', "_") };
         snapshot!(name, help);
     }
+}
+
+#[test]
+fn every_way_to_ask_gives_the_same_grouped_overview() {
+    let sandbox = Sandbox::new();
+    let overview = sandbox.run("--help").prints("\nWrite a skill:\n  build ").text();
+    assert_eq!(sandbox.run("-h").text(), overview);
+    assert_eq!(sandbox.run("help").text(), overview);
+    assert_eq!(sandbox.run("").exits(2).stderr, overview);
+
+    let with = |name, value| sandbox.command("--help").env(name, value).run();
+    with("CLICOLOR_FORCE", "1").prints("\x1b[4mWrite a skill:\x1b[0m");
+    let narrow = with("COLUMNS", "72").text();
+    assert!(narrow.lines().all(|line| line.len() <= 72), "{narrow}");
+    assert!(commands_in(&narrow).eq(commands_in(&overview)));
 }
 
 #[test]
@@ -56,7 +75,6 @@ fn wrong_usage_exits_2_with_a_hint() {
         "render --context facts.json --account claude",
         "render --context - --request-file -",
         "render --create-environment",
-        "render --token-file sk-ant-oat01-made-up",
     ];
     snapshot!("wrong_usage", transcript(lines.map(|line| sandbox.run(line).fails(2))));
 }

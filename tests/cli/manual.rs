@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use crate::help::commands_in;
 use crate::support::Sandbox;
 
 const README: &str = include_str!("../../README.md");
@@ -45,14 +46,15 @@ fn the_readmes_examples_print_what_it_shows() {
 }
 
 #[test]
-fn every_command_is_in_the_manual() {
-    let (help, page) =
-        (Sandbox::new().run("--help").text(), include_str!("../../docs/commands.md"));
-    let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1);
-    let commands: Vec<_> = listed.map_while(|line| line.split_whitespace().next()).collect();
-    assert_eq!(commands.last(), Some(&"help"));
-    for command in &commands[..commands.len() - 1] {
-        assert!(page.contains(&format!("| `{command}")), "{command}");
+fn the_manual_has_every_command_in_the_groups_of_the_help() {
+    let help = Sandbox::new().run("--help").text();
+    let page = include_str!("../../docs/commands.md");
+    let rows = Vec::from_iter(page.lines().filter_map(|row| row.split_once("| `")));
+    let names = rows.iter().map(|(_, rest)| rest.split('`').next().unwrap());
+    assert!(names.chain(["help"]).eq(commands_in(&help)));
+    for (group, rest) in rows.iter().filter(|(group, _)| *group != "| ") {
+        let (heading, first) = (group.trim_matches(['|', ' ']), rest.split('`').next().unwrap());
+        assert!(help.contains(&format!("\n{heading}:\n  {first} ")), "{heading}");
     }
 }
 

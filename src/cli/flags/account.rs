@@ -1,6 +1,7 @@
 //! Flags and environment variables that choose how the account is read.
 
 use std::path::PathBuf;
+use std::str::FromStr as _;
 
 use anyhow::{Result, bail};
 use clap::ValueEnum;
@@ -19,24 +20,20 @@ pub(crate) enum Account {
     None,
     /// Ask your own Claude Code, which keeps its token to itself (recommended)
     Claude,
-    /// Call the service with a token that you hand over
+    /// Use a token that you hand over. This route is undocumented, and Anthropic's terms restrict it
     Token,
 }
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Account")]
 pub(crate) struct AccountFlags {
-    /// Where environments and connectors come from [default: token if one is given, else none]
-    /// [env: SCHEDULE_PROMPT_ACCOUNT]
-    ///
-    /// The token route's calls are undocumented. Anthropic's
-    /// terms restrict third-party use of subscription tokens. Prefer `claude`.
+    /// How to read the environments and connectors of your Claude account [default: token if one
+    /// is given, else none] [env: SCHEDULE_PROMPT_ACCOUNT]
     #[arg(long, value_name = "ROUTE", ignore_case = true, conflicts_with = "context")]
     account: Option<Account>,
 
-    /// A file with an OAuth token or Claude Code's credentials JSON. This route is undocumented,
-    /// and restricted by Anthropic's terms [env: the token itself in
-    /// SCHEDULE_PROMPT_TOKEN]
+    /// A file with an OAuth token or Claude Code's credentials JSON, for the token route, which
+    /// Anthropic's terms restrict [env: the token itself in SCHEDULE_PROMPT_TOKEN]
     #[arg(long, value_name = "FILE", conflicts_with = "context")]
     pub(super) token_file: Option<PathBuf>,
 
@@ -83,26 +80,18 @@ impl AccountFlags {
     pub(super) fn request(&self) -> Result<Option<AccountRequest>> {
         let account = self.account()?;
         if self.create_environment && account != Account::Token {
-            bail!(usage::error(
-                "--create-environment needs the token route",
-                "add `--account token`, or create one at https://claude.ai/code",
-            ));
+            let hint = "add `--account token`, or create one at https://claude.ai/code";
+            bail!(usage::error("--create-environment needs the token route", hint));
         }
+        let Self { refresh, keep_going, create_environment, .. } = *self;
         let route = match account {
             Account::None => return Ok(None),
             Account::Claude => Route::Claude(self.claude()),
-            Account::Token => Route::Token {
-                api: self.api()?,
-                token: self.token()?,
-                create_environment: self.create_environment,
-            },
+            Account::Token => {
+                Route::Token { api: self.api()?, token: self.token()?, create_environment }
+            }
         };
-        Ok(Some(AccountRequest {
-            route,
-            refresh: self.refresh,
-            keep_going: self.keep_going,
-            shared: None,
-        }))
+        Ok(Some(AccountRequest { route, refresh, keep_going, shared: None }))
     }
 
     pub(super) fn ignores_token_file(&self) -> bool {
@@ -112,9 +101,8 @@ impl AccountFlags {
     /// The Claude Code route, unless the user chose a route.
     pub(super) fn implied_request(&self) -> Result<Option<AccountRequest>> {
         let is_stated = self.account.is_some() || variable::is_set(ACCOUNT);
-        let route = Route::Claude(self.claude());
-        let request =
-            AccountRequest { route, refresh: self.refresh, keep_going: true, shared: None };
+        let (route, refresh) = (Route::Claude(self.claude()), self.refresh);
+        let request = AccountRequest { route, refresh, keep_going: true, shared: None };
         Ok((!is_stated && self.account()? == Account::None).then_some(request))
     }
 
@@ -136,23 +124,15 @@ impl AccountFlags {
     }
 
     fn api(&self) -> Result<Api, Problem> {
-        let url = self.api_url.clone().or_else(|| variable::text("SCHEDULE_PROMPT_API_URL"));
-        let origin = if self.api_url.is_some() { "--api-url" } else { "SCHEDULE_PROMPT_API_URL" };
-        url.as_deref()
-            .unwrap_or(Api::DEFAULT)
-            .parse()
-            .map_err(|problem: Problem| problem.about(origin))
+        let origin = if self.api_url.is_some() { "--api-url" } else { API_URL };
+        let url = self.api_url.clone().or_else(|| variable::text(API_URL));
+        Api::from_str(url.as_deref().unwrap_or(Api::DEFAULT)).map_err(|error| error.about(origin))
     }
 
     fn token(&self) -> Result<Option<Token>> {
         let Some(path) = &self.token_file else {
             return Ok(variable::text(TOKEN).map(|text| Token::parse(&text, TOKEN)).transpose()?);
         };
-        // The user may have passed a token in place of a path, and the usual error would print it.
-        if path.to_string_lossy().contains("sk-ant-") && !path.exists() {
-            let message = "--token-file takes a path, and this looks like a token";
-            bail!(usage::error(message, format!("put the token in a file, or in {TOKEN}")));
-        }
         let text = file::read_input(path, Token::FILE_LIMIT)?;
         Ok(Some(Token::parse(&text, &file::input_name(path))?))
     }
@@ -161,3 +141,4 @@ impl AccountFlags {
 // clap does not read these, because it would report them as a conflict with `--context`.
 const ACCOUNT: &str = "SCHEDULE_PROMPT_ACCOUNT";
 const TOKEN: &str = "SCHEDULE_PROMPT_TOKEN";
+const API_URL: &str = "SCHEDULE_PROMPT_API_URL";

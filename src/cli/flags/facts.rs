@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
-use clap::ValueEnum;
+use clap::builder::BoolishValueParser;
 
 use super::account::AccountFlags;
 use super::time::TimeFlags;
@@ -17,59 +17,51 @@ use crate::warning::{Code, Warning};
 #[derive(clap::Args)]
 #[command(next_help_heading = "Facts")]
 pub(crate) struct FactFlags {
-    /// Take the facts from JSON, or from stdin with `-`, and gather nothing
+    /// Take the facts from JSON that `context` printed, or from stdin with `-`, and gather nothing
     #[arg(long, value_name = "FILE")]
     context: Option<PathBuf>,
 
-    /// The checkout to read the remote and the branch from [default: the current folder]
+    /// The git checkout to read the repository and the branch from [default: the current folder]
     #[arg(short = 'C', value_name = "DIR")]
     checkout: Option<PathBuf>,
 
-    /// The git remote to use [default: origin, else the best other]
+    /// The git remote that names the repository [default: origin, else the first on GitHub]
     #[arg(long, value_name = "NAME")]
     remote: Option<String>,
 
-    /// The repository: a remote in any form, or owner/name for GitHub
+    /// The repository, as a git URL or as owner/name on GitHub [default: the checkout's]
     #[arg(long, value_name = "URL")]
     repo: Option<String>,
 
-    /// Whether the cloud can reach the repository
-    #[arg(long, value_name = "ANSWER", ignore_case = true)]
-    github_access: Option<Access>,
+    /// State whether Claude's cloud can reach the repository
+    #[arg(long, value_name = "yes|no", value_parser = BoolishValueParser::new())]
+    #[arg(hide_possible_values = true)]
+    github_access: Option<bool>,
 
     #[command(flatten)]
     time: TimeFlags,
 
-    #[command(flatten)]
-    vars: VarFlags,
-
-    /// One deadline for all gathering
+    /// How long reading git and the account may take in all
     #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds)]
     #[arg(allow_negative_numbers = true)]
     pub(crate) timeout: Duration,
 
     #[command(flatten)]
-    pub(crate) account: AccountFlags,
-}
+    vars: VarFlags,
 
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-enum Access {
-    #[value(alias = "true")]
-    Yes,
-    #[value(alias = "false")]
-    No,
+    #[command(flatten)]
+    pub(crate) account: AccountFlags,
 }
 
 impl FactFlags {
     pub(crate) fn gatherer(&self, request: Option<String>) -> Result<Gatherer> {
         let repository = |typed| typed_repository(typed, Deadline::after(self.timeout));
         let repository = self.repo.as_deref().map(repository).transpose();
-        let vars = self.vars.read()?;
         let flags = Stated {
             request,
             repository: repository.map_err(|problem| problem.about("--repo"))?.map(Fact::Known),
-            github_access: self.github_access.map(|access| Fact::Known(access == Access::Yes)),
-            vars,
+            github_access: self.github_access.map(Fact::Known),
+            vars: self.vars.read()?,
             ..self.time.sources()?.flags
         };
         let file = self.context.as_deref().map(StoredContext::read).transpose()?;
@@ -91,25 +83,16 @@ impl FactFlags {
 
     /// A warning for each flag that has no effect beside another.
     fn warnings(&self) -> Vec<Warning> {
-        let has_file = self.context.is_some();
-        [
-            (
-                has_file && (self.checkout.is_some() || self.remote.is_some()),
-                "--context reads no checkout; to replace its repository, use --repo",
-            ),
-            (
-                !has_file && self.repo.is_some() && self.remote.is_some(),
-                "--remote is ignored, because --repo names the repository",
-            ),
-            (
-                self.account.ignores_token_file(),
-                "--token-file is not read on this route; `--account token` reads it",
-            ),
-        ]
-        .into_iter()
-        .filter(|(applies, _)| *applies)
-        .map(|(_, message)| Warning::new(Code::FlagIgnored, message))
-        .collect()
+        let mut messages = Vec::new();
+        if self.context.is_some() && (self.checkout.is_some() || self.remote.is_some()) {
+            messages.push("--context reads no checkout; to replace its repository, use --repo");
+        } else if self.repo.is_some() && self.remote.is_some() {
+            messages.push("--remote is ignored, because --repo names the repository");
+        }
+        if self.account.ignores_token_file() {
+            messages.push("--token-file is not read on this route; `--account token` reads it");
+        }
+        messages.into_iter().map(|message| Warning::new(Code::FlagIgnored, message)).collect()
     }
 
     /// The files that the facts are read from.

@@ -1,10 +1,7 @@
 //! Flags that several commands share, and how they become validated settings.
-//!
-//! Most values are parsed here and not by clap, whose errors would repeat a misplaced token.
 
 mod account;
 mod facts;
-mod prompt;
 mod request;
 mod time;
 mod tmux;
@@ -13,7 +10,6 @@ mod warnings;
 
 pub(super) use self::account::{Account, ClaudeFlag};
 pub(super) use self::facts::FactFlags;
-pub(super) use self::prompt::PromptFlags;
 pub(super) use self::request::RequestFlags;
 pub(super) use self::time::{NowFlag, TimeFlags, ZoneFlag};
 pub(super) use self::tmux::{DeliveryFlags, ServerFlags};

@@ -21,7 +21,7 @@ impl ServerFlags {
 
 #[derive(clap::Args)]
 pub(crate) struct DeliveryFlags {
-    /// Where the agent runs: `%3`, `work:1.0`, or the whole name of a window or session
+    /// The tmux pane of the agent: `%3`, `work:1.0`, or the whole name of a window or session
     #[arg(long, value_name = "TARGET")]
     pane: String,
 

@@ -12,8 +12,9 @@ use crate::system::file::{self, MIB};
 const FILE_LIMIT: usize = 16 * MIB;
 
 #[derive(clap::Args)]
+#[command(next_help_heading = "Variables")]
 pub(crate) struct VarFlags {
-    /// Set `vars.NAME` for templates
+    /// Set `vars.NAME` for templates. May be repeated
     #[arg(long = "var", value_name = "NAME=VALUE", value_parser = name_and_value)]
     values: Vec<(String, String)>,
 
@@ -32,14 +33,13 @@ impl VarFlags {
         for path in &self.data_files {
             vars = vars.with(context::read_vars(path)?);
         }
-        let from_file = |(name, path): &(String, PathBuf)| {
-            let text = file::read_verbatim(path, FILE_LIMIT)?;
+        for (name, path) in &self.text_files {
             let place = Some(Place::whole(file::input_name(path)));
-            Ok((name.clone(), Var { place, ..Var::new(text) }))
-        };
-        let from_flag = |(name, value): &(String, String)| (name.clone(), Var::new(value));
-        let texts = self.text_files.iter().map(from_file).collect::<Result<_>>()?;
-        Ok(vars.with(texts).with(self.values.iter().map(from_flag).collect()))
+            let var = Var { place, ..Var::new(file::read_verbatim(path, FILE_LIMIT)?) };
+            vars = vars.with(Vars::from_iter([(name.clone(), var)]));
+        }
+        let values = self.values.iter().map(|(name, value)| (name.clone(), Var::new(value)));
+        Ok(vars.with(values.collect()))
     }
 
     pub(crate) fn files(&self) -> impl Iterator<Item = &PathBuf> {

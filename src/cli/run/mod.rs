@@ -3,6 +3,7 @@
 mod transcript;
 mod user;
 
+use std::env;
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
@@ -10,13 +11,13 @@ use clap::builder::NonEmptyStringValueParser;
 
 use self::transcript::Transcript;
 use self::user::User;
-use super::flags::PromptFlags;
-use super::prompt::Prompt;
-use crate::claude::{Arguments, Claude, Event, Turn};
-use crate::error::Exit;
+use super::prompt::PromptFlags;
+use crate::claude::{Arguments, Claude, Event, PermissionServer, Turn, hook, managed_mcp_error};
+use crate::error::{Exit, Problem};
 use crate::escape;
-use crate::run::{self, Answers};
+use crate::run::Answers;
 use crate::system::interrupt::Cleanup;
+use crate::system::program;
 use crate::template::{self, Variables};
 use crate::ui::terminal::{self, CYAN, PLAIN, Report};
 use crate::warning::{Code, Warning};
@@ -28,18 +29,18 @@ use crate::warning::{Code, Warning};
   schedule-prompt run --template routines/triage.md      # try a routine here
   schedule-prompt run --answers answers.json -- --model haiku")]
 pub(super) struct Args {
-    /// Continue an earlier run, with the request as your reply
+    /// Continue the run that printed this id, with the request as your reply
     #[arg(long, value_name = "ID", value_parser = NonEmptyStringValueParser::new())]
     resume: Option<String>,
 
-    /// A JSON object from a question's text or header to its answer, or stdin with `-`
+    /// Answer questions from a JSON file such as {"Action": "List", "Bash": false}, or from stdin with `-`
     #[arg(long, value_name = "FILE")]
     answers: Option<PathBuf>,
 
     #[command(flatten)]
     prompt: PromptFlags,
 
-    /// Passed on to Claude Code
+    /// Flags for Claude Code, such as `--model haiku`
     #[arg(last = true, value_name = "CLAUDE_ARGS", help_heading = None)]
     claude_arguments: Vec<String>,
 }
@@ -48,7 +49,7 @@ impl Args {
     pub(super) fn run(self) -> Result<Exit> {
         let arguments = Arguments::parse(self.claude_arguments)?;
         let answers = self.answers.as_deref().map(Answers::read).transpose()?.unwrap_or_default();
-        let loaded = Prompt::load(&self.prompt, terminal::warn)?;
+        let loaded = self.prompt.load(self.prompt.request()?, terminal::warn)?;
         let prompt = match (&self.resume, &loaded.context.request) {
             // A resumed session already has the prompt.
             (Some(_), Some(_)) => {
@@ -56,22 +57,30 @@ impl Args {
             }
             _ => loaded.render()?,
         };
-        let turn = Turn { prompt, resume: self.resume, arguments, ..Turn::default() };
-        converse(&self.prompt.facts.account.claude(), turn, answers)?;
-        Ok(Exit::Done)
+        let mut turn = Turn { prompt, resume: self.resume, arguments, ..Turn::default() };
+        let program = env::current_exe().unwrap_or_else(|_| program::NAME.into());
+        turn.settings.insert("hooks".to_owned(), hook::guard(&program.to_string_lossy()));
+        let server = PermissionServer::start().inspect_err(|error| {
+            let message = "going on without questions or approvals, as their server did not start";
+            terminal::warn(&Warning::new(
+                Code::NoPermissionServer,
+                format!("{message}: {error:#}"),
+            ));
+        });
+        turn.permissions = server.ok();
+        converse(&self.prompt.facts.account.claude(), turn, answers)
     }
 }
 
 /// Runs the turn, showing its text and putting its questions to the user.
-fn converse(claude: &Claude, mut turn: Turn, answers: Answers) -> Result<()> {
-    run::add_permissions_and_guard(&mut turn).iter().for_each(terminal::warn);
+fn converse(claude: &Claude, turn: Turn, mut answers: Answers) -> Result<Exit> {
     let is_resumable = turn.arguments.keeps_session();
-    let (mut user, mut transcript) = (User::new(answers), Transcript::new());
-    let mut resume_line = None;
+    let (mut transcript, mut resume_line) = (Transcript::default(), None);
     let mut turn = claude.start(turn)?;
     while let Some(event) = turn.next_event(|call, is_cancelled| {
-        transcript.pause();
-        Some(user.decide(call, is_cancelled))
+        // If stdout has failed, the next text reports it.
+        let _ = transcript.end_line();
+        Some(User { answers: &mut answers, is_cancelled }.decide(call))
     }) {
         transcript.show(&event)?;
         match event {
@@ -82,12 +91,25 @@ fn converse(claude: &Claude, mut turn: Turn, answers: Answers) -> Result<()> {
                 }
                 resume_line = Some(is_resumable.then(|| print_resume_line_on_exit(&session.id)));
             }
-            Event::Finished(Err(reason)) => bail!(run::turn_error(&reason)),
+            Event::Finished(Err(reason)) => {
+                bail!(managed_mcp_error(&reason).unwrap_or_else(|| failure(&reason)))
+            }
             _ => {}
         }
     }
-    user.answers.unused_warning().iter().for_each(terminal::warn);
-    Ok(())
+    answers.unused_warning().iter().for_each(terminal::warn);
+    Ok(Exit::Done)
+}
+
+/// Adds a hint to the reason that Claude Code gave for a failed turn.
+fn failure(reason: &str) -> Problem {
+    let hint = if reason.contains("--permission-prompt-tool") {
+        "Claude Code did not load the MCP server that carries its questions; look for \
+         `--safe-mode`, a policy on MCP servers, or a proxy in its settings"
+    } else {
+        "check that `claude -p hello` works here, and any flags or session id you passed"
+    };
+    Problem::new(format!("Claude Code's turn failed: {reason}"), hint)
 }
 
 /// The line is printed after Ctrl-C too, when it is needed most.

@@ -6,92 +6,80 @@ use anyhow::Result;
 
 use crate::claude::{Event, ToolCall};
 use crate::run::{PLAN_TOOL, QUESTION_TOOL};
-use crate::ui::progress::Progress;
+use crate::ui::progress::Spinner;
 use crate::ui::terminal::{self, DIM, Report};
 use crate::{escape, text};
 
+/// The keys of a tool's input that say best what the call does.
+const DETAIL_KEYS: [&str; 6] = ["action", "command", "file_path", "pattern", "query", "url"];
+
+#[derive(Default)]
 pub(super) struct Transcript {
-    progress: Progress,
-    activity: &'static str,
+    spinner: Spinner,
+    activity: Option<&'static str>,
     /// The pieces of the current message that have been printed so far.
     streamed: String,
     is_mid_line: bool,
 }
 
 impl Transcript {
-    pub(super) fn new() -> Self {
-        let progress = Progress::new();
-        Self { progress, activity: "Starting", streamed: String::new(), is_mid_line: false }
-    }
-
     pub(super) fn show(&mut self, event: &Event) -> Result<()> {
+        match event {
+            Event::Idle => {}
+            Event::Retry => self.activity = Some("Retrying"),
+            _ => self.activity = Some("Working"),
+        }
         match event {
             // The spinner would erase the line, which may reach the terminal through `tee`.
             Event::Idle if self.is_mid_line => {}
-            Event::Idle => self.progress.tick(self.activity),
+            Event::Idle => self.spinner.tick(self.activity.unwrap_or("Starting")),
             Event::TextDelta(piece) => {
                 self.streamed.push_str(piece);
                 self.print(piece)?;
             }
             Event::Text(whole) => {
                 let streamed = std::mem::take(&mut self.streamed);
-                match whole.strip_prefix(&streamed) {
-                    Some(rest) => self.print(rest)?,
+                if let Some(rest) = whole.strip_prefix(&streamed) {
+                    self.print(rest)?;
+                } else if !streamed.trim_end().ends_with(whole.trim_end()) {
                     // The stream broke off, and the model began again.
-                    None if !streamed.trim_end().ends_with(whole.trim_end()) => {
-                        self.end_line()?;
-                        self.print(whole)?;
-                    }
-                    None => {}
+                    self.end_line()?;
+                    self.print(whole)?;
                 }
                 self.end_line()?;
             }
-            Event::ToolUse(call) => {
-                self.end_line()?;
-                if ![QUESTION_TOOL, PLAN_TOOL].contains(&call.tool.as_str()) {
-                    print_status(&summary(call));
-                }
+            Event::ToolUse(ToolCall { tool, input, .. })
+                if tool != QUESTION_TOOL && tool != PLAN_TOOL =>
+            {
+                let detail = DETAIL_KEYS.iter().find_map(|key| input[key].as_str());
+                self.status(format!("• {tool} {}", detail.unwrap_or_default()).trim_end())?;
             }
             Event::ToolResult(result) if result.is_error => {
-                self.end_line()?;
-                print_status(&format!("  {}", result.text.lines().next().unwrap_or("failed")));
+                self.status(&format!("  {}", result.text.lines().next().unwrap_or("failed")))?;
             }
             _ => self.end_line()?,
-        }
-        match event {
-            Event::Idle => {}
-            Event::Retry => self.activity = "Retrying",
-            _ => self.activity = "Working",
         }
         Ok(())
     }
 
-    /// Clears the way for a menu. If stdout has failed, the next text reports it.
-    pub(super) fn pause(&mut self) {
-        let _ = self.end_line();
+    /// Clears the way for whatever stderr shows next.
+    pub(super) fn end_line(&mut self) -> Result<()> {
+        self.print(if self.is_mid_line { "\n" } else { "" })
     }
 
     fn print(&mut self, text: &str) -> Result<()> {
-        self.progress.clear();
+        self.spinner = Spinner::default();
         if !text.is_empty() {
             self.is_mid_line = !text.ends_with('\n');
         }
         terminal::print(&escape::printable(text))
     }
 
-    fn end_line(&mut self) -> Result<()> {
-        self.print(if self.is_mid_line { "\n" } else { "" })
+    fn status(&mut self, line: &str) -> Result<()> {
+        self.end_line()?;
+        if io::stderr().is_terminal() {
+            Report::default().line(DIM, escape::single_line(&text::shortened(line, 100))).eprint();
+        }
+        Ok(())
     }
-}
-
-fn print_status(line: &str) {
-    if io::stderr().is_terminal() {
-        Report::default().line(DIM, escape::single_line(&text::shortened(line, 100))).eprint();
-    }
-}
-
-fn summary(call: &ToolCall) -> String {
-    const DETAIL_KEYS: [&str; 6] = ["action", "command", "file_path", "pattern", "query", "url"];
-    let detail = DETAIL_KEYS.iter().find_map(|key| call.input[key].as_str());
-    format!("• {} {}", call.tool, detail.unwrap_or_default()).trim_end().to_owned()
 }

@@ -1,162 +1,107 @@
 //! Getting the user's decision: from `--answers` if it has one, or else from a menu.
 
+use std::collections::BTreeSet;
+
+use serde_json::{Value, json};
+
 use crate::claude::{Decision, ToolCall};
-use crate::run::{self, Answers, Denial, PLAN_TOOL, QUESTION_TOOL, Question};
-use crate::ui::menu::{Choice, Choices, IsCancelled, Menu};
+use crate::run::{self, Answers, PLAN_TOOL, QUESTION_TOOL, Question, Reason};
+use crate::ui::menu::{Choices, IsCancelled, Menu};
 use crate::ui::terminal::{self, BOLD, CYAN, DIM, GREEN, PLAIN, RED, Report};
 use crate::warning::{Code, Warning};
 use crate::{escape, text};
 
-pub(super) struct User {
-    pub(super) answers: Answers,
-    menu: Option<Menu>,
+pub(super) struct User<'a> {
+    pub(super) answers: &'a mut Answers,
+    pub(super) is_cancelled: IsCancelled<'a>,
 }
 
-impl User {
-    pub(super) fn new(answers: Answers) -> Self {
-        Self { answers, menu: Menu::open() }
+impl User<'_> {
+    pub(super) fn decide(&mut self, call: &ToolCall) -> Decision {
+        let input = match call.tool.as_str() {
+            QUESTION_TOOL => run::answer_all(&call.input, |question| self.answer(question)),
+            _ => self.approve(call),
+        };
+        input.map_or_else(Decision::Deny, Decision::Allow)
     }
 
-    pub(super) fn decide(&mut self, call: &ToolCall, is_cancelled: IsCancelled) -> Decision {
-        if call.tool == QUESTION_TOOL {
-            return run::answer_all(&call.input, |question| {
-                echo(self.answer(question, is_cancelled), is_cancelled)
-            });
-        }
-        match echo(self.approve(call, is_cancelled).map(|()| "Yes".to_owned()), is_cancelled) {
-            Ok(_) => Decision::Allow(call.input.clone()),
-            Err(denial) => Decision::Deny(denial.reason()),
-        }
-    }
-
-    fn answer(&mut self, question: &Question, is_cancelled: IsCancelled) -> Result<String, Denial> {
-        show_question(question);
-        let name = if question.header.is_empty() { &question.text } else { &question.header };
+    fn answer(&mut self, question: &Question) -> Result<String, Reason> {
+        let Question { header, text, .. } = question;
+        let name = if header.is_empty() { text } else { header };
+        let title =
+            if header.is_empty() { "" } else { &format!("{}: ", escape::single_line(header)) };
+        Report::default().push(PLAIN, "\n").push(CYAN.bold(), title).line(BOLD, text).eprint();
         let mut prepared = self.answers.answer(question);
         if prepared.take_if(|items| items.len() > 1 && !question.is_multi_select).is_some() {
             let message = format!("--answers: {} takes one answer only", text::cited(name));
             terminal::warn(&Warning::new(Code::TooManyAnswers, message));
         }
-        let items = match (prepared, self.menu) {
-            (Some(items), _) => items,
-            (None, Some(menu)) => {
-                ask_question(question, menu, is_cancelled).ok_or(Denial::Declined)?
+        let answer = prepared.map_or_else(|| self.ask(question, name), Ok)?.join(", ");
+        Report::default().line(GREEN, format!("> {answer}")).eprint();
+        Ok(answer)
+    }
+
+    /// Every question also takes an answer in the user's own words.
+    fn ask(&mut self, question: &Question, name: &str) -> Result<Vec<String>, Reason> {
+        let labels = Vec::from_iter(question.labels().map(escape::quoted)).join(" or ");
+        let menu = menu(name, if labels.is_empty() { "…" } else { &labels })?;
+        let mut options = Vec::new();
+        for option in &question.options {
+            if let Some(preview) = &option.preview {
+                let label = format!("  {}:", escape::single_line(&option.label));
+                let preview = textwrap::indent(preview.trim_end(), "    ");
+                Report::default().line(PLAIN, label).line(DIM, preview).eprint();
             }
-            (None, None) => {
-                let options: Vec<_> = question.labels().map(escape::quoted).collect();
-                let answer =
-                    if options.is_empty() { "…".to_owned() } else { options.join(" or ") };
-                return Err(no_terminal(name, &answer));
-            }
+            options.push((option.label.as_str(), option.description.as_deref()));
+        }
+        options.push(("Type an answer", None));
+        let ticked = question.is_multi_select.then(BTreeSet::new);
+        let answer = menu.choose(&Choices { options, cursor: 0, ticked }, self.is_cancelled);
+        let (chosen, typed) = answer.ok_or_else(|| self.decline("declined", None))?;
+        let labels = chosen.into_iter().map(|position| question.options[position].label.clone());
+        Ok(labels.chain(typed).collect())
+    }
+
+    /// Shows the whole plan or input, however long, since the user approves all of it.
+    fn approve(&mut self, ToolCall { tool, input, .. }: &ToolCall) -> Result<Value, Reason> {
+        let (subject, question) = match (tool.as_str(), input["plan"].as_str()) {
+            (PLAN_TOOL, Some(plan)) => (plan, "Approve this plan?"),
+            (PLAN_TOOL, None) => ("", "Stop planning, and start the work?"),
+            _ => (&*format!("{input:#}"), &*format!("Allow {}?", escape::single_line(tool))),
         };
-        Ok(items.join(", "))
-    }
-
-    fn approve(&mut self, call: &ToolCall, is_cancelled: IsCancelled) -> Result<(), Denial> {
-        show_call(call);
-        match (self.answers.approves(&call.tool), self.menu) {
-            (Some(true), _) => Ok(()),
-            (Some(false), _) => Err(Denial::Refused(None)),
-            (None, Some(menu)) => ask_approval(menu, is_cancelled),
-            (None, None) => Err(no_terminal(&call.tool, "true")),
-        }
-    }
-}
-
-fn show_question(question: &Question) {
-    let mut report = Report::default();
-    report.push(PLAIN, "\n");
-    if !question.header.is_empty() {
-        report.push(CYAN.bold(), format!("{}: ", escape::single_line(&question.header)));
-    }
-    report.line(BOLD, &question.text).eprint();
-}
-
-/// Every question also takes an answer in the user's own words.
-fn ask_question(question: &Question, menu: Menu, is_cancelled: IsCancelled) -> Option<Vec<String>> {
-    let options = &question.options;
-    if options.is_empty() {
-        return Some(vec![menu.line(is_cancelled)?]);
-    }
-    let (mut previews, mut choices) = (Report::default(), Vec::new());
-    for option in options {
-        if let Some(preview) = &option.preview {
-            previews.line(PLAIN, format!("  {}:", escape::single_line(&option.label)));
-            previews.line(DIM, textwrap::indent(preview.trim_end(), "    "));
-        }
-        let description = option.description.clone().unwrap_or_default();
-        choices.push(Choice { label: option.label.clone(), description });
-    }
-    previews.eprint();
-    choices.push("Type an answer".into());
-    let list = if question.is_multi_select {
-        Choices::any_of(choices)
-    } else {
-        Choices::one_of(choices, 0)
-    };
-    loop {
-        let chosen = menu.choose(list.clone(), is_cancelled)?;
-        let answer = chosen.into_iter().map(|position| match options.get(position) {
-            Some(option) => Some(option.label.clone()),
-            None => menu.line(is_cancelled),
-        });
-        // Typing nothing, or Esc, goes back to the list.
-        if let Some(answer) = answer.collect() {
-            return Some(answer);
-        }
-    }
-}
-
-/// Shows the whole plan or input, however long, since the user approves all of it.
-fn show_call(call: &ToolCall) {
-    let (subject, question) = match (call.tool.as_str(), call.input["plan"].as_str()) {
-        (PLAN_TOOL, Some(plan)) => (plan.to_owned(), "Approve this plan?".to_owned()),
-        (PLAN_TOOL, None) => (String::new(), "Stop planning, and start the work?".to_owned()),
-        (tool, _) => (format!("{:#}", call.input), format!("Allow {}?", escape::single_line(tool))),
-    };
-    let mut report = Report::default();
-    report.push(PLAIN, "\n");
-    for line in subject.lines() {
-        report.line(PLAIN, format!("│ {line}"));
-    }
-    report.line(BOLD, question).eprint();
-}
-
-fn ask_approval(menu: Menu, is_cancelled: IsCancelled) -> Result<(), Denial> {
-    const YES: usize = 0;
-    const NO: usize = 1;
-    const NO_BECAUSE: usize = 2;
-    loop {
-        let choices = ["Yes", "No", "No, and say what to change"].map(Into::into).into();
-        match menu.choose(Choices::one_of(choices, NO), is_cancelled).as_deref() {
-            Some([YES]) => return Ok(()),
-            // Typing nothing, or Esc, goes back to the list.
-            Some([NO_BECAUSE]) => {
-                if let Some(feedback) = menu.line(is_cancelled) {
-                    return Err(Denial::Refused(Some(feedback)));
+        let quoted = String::from_iter(subject.lines().map(|line| format!("│ {line}\n")));
+        Report::default().push(PLAIN, format!("\n{quoted}")).line(BOLD, question).eprint();
+        match self.answers.approves(tool) {
+            Some(true) => {}
+            Some(false) => return Err(self.decline("refused", None)),
+            None => {
+                let options =
+                    vec![("Yes", None), ("No", None), ("No, and say what to change", None)];
+                let choices = Choices { options, cursor: 1, ticked: None };
+                let answer = menu(tool, "true")?.choose(&choices, self.is_cancelled);
+                let (chosen, feedback) = answer.unwrap_or_default();
+                if chosen != [0] {
+                    return Err(self.decline("refused", feedback));
                 }
             }
-            _ => return Err(Denial::Refused(None)),
         }
+        Report::default().line(GREEN, "> Yes").eprint();
+        Ok(input.clone())
+    }
+
+    fn decline(&mut self, wording: &str, feedback: Option<String>) -> Reason {
+        let outcome = if (self.is_cancelled)() { "> No longer asked" } else { "> Declined" };
+        Report::default().line(RED, outcome).eprint();
+        run::reason(wording, json!({"feedback": feedback}))
     }
 }
 
-/// Shows the outcome under its question, and passes it on.
-fn echo(outcome: Result<String, Denial>, is_cancelled: IsCancelled) -> Result<String, Denial> {
-    let (style, text) = match &outcome {
-        Ok(answer) => (GREEN, answer.as_str()),
-        Err(Denial::NoTerminal) => return outcome,
-        Err(_) if is_cancelled() => (RED, "No longer asked"),
-        Err(_) => (RED, "Declined"),
-    };
-    Report::default().line(style, format!("> {text}")).eprint();
-    outcome
-}
-
-/// Warns that there is no terminal to ask at, and shows the entry to add to `--answers`.
-fn no_terminal(key: &str, answer: &str) -> Denial {
-    let entry = format!("{}: {answer}", escape::quoted(key));
-    let message = format!("denied, as there is no terminal to ask at; --answers takes {entry}");
-    terminal::warn(&Warning::new(Code::NoTerminal, message));
-    Denial::NoTerminal
+/// Without a terminal to ask at, a warning shows the entry to add to `--answers`.
+fn menu(key: &str, answer: &str) -> Result<Menu, Reason> {
+    Menu::open().ok_or_else(|| {
+        let entry = format!("{}: {answer}", escape::quoted(key));
+        let message = format!("denied, as there is no terminal to ask at; --answers takes {entry}");
+        terminal::warn(&Warning::new(Code::NoTerminal, message));
+        run::reason("nobody-to-ask", json!({}))
+    })
 }

@@ -1,10 +1,11 @@
 //! A line of text that is being typed.
 
+use std::mem;
+
 use crossterm::event::KeyCode;
 use unicode_width::{UnicodeWidthChar as _, UnicodeWidthStr as _};
 
-use super::screen::{Input, Line};
-use crate::ui::terminal::PLAIN;
+use super::keyboard::Input;
 use crate::{escape, normalize};
 
 pub(super) const PROMPT: &str = "> ";
@@ -21,23 +22,15 @@ impl LineEditor {
     pub(super) fn handle(&mut self, input: &Input) -> Option<String> {
         let Self { before, after } = self;
         match input {
-            Input::Key(KeyCode::Enter) => {
-                return Some(format!("{before}{after}").trim().to_owned());
-            }
+            Input::Key(KeyCode::Enter) => return Some(format!("{before}{after}").trim().into()),
             Input::Key(KeyCode::Char(typed)) => before.push(*typed),
             Input::Paste(text) => before.push_str(&normalize::with_line_feeds(text)),
             Input::Key(KeyCode::Backspace) => _ = before.pop(),
             Input::Key(KeyCode::Delete) if !after.is_empty() => _ = after.remove(0),
             Input::Key(KeyCode::Right) if !after.is_empty() => before.push(after.remove(0)),
-            Input::Key(KeyCode::Left) => {
-                if let Some(passed) = before.pop() {
-                    after.insert(0, passed);
-                }
-            }
-            Input::Key(KeyCode::Home) | Input::Control('a') => {
-                after.insert_str(0, &std::mem::take(before));
-            }
-            Input::Key(KeyCode::End) | Input::Control('e') => *before += &std::mem::take(after),
+            Input::Key(KeyCode::Left) => after.insert(0, before.pop()?),
+            Input::Key(KeyCode::Home) | Input::Control('a') => *after = mem::take(before) + after,
+            Input::Key(KeyCode::End) | Input::Control('e') => *before += &mem::take(after),
             Input::Control('u') => before.clear(),
             Input::Control('k') => after.clear(),
             Input::Control('w') => {
@@ -50,13 +43,13 @@ impl LineEditor {
     }
 
     /// The part around the cursor that fits on a row, and the cursor's column.
-    pub(super) fn line(&self, columns: usize) -> (Line, usize) {
+    pub(super) fn line(&self, columns: usize) -> (String, usize) {
         let shown = |text: &str| escape::single_line(&text.replace('\n', "↵")).into_owned();
         let room = columns.saturating_sub(PROMPT.len() + 1);
         let before: String =
             fitting(shown(&self.before).chars().rev(), room).chars().rev().collect();
         let after = fitting(shown(&self.after).chars(), room.saturating_sub(before.width()));
-        ((PLAIN, format!("{PROMPT}{before}{after}")), PROMPT.len() + before.width())
+        (format!("{PROMPT}{before}{after}"), PROMPT.len() + before.width())
     }
 }
 
@@ -85,7 +78,7 @@ mod tests {
         ] {
             editor.handle(&input);
         }
-        assert_eq!(editor.line(11), ((PLAIN, "> 朝↵at 09".to_owned()), 9));
+        assert_eq!(editor.line(11), ("> 朝↵at 09".to_owned(), 9));
         assert_eq!(editor.handle(&Input::Key(KeyCode::Enter)).unwrap(), "毎朝\nat 09");
     }
 }
