@@ -61,8 +61,7 @@ impl Args {
         }
         let facts = BuildFacts::new(context, vars);
         let root = Root::at(&self.out.unwrap_or_default());
-        let targets = Build::targets(&self.targets, &project, &root)?;
-        let (mut build, parts) = Build::new(&project, &targets, &facts, &root)?;
+        let mut build = Build::new(&project, &self.targets, &facts, &root)?;
         problems.append(&mut build.problems);
         if !problems.is_empty() {
             // Warnings are shown before the error, since a misspelt `--var` may be its cause.
@@ -70,7 +69,7 @@ impl Args {
         }
         Problems::check(problems)?;
 
-        let plan = build.plan(parts, self.build.force)?;
+        let plan = build.plan(self.build.force)?;
         self.warnings.report(warnings.iter().chain(&build.warnings))?;
         let exit = self.build.carry_out(&plan)?;
         if !build.oversized.is_empty() {

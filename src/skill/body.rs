@@ -29,19 +29,28 @@ impl Syntax {
 impl<'a> Body<'a> {
     pub(super) fn render(
         template: &'a Template,
-        variables: &Variables,
+        variables: Variables,
         syntax: Syntax,
     ) -> Result<Self, Problem> {
-        let traced = template.trace(variables)?;
-        let body = Self { traced, argument_names: template.argument_names(), syntax };
+        let argument_names = template.argument_names();
+        let is_request_true = template.reads_compiled(template.name());
+        let variables = variables.with_unknown_request(argument_names, is_request_true);
+        let body = Self { traced: template.trace(&variables)?, argument_names, syntax };
         body.check_commands()?;
-        body.check_written_commands()?;
         Ok(body)
     }
 
     /// Each segment, and the offset at which it starts.
     pub(super) fn segments(&self) -> impl Iterator<Item = (usize, Segment<'_>)> {
         segments(&self.traced.text)
+    }
+
+    /// The offset of each `sign` in the plain text, and the plain text after it.
+    pub(super) fn find(&self, sign: &str) -> impl Iterator<Item = (usize, &str)> {
+        self.segments().flat_map(move |(start, segment)| {
+            let text = if let Segment::Text(text) = segment { text } else { "" };
+            text.match_indices(sign).map(move |(at, _)| (start + at, &text[at + sign.len()..]))
+        })
     }
 
     /// The rendered text, in which placeholders are still opaque.
@@ -54,27 +63,30 @@ impl<'a> Body<'a> {
         self.traced.place(offset)
     }
 
-    /// Makes an error at the file and line that wrote the byte at `offset`.
     pub(super) fn refuse(&self, offset: usize, message: &str, hint: &str) -> Result<(), Problem> {
         Err(Problem::new(message, hint).at(self.place(offset)))
     }
 
-    /// Checks the commands that come from `shell()`.
+    /// Refuses the request in a command, whether `shell()` gives that or the text spells it.
     fn check_commands(&self) -> Result<(), Problem> {
+        // Native text may spell the agent's own placeholder, as its author chose to.
+        let check = |offset, command: &str, is_native: bool| {
+            let is_spelt = |text: &str| text.contains("$ARGUMENTS") || text.contains("{{args");
+            let holds_request = segments(command).any(|(_, segment)| match segment {
+                Segment::Text(text) => !is_native && is_spelt(text),
+                Segment::Request | Segment::Argument(_) => true,
+                Segment::Shell(_) => false,
+            });
+            if holds_request { Err(request_in_command().at(self.place(offset))) } else { Ok(()) }
+        };
         for (offset, segment) in self.segments() {
             let Segment::Shell(command) = segment else { continue };
             if command.trim().is_empty() {
                 self.refuse(offset, "this command is empty", "write `{{ shell(\"COMMAND\") }}`")?;
             }
-            self.check_no_request(offset, command, false)?;
+            check(offset, command, false)?;
         }
-        Ok(())
-    }
-
-    /// Checks the commands that the text spells in an agent's own syntax.
-    fn check_written_commands(&self) -> Result<(), Problem> {
-        let text = &self.traced.text;
-        let delimiters = [("!`", "`"), ("```!", "```"), ("!{", "}")];
+        let (text, delimiters) = (self.text(), [("!`", "`"), ("```!", "```"), ("!{", "}")]);
         for (opening, closing) in delimiters.into_iter().filter(|(sign, _)| text.contains(sign)) {
             let mut checked = 0;
             for (offset, _) in text.match_indices(opening) {
@@ -85,27 +97,10 @@ impl<'a> Body<'a> {
                 let rest = &text[offset + opening.len()..];
                 let Some((command, _)) = rest.split_once(closing) else { break };
                 checked = offset + opening.len() + command.len();
-                self.check_no_request(offset, command, self.syntax.is_native)?;
+                check(offset, command, self.syntax.is_native)?;
             }
         }
         Ok(())
-    }
-
-    /// A command that `is_native` may spell the agent's own placeholder, as its author chose to.
-    fn check_no_request(
-        &self,
-        offset: usize,
-        command: &str,
-        is_native: bool,
-    ) -> Result<(), Problem> {
-        let holds_request = segments(command).any(|(_, segment)| match segment {
-            Segment::Text(text) => {
-                !is_native && (text.contains("$ARGUMENTS") || text.contains("{{args"))
-            }
-            Segment::Request | Segment::Argument(_) => true,
-            Segment::Shell(_) => false,
-        });
-        if holds_request { Err(request_in_command().at(self.place(offset))) } else { Ok(()) }
     }
 }
 

@@ -1,24 +1,25 @@
 //! From a project's templates and `_files` to the files that `build` writes.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ffi::OsString;
+use std::mem;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
+use indexmap::IndexSet;
 use serde_json::json;
 
-use super::build_target::BuildTarget;
 use super::bundle::{self, Bounds, BundledFile};
 use super::compile::Skill;
 use super::facts::BuildFacts;
 use super::launch::{self, Hook};
+use super::name::Name;
 use super::root::Root;
-use super::sources::Sources;
-use super::target::Target;
-use super::{codex, plugin, record};
-use crate::claude::skill_hook;
-use crate::error::Problem;
-use crate::ownership::{self, Contents, Plan, Record, Wanted};
+use super::sources::{self, Sources};
+use super::target::{BuildTarget, Target};
+use crate::claude::skill_hook::{self, MANIFEST_FILE};
+use crate::error::{Exit, Problem};
+use crate::ownership::{self, Contents, Digest, Plan, Record, Wanted};
 use crate::system::file::{self, Mode};
 use crate::system::listing;
 use crate::template::{Project, Settings, Template};
@@ -32,7 +33,8 @@ pub(crate) const ADVISED_BYTES: usize = 20_000;
 
 /// What a project generates. Constructing a `Build` changes nothing on disk.
 pub(crate) struct Build<'a> {
-    pub(crate) warnings: Vec<Warning>,
+    /// Each once, though a template repeats its warnings for each target.
+    pub(crate) warnings: IndexSet<Warning>,
     /// The first problem of each bad template. If there is any, nothing may be written.
     pub(crate) problems: Vec<Problem>,
     /// The names of the skills that are larger than advised.
@@ -40,6 +42,9 @@ pub(crate) struct Build<'a> {
     project: &'a Project,
     facts: &'a BuildFacts,
     root: &'a Root,
+    /// All of the project's targets, whether they are built or not.
+    known: Vec<BuildTarget>,
+    parts: Vec<Part<'a>>,
     sources: Sources<'a>,
     bounds: Bounds,
     /// The canonical path of each source file.
@@ -49,8 +54,8 @@ pub(crate) struct Build<'a> {
 }
 
 /// The part of a build that is for one target.
-pub(crate) struct Part<'a> {
-    target: &'a BuildTarget,
+struct Part<'a> {
+    target: BuildTarget,
     record: Record<'a>,
     wanted: Vec<Wanted>,
     /// A template on stdin, or with a variable in its name, gives another skill at each build. This
@@ -61,48 +66,49 @@ pub(crate) struct Part<'a> {
 }
 
 impl<'a> Build<'a> {
-    /// The targets that the flags name, else those of the project's settings, else the usual two
-    /// and any that the project has already built in `root`.
-    pub(crate) fn targets(
-        flags: &[String],
-        project: &Project,
-        root: &Root,
-    ) -> Result<Vec<BuildTarget>> {
-        let settings = project.library.settings();
-        if let Some(chosen) = BuildTarget::chosen(flags, settings)? {
-            return Ok(chosen);
-        }
-        let (sources, mut targets) =
-            (Sources::new(project, &root.out), BuildTarget::all(settings)?);
-        let usual = [Target::Claude, Target::Agents].map(BuildTarget::from);
-        targets.retain(|target| usual.contains(target) || sources.has_built(target, root));
-        Ok(targets)
-    }
-
+    /// Builds the targets that the `flags` name, else those of the project's settings, else the
+    /// usual two and any that the project has already built in `root`.
     pub(crate) fn new(
         project: &'a Project,
-        targets: &'a [BuildTarget],
+        flags: &[String],
         facts: &'a BuildFacts,
         root: &'a Root,
-    ) -> Result<(Self, Vec<Part<'a>>)> {
-        let sources = Sources::new(project, &root.out);
+    ) -> Result<Self> {
+        let (settings, sources) = (project.library.settings(), Sources::new(project, &root.out));
+        let known = BuildTarget::all(settings)?;
+        let is_default = |target: &&BuildTarget| {
+            ["claude", "agents"].contains(&&*target.name) || sources.has_built(target, root)
+        };
+        let targets = match &settings.targets {
+            _ if !flags.is_empty() => BuildTarget::named(flags, &known)
+                .map_err(|problem| problem.about("--target").with_exit(Exit::Usage))?,
+            Some((names, place)) => {
+                BuildTarget::named(names, &known).map_err(|problem| problem.at(place.clone()))?
+            }
+            None => known.iter().filter(is_default).cloned().collect(),
+        };
         let hint = "copy what it leads to into the project's folder";
-        let outputs = root.agents_folders(targets, project.library.settings())?;
         let mut build = Self {
-            bounds: Bounds::new(vec![sources.folder.clone()], outputs, hint),
-            warnings: Vec::new(),
+            bounds: Bounds::new(
+                vec![sources.folder.clone()],
+                outputs(root, &known, &targets),
+                hint,
+            ),
+            warnings: IndexSet::new(),
             problems: Vec::new(),
             oversized: BTreeSet::new(),
+            parts: Vec::new(),
             protected: BTreeSet::new(),
             obsolete: BTreeSet::new(),
             project,
             facts,
             root,
+            known,
             sources,
         };
         let mut parts = Vec::new();
         for target in targets {
-            let (record, variants) = (root.record(target)?, HashMap::new());
+            let (record, variants) = (root.record(&target)?, HashMap::new());
             parts.push(Part { target, record, wanted: Vec::new(), variants, hooks: Vec::new() });
         }
         for template in &project.templates {
@@ -110,110 +116,80 @@ impl<'a> Build<'a> {
             build.problems.extend(added.err().as_ref().map(Problem::of));
         }
         if project.has_all_templates {
-            let added = build.add_files(&mut parts).and_then(|()| build.add_hooks(&mut parts));
+            let added = build.add_files(&mut parts);
             build.problems.extend(added.err().as_ref().map(Problem::of));
         }
-        // A template repeats its warnings for each target, and a partial for each template.
-        let mut seen = HashSet::new();
-        build.warnings.retain(|warning| seen.insert(warning.clone()));
-        Ok((build, parts))
+        Ok(Self { parts, ..build })
     }
 
     fn add_template(&mut self, template: &Template, parts: &mut [Part]) -> Result<()> {
-        let (source, file) =
-            (self.sources.of(template.name()), self.sources.folder.join(template.name()));
+        let (fields, source) = (template.front_matter(), self.sources.of(template.name()));
+        let file = self.sources.folder.join(template.name());
         let metadata = file.metadata().ok().filter(|metadata| metadata.is_file());
         let mode = metadata.as_ref().map_or(Mode::PLAIN, Mode::of).without_run_bits();
-        let name = template.front_matter().get("name").and_then(|name| name.text().ok());
+        let name = fields.get("name").and_then(|name| name.text().ok());
         let is_variant = metadata.is_none() || name.is_some_and(|name| name.contains("{{"));
         let is_direct = !template.name().contains('/') && !file.is_symlink();
         self.protected.insert(if is_direct { file } else { file::real_path(&file) }.into());
 
-        let mut taken = Vec::new();
-        for part in parts {
-            taken.extend(part.target.takes(template)?.then_some(part));
+        let mut parts = Vec::from_iter(parts);
+        if let Some(field) = fields.get("targets") {
+            let listed = BuildTarget::named(&field.words()?, &self.known)
+                .map_err(|problem| problem.at(field.place()))?;
+            parts.retain(|part| listed.iter().any(|one| part.target.lineage().contains(&one.name)));
         }
-        let has_other_agent = taken.iter().any(|part| part.target.like != Target::Gemini);
-        let bundle = if taken.is_empty() { Vec::new() } else { self.bundle(template)? };
-        for part in taken {
-            let target = part.target;
+        let has_other_agent = parts.iter().any(|part| part.target.like != Target::Gemini);
+        let bundle = if parts.is_empty() { Vec::new() } else { self.bundle(template)? };
+        for Part { target, record, wanted, variants, hooks } in parts {
             let no_folder = || {
                 let files = text::counted(bundle.len(), "other file");
                 format!("a {target} command has no folder for its {files}")
             };
-            let own_keys = template.front_matter().get(&target.name);
-            let is_placed = own_keys.is_some_and(|keys| keys.value().get("path").is_some());
+            let is_placed =
+                fields.get(&target.name).is_some_and(|own| own.value().get("path").is_some());
             if !bundle.is_empty() && has_other_agent && target.like == Target::Gemini && !is_placed
             {
-                let message = format!("{}, so none is built", no_folder());
-                self.warnings
-                    .push(Warning::new(Code::FileLeftOut, message).in_file(template.shown()));
+                let warning = Warning::new(Code::FileLeftOut, no_folder() + ", so none is built");
+                self.warnings.insert(warning.in_file(template.shown()));
                 continue;
             }
             let mut skill = Skill::compile(template, target, self.facts, self.root)?;
-            if !bundle.is_empty() && !skill.has_folder {
+            let (name, has_folder) = (skill.manifest.name.to_string(), skill.manifest.has_folder());
+            if !bundle.is_empty() && !has_folder {
                 let hint = "build it for `agents`, which Gemini CLI reads too";
                 bail!(Problem::new(no_folder(), hint).in_file(template.shown()));
             }
-            let path = match &skill.path {
-                Some(path) => self.root.join(path),
-                None => self.root.path(target, skill.name.as_str()),
-            };
+            let path = self.root.out.join(&skill.manifest.path);
             // Claude Code's text holds every restriction, and is what both agents read before.
-            if skill.origin == Some(Target::Claude)
+            if skill.manifest.origin == Some(Target::Claude)
                 && target.like == Target::Agents
                 && skill.extras.pack.is_none()
-                && self.root.is_shared_with_claude(&path, skill.name.as_str())
+                && self.root.is_shared_with_claude(&path, &name)
             {
                 skill.text =
                     Skill::compile(template, &Target::Claude.into(), self.facts, self.root)?.text;
             }
-            let folder = file::folder_of(&path).to_owned();
-            if skill.path.is_none() {
-                self.obsolete.extend(record::migrate(
-                    &mut part.record,
-                    &self.root.out,
-                    &path,
-                    &source,
-                ));
+            if !is_placed {
+                self.obsolete.extend(sources::migrate(record, &self.root.out, &path, &source));
             }
             if is_variant {
-                part.variants
-                    .insert(source.clone(), if skill.has_folder { &folder } else { &path }.clone());
-            }
-            let mut files = bundle::rendered(&bundle, |name| {
-                let variables = self.facts.bundled_file_variables(template, name, target)?;
-                template.render_beside(name, &variables)
-            })?;
-            if skill.needs_codex_policy {
-                disable_codex_invocation(&folder, &part.record, &mut files)
-                    .map_err(|error| Problem::of(&error).in_file(template.shown()))?;
-            }
-            if let Some((name, text)) = skill.extras.pack {
-                files.insert(name, Contents::text(text).with_mode(mode));
-            }
-            match skill.extras.hook {
-                Some(hook) if target.profile().is_plugin => part.hooks.push(hook),
-                Some(hook) => {
-                    let hooks = launch::hooks_file(files.get(skill_hook::FILE), &[hook])?;
-                    files.insert(skill_hook::FILE.to_owned(), hooks);
-                    let manifest = format!("{}\n", json!({"name": skill.name.as_str()}));
-                    files
-                        .entry(plugin::MANIFEST_FILE.to_owned())
-                        .or_insert(Contents::text(manifest));
-                }
-                None => {}
+                let own = if has_folder { file::folder_of(&path) } else { &path };
+                variants.insert(source.clone(), own.to_owned());
             }
             let lines = || skill.text.bytes().filter(|byte| *byte == b'\n').count();
-            if skill.has_folder && (skill.text.len() > ADVISED_BYTES || lines() > ADVISED_LINES) {
-                self.oversized.insert(skill.name.to_string());
+            if has_folder && (skill.text.len() > ADVISED_BYTES || lines() > ADVISED_LINES) {
+                self.oversized.insert(name);
             }
-            self.warnings.extend(skill.warnings);
-            let contents = Contents::text(skill.text).with_mode(mode);
-            part.wanted.push(Wanted { path: path.clone(), source: source.clone(), contents });
-            for (name, contents) in files {
+            hooks.extend(skill.extras.hook.take_if(|_| target.like == Target::Plugin));
+            let files = skill.files(&bundle, mode, |name| {
                 let path = path.with_file_name(name);
-                part.wanted.push(Wanted { path, source: source.clone(), contents });
+                (!record.has(&path)).then(|| ownership::read(&path))?
+            })?;
+            self.warnings.extend(skill.warnings);
+            let main = (path.clone(), Contents::text(skill.text).with_mode(mode));
+            let others = files.into_iter().map(|(name, file)| (path.with_file_name(name), file));
+            for (path, contents) in [main].into_iter().chain(others) {
+                wanted.push(Wanted { path, source: source.clone(), contents });
             }
         }
         Ok(())
@@ -225,85 +201,67 @@ impl<'a> Build<'a> {
         let is_the_projects = |name: &str| [Project::FILES, Settings::FILE].contains(&name);
         let skip =
             |name: &str| bundle::is_skill_file(name) || folder.is_empty() && is_the_projects(name);
-        let mut files = self.read(file::folder_of(Path::new(&template.shown())), skip)?;
-        bundle::remove_tests(&mut files);
-        Ok(files)
+        self.read(file::folder_of(Path::new(&template.shown())), skip).map(bundle::without_tests)
     }
 
     fn read(&mut self, folder: &Path, skip: impl Fn(&str) -> bool) -> Result<Vec<BundledFile>> {
-        let bundle = bundle::files(folder, &self.bounds, skip)?;
-        self.protected.extend(bundle.files.iter().map(|file| file.source.clone().into()));
-        self.warnings.extend(bundle.left_out);
-        Ok(bundle.files)
+        let (files, left_out) = self.bounds.files(folder, skip)?;
+        self.protected.extend(files.iter().map(|file| file.source.clone().into()));
+        self.warnings.extend(left_out.iter().map(|line| Warning::new(Code::FileLeftOut, line)));
+        Ok(files)
     }
 
-    /// Adds `_files/TARGET/` to the output root, for each target.
+    /// Adds `_files/TARGET/` to the output root, with the hooks of a plugin's live skills.
     fn add_files(&mut self, parts: &mut [Part]) -> Result<()> {
-        let library = &self.project.library;
-        let known = Vec::from_iter(
-            BuildTarget::all(library.settings())?.into_iter().map(|target| target.name),
-        );
-        for folder in listing::entries(&self.project.folder.join(Project::FILES))? {
-            let target = listing::name_of(&folder);
+        let (library, top) = (&self.project.library, self.project.folder.join(Project::FILES));
+        let known = Vec::from_iter(self.known.iter().map(BuildTarget::to_string));
+        for folder in listing::entries(&top)? {
+            let name = listing::name_of(&folder);
             // A file here, or a folder such as `_shared`, is for links and includes.
-            if !folder.is_dir() || target.starts_with('_') {
-                continue;
-            } else if !known.contains(&target) {
+            if folder.is_dir() && !name.starts_with('_') && !known.contains(&name) {
                 let message = format!("{} is named after no target", folder.display());
-                bail!(Problem::new(message, suggest::hint(&target, &known)));
+                bail!(Problem::new(message, suggest::hint(&name, &known)));
             }
-            let Some(part) = parts.iter_mut().find(|part| part.target.name == target) else {
-                continue;
-            };
-            let in_project = |name: &str| format!("{}/{target}/{name}", Project::FILES);
-            let files = bundle::rendered(&self.read(&folder, |_| false)?, |name| {
-                let name = in_project(name);
-                library.render(&name, &self.facts.file_variables(library, &name, part.target))
+        }
+        for Part { target, wanted, hooks, .. } in parts {
+            let (folder, prefix) =
+                (top.join(&target.name), format!("{}/{target}/", Project::FILES));
+            let files = if folder.is_dir() { self.read(&folder, |_| false)? } else { Vec::new() };
+            let mut files = bundle::rendered(&files, |name| {
+                let name = format!("{prefix}{name}");
+                library.render(&name, &self.facts.file_variables(library, &name, target))
             })?;
-            let source = self.sources.of(&in_project(""));
+            if !hooks.is_empty() {
+                let contents = launch::hooks_file(files.get(skill_hook::FILE), hooks)?;
+                files.insert(skill_hook::FILE.to_owned(), contents);
+            }
             for (name, contents) in files {
-                part.wanted.push(Wanted {
-                    path: self.root.join(&name),
-                    source: source.clone(),
-                    contents,
-                });
+                let (path, source) = (self.root.out.join(name), self.sources.of(&prefix));
+                wanted.push(Wanted { path, source, contents });
             }
         }
         Ok(())
     }
 
-    /// Adds the hooks of a plugin's live skills to those in its `_files`.
-    fn add_hooks(&self, parts: &mut [Part]) -> Result<()> {
-        for part in parts.iter_mut().filter(|part| !part.hooks.is_empty()) {
-            let path = self.root.join(skill_hook::FILE);
-            let own = part.wanted.extract_if(.., |file| file.path == path).next();
-            let contents = launch::hooks_file(own.as_ref().map(|own| &own.contents), &part.hooks)?;
-            let source = self.sources.of(&format!("{}/{}/", Project::FILES, part.target));
-            part.wanted.push(Wanted { path, source, contents });
-        }
-        Ok(())
-    }
-
-    /// Compares the parts with what is on disk. With `force`, the plan spares no file in its way.
-    pub(crate) fn plan(&mut self, parts: Vec<Part>, force: bool) -> Result<Plan> {
-        let (mut plan, manifest) = (Plan::new(force), self.root.join(plugin::MANIFEST_FILE));
-        plan.protected = std::mem::take(&mut self.protected);
-        plan.obsolete = std::mem::take(&mut self.obsolete);
-        plan.spare = record::imported(&self.project.folder)?;
+    /// Compares the build with what is on disk. With `force`, the plan spares no file in its way.
+    pub(crate) fn plan(&mut self, force: bool) -> Result<Plan> {
+        let (mut plan, manifest) = (Plan::new(force), self.root.out.join(MANIFEST_FILE));
+        plan.protected = mem::take(&mut self.protected);
+        plan.obsolete = mem::take(&mut self.obsolete);
+        plan.spare = sources::imported(&self.project.folder)?;
         let mut first_manifest = None;
-        for Part { target, record, wanted, variants, .. } in parts {
-            // When the project is a single skill folder, the other skills come from other projects.
-            if self.project.has_all_templates && !self.sources.is_one_skill() {
-                let paths: HashSet<_> = wanted.iter().map(|file| file.path.as_os_str()).collect();
-                let mut others = self.root.existing(target)?;
-                others.retain(|path| !paths.contains(path.as_os_str()));
-                for (path, _) in record::unrecorded(&record, others) {
-                    self.warn_of_stale(&path, "was generated by a build that left no record");
+        for Part { target, record, wanted, variants, .. } in mem::take(&mut self.parts) {
+            if self.sources.is_whole() {
+                let paths: HashSet<_> = wanted.iter().map(|file| &file.path).collect();
+                for path in self.root.existing(&target)? {
+                    if !paths.contains(&path) && sources::unrecorded(&record, &path).is_some() {
+                        self.warn_of_stale(&path, "was generated by a build that left no record");
+                    }
                 }
             }
-            if target.profile().is_plugin && !wanted.is_empty() {
-                let contents = Contents::text(plugin::manifest(self.root.out.real())?);
-                plan.spare.insert(ownership::Digest::of(contents.bytes()));
+            if target.like == Target::Plugin && !wanted.is_empty() {
+                let contents = plugin_manifest(self.root.out.real());
+                plan.spare.insert(Digest::of(contents.bytes()));
                 let has_own = wanted.iter().any(|file| file.path.parent() == manifest.parent());
                 first_manifest = (!has_own).then_some(contents);
             }
@@ -317,40 +275,43 @@ impl<'a> Build<'a> {
         }
         if plan.files.is_empty() && plan.stale.is_empty() {
             self.project.require_sources()?;
-            bail!(Problem::new(
-                "no template is for these targets",
-                "compare `--target` with `targets:`"
-            ));
+            let hint = "compare `--target` with `targets:`";
+            bail!(Problem::new("no template is for these targets", hint));
         }
         for stale in plan.stale.values().filter(|stale| stale.is_kept) {
-            self.warn_of_stale(
-                &stale.path,
-                "is no longer generated, but it or its skill was edited",
-            );
+            let reason = "is no longer generated, but it or its skill was edited";
+            self.warn_of_stale(&stale.path, reason);
         }
         Ok(plan)
     }
 
     fn warn_of_stale(&mut self, path: &Path, reason: &str) {
         let message = format!("{} {reason}; delete it unless you need it", path.display());
-        self.warnings.push(Warning::new(Code::StaleFile, message));
+        self.warnings.insert(Warning::new(Code::StaleFile, message));
     }
 }
 
-/// Adds the settings that keep Codex's model from starting the skill, unless it has such settings,
-/// or the user has put some in the built skill's `folder`.
-fn disable_codex_invocation(
-    folder: &Path,
-    record: &Record,
-    files: &mut BTreeMap<String, Contents>,
-) -> Result<()> {
-    let (path, own) = (folder.join(codex::SETTINGS_FILE), files.get(codex::SETTINGS_FILE));
-    let users = (own.is_none() && !record.has(&path)).then(|| ownership::read(&path)).flatten();
-    let settings = own.map(Contents::bytes).or(users.as_deref());
-    if !settings.is_some_and(|settings| codex::is_manual(&String::from_utf8_lossy(settings))) {
-        let mut settings = Contents::text(codex::manual_settings(own.map(Contents::bytes))?);
-        settings.mode = own.map_or(Mode::PLAIN, |own| own.mode);
-        files.insert(codex::SETTINGS_FILE.to_owned(), settings);
+/// The canonical paths of the agents' folders in `root`, so that a skill that contains the root does
+/// not bundle them. `skills` counts only in a plugin.
+fn outputs(root: &Root, known: &[BuildTarget], built: &[BuildTarget]) -> Vec<PathBuf> {
+    let (mut folders, manifest) = (Vec::new(), Path::new(MANIFEST_FILE));
+    for target in known {
+        if target.like != Target::Plugin {
+            folders.extend([Path::new(&target.dir), target.agent_folder()]);
+        } else if built.iter().any(|one| one.name == target.name)
+            || root.out.join(manifest).exists()
+        {
+            folders.extend([Path::new(&target.dir), file::folder_of(manifest)]);
+        }
     }
-    Ok(())
+    folders.iter().map(|folder| file::real_path(&root.out.join(folder))).collect()
+}
+
+/// The first manifest of the plugin in the canonical `folder`, which is the user's from then on.
+fn plugin_manifest(folder: &Path) -> Contents {
+    let name = Name::nearest(&listing::name_of(folder));
+    let name = name.as_ref().map_or("skills", Name::as_str);
+    let manifest =
+        json!({"name": name, "version": "0.1.0", "description": format!("The {name} skills")});
+    Contents::text(format!("{manifest:#}\n"))
 }

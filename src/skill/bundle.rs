@@ -1,9 +1,7 @@
 //! Which of a folder's files are shipped with a skill, or imported.
 
-use std::cell::RefCell;
 use std::collections::{BTreeMap, HashSet};
-use std::fs::File;
-use std::io::Read as _;
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, bail};
@@ -15,24 +13,14 @@ use crate::ownership::Contents;
 use crate::system::file::{self, MIB, Mode};
 use crate::system::ignored::Checkouts;
 use crate::system::{checkout, listing};
-use crate::template::{Project, Template};
+use crate::template::Template;
 use crate::text;
-use crate::warning::{Code, Warning};
 
+pub(crate) const FIXTURE_ENDINGS: [&str; 3] = ["json", "yaml", "yml"];
 const MAX_ENTRIES: usize = 50_000;
 const SIZE_LIMIT: usize = 256 * MIB;
 /// The files and folders that other programs leave behind, which are left out without a word.
 const LITTER: [&str; 4] = [".git", ".DS_Store", "__pycache__", ".venv"];
-
-/// The extension of a bundled file that is rendered, not copied.
-pub(super) const TEMPLATE_EXTENSION: &str = ".j2";
-
-#[derive(Default)]
-pub(super) struct Bundle {
-    pub(super) files: Vec<BundledFile>,
-    /// Names each file or folder that git ignores, or that holds a key.
-    pub(super) left_out: Vec<Warning>,
-}
 
 #[derive(Clone)]
 pub(super) struct BundledFile {
@@ -43,20 +31,27 @@ pub(super) struct BundledFile {
     pub(super) contents: Contents,
 }
 
+impl BundledFile {
+    /// The file's name without `.j2`, if it is a template.
+    pub(super) fn rendered_name(&self) -> Option<&str> {
+        self.name.strip_suffix(".j2").filter(|name| !name.is_empty() && !name.ends_with('/'))
+    }
+}
+
 /// The folders that a search for files may and may not enter, as canonical paths.
 pub(super) struct Bounds {
     /// A symlink must resolve to somewhere in one of these folders.
-    inside: HashSet<PathBuf>,
+    pub(super) inside: HashSet<PathBuf>,
     /// The command's output folders, which must not become its next input.
     skipped: Vec<PathBuf>,
     /// The hint for a symlink that resolves outside these bounds.
     hint: &'static str,
-    checkouts: RefCell<Checkouts>,
+    checkouts: Checkouts,
 }
 
 impl Bounds {
     pub(super) fn new(inside: Vec<PathBuf>, skipped: Vec<PathBuf>, hint: &'static str) -> Self {
-        Self { inside: inside.into_iter().collect(), skipped, hint, checkouts: RefCell::default() }
+        Self { inside: HashSet::from_iter(inside), skipped, hint, checkouts: Checkouts::default() }
     }
 
     /// Canonicalizes `path`, and fails if the result is out of bounds.
@@ -72,96 +67,114 @@ impl Bounds {
 
     pub(super) fn skips(&self, entry: &DirEntry) -> bool {
         let name = entry.file_name().to_string_lossy();
-        let is_output = || self.skipped.contains(&file::real_path(entry.path()));
-        entry.depth() > 0
-            && (LITTER.contains(&&*name)
-                || name.starts_with(file::OWN_PREFIX)
-                || entry.file_type().is_dir() && is_output())
+        LITTER.contains(&&*name)
+            || name.starts_with(file::OWN_PREFIX)
+            || entry.file_type().is_dir() && self.skipped.contains(&file::real_path(entry.path()))
+    }
+
+    /// Reads the files in and below `folder` that may be shared, following symlinks, and says why
+    /// each of the others may not. Whatever has a name from `folder` that passes `skip` is not opened.
+    pub(super) fn files(
+        &mut self,
+        folder: &Path,
+        mut skip: impl FnMut(&str) -> bool,
+    ) -> Result<(Vec<BundledFile>, Vec<String>)> {
+        let too_large = |limit: String| {
+            let message = format!("{} has more than the limit of {limit}", folder.display());
+            Problem::new(message, "move what is not needed out of it")
+        };
+        let top = self.resolve(folder)?;
+        let ignores = ignore_rules(&mut self.checkouts, &top)?;
+        let reason_for = |real: &Path| -> Result<_> {
+            let is_ignored = ignores(real)?;
+            Ok(secret::by_name(&listing::name_of(real)).or(is_ignored.then_some("git ignores it")))
+        };
+        let (mut files, mut left_out, mut size, mut count) = (Vec::new(), Vec::new(), 0, 0);
+        let mut leave_out = |path: &Path, reason: &str| {
+            left_out.push(format!("{} is left out: {reason}", path.display()));
+        };
+        // The canonical path of each folder on the way to the current entry.
+        let mut folders = vec![top];
+        let mut entries =
+            WalkDir::new(folder).min_depth(1).follow_links(true).sort_by_file_name().into_iter();
+        while let Some(entry) = entries.next() {
+            let (path, depth) = match &entry {
+                Ok(entry) => (entry.path().to_owned(), entry.depth()),
+                Err(error) => (error.path().unwrap_or(folder).to_owned(), error.depth()),
+            };
+            let is_folder = entry.as_ref().is_ok_and(|entry| entry.file_type().is_dir());
+            let name = name_in(folder, &path)?;
+            folders.truncate(depth.max(1));
+            let mut source = folders[folders.len() - 1].join(listing::name_of(&path));
+            let is_skipped = skip(&name) || entry.as_ref().is_ok_and(|entry| self.skips(entry));
+            let mut reason = if is_skipped { None } else { reason_for(&source)? };
+            // A link is judged by its own name first, so an ignored one may lead anywhere.
+            let is_link = entry.as_ref().map_or(true, DirEntry::path_is_symlink);
+            if is_link && !is_skipped && reason.is_none() {
+                source = self.resolve(&path)?;
+                reason = reason_for(&source)?;
+            }
+            if is_skipped || reason.is_some() {
+                reason.inspect(|reason| leave_out(&path, reason));
+                if is_folder {
+                    entries.skip_current_dir();
+                }
+                continue;
+            }
+            let unreadable = || {
+                let hint = "it must be a file or a folder that you may read, and no link to a folder that holds it";
+                Problem::new(format!("cannot read {}", path.display()), hint)
+            };
+            let entry = entry.with_context(unreadable)?;
+            let metadata = fs::metadata(entry.path()).with_context(unreadable)?;
+            count += 1;
+            if count > MAX_ENTRIES {
+                bail!(too_large(format!("{MAX_ENTRIES} files and folders")));
+            } else if is_folder {
+                folders.push(source);
+                continue;
+            } else if !metadata.is_file() {
+                bail!(unreadable());
+            }
+            size += metadata.len();
+            if size > SIZE_LIMIT as u64 {
+                bail!(too_large(file::size(SIZE_LIMIT)));
+            }
+            let contents =
+                Contents::copy(fs::read(&path).with_context(unreadable)?, Mode::of(&metadata));
+            match secret::by_contents(&name, contents.bytes()) {
+                Some(reason) => leave_out(&path, reason),
+                None => files.push(BundledFile { name, source, contents }),
+            }
+        }
+        Ok((files, left_out))
     }
 }
 
-impl BundledFile {
-    /// The file's name without `.j2`, if it is a template.
-    pub(super) fn rendered_name(&self) -> Option<&str> {
-        let name = self.name.strip_suffix(TEMPLATE_EXTENSION);
-        name.filter(|name| !name.is_empty() && !name.ends_with('/'))
-    }
+/// Tells whether git ignores a canonical path in the canonical `folder`. In a folder that is ignored
+/// whole, such as a private `.claude`, git tells nothing apart.
+pub(super) fn ignore_rules(
+    checkouts: &mut Checkouts,
+    folder: &Path,
+) -> Result<impl Fn(&Path) -> Result<bool> + use<>> {
+    let git = checkouts.around(folder)?;
+    let ignores = move |path: &Path| git.as_ref().map_or(Ok(false), |git| git.ignores(path));
+    let is_all_ignored = ignores(folder)?;
+    Ok(move |path: &Path| Ok(!is_all_ignored && ignores(path)?))
+}
+
+fn name_in(folder: &Path, path: &Path) -> Result<String> {
+    let steps: Option<Vec<_>> =
+        path.strip_prefix(folder)?.iter().map(|component| component.to_str()).collect();
+    let name = steps.map(|steps| steps.join("/")).filter(|name| !name.contains(char::is_control));
+    name.with_context(|| {
+        let message = format!("the name of {} is not one line of UTF-8", path.display());
+        Problem::new(message, "rename it")
+    })
 }
 
 pub(super) fn is_skill_file(name: &str) -> bool {
     name.eq_ignore_ascii_case(Template::SKILL_FILE)
-}
-
-/// Reads the files in and below `folder` that may be shared, following symlinks. Files and folders
-/// whose name from `folder` passes `skip` are not opened.
-pub(super) fn files(folder: &Path, bounds: &Bounds, skip: impl Fn(&str) -> bool) -> Result<Bundle> {
-    let too_large = |limit: String| {
-        Problem::new(
-            format!("{} has more than the limit of {limit}", folder.display()),
-            "move what is not needed out of it",
-        )
-    };
-    let top = bounds.resolve(folder)?;
-    let mut git = bounds.checkouts.borrow_mut().around(&top)?;
-    // In a folder that is ignored whole, such as a private `.claude`, git tells nothing apart.
-    if git.as_ref().map_or(Ok(false), |git| git.ignores(&top))? {
-        git = None;
-    }
-    let (mut bundle, mut size, mut count) = (Bundle::default(), 0, 0);
-    // The canonical path of each folder on the way to the current entry.
-    let mut folders = vec![top];
-    let mut entries =
-        WalkDir::new(folder).min_depth(1).follow_links(true).sort_by_file_name().into_iter();
-    while let Some(entry) = entries.next() {
-        let (path, depth) = match &entry {
-            Ok(entry) => (entry.path(), entry.depth()),
-            Err(error) => (error.path().unwrap_or(folder), error.depth()),
-        };
-        let is_folder = entry.as_ref().is_ok_and(|entry| entry.file_type().is_dir());
-        let path = path.to_owned();
-        let name = name_in(folder, &path)?;
-        let mut leave_out = |reason: &str| {
-            let message = format!("{} is left out: {reason}", path.display());
-            bundle.left_out.push(Warning::new(Code::FileLeftOut, message));
-        };
-        let reason_for = |real: &Path| -> Result<_> {
-            let is_ignored = git.as_ref().map_or(Ok(false), |git| git.ignores(real))?;
-            Ok(secret::by_name(&listing::name_of(real)).or(is_ignored.then_some("git ignores it")))
-        };
-        folders.truncate(depth.max(1));
-        let mut source = folders[folders.len() - 1].join(listing::name_of(&path));
-        let is_skipped = skip(&name) || entry.as_ref().is_ok_and(|entry| bounds.skips(entry));
-        let mut reason = if is_skipped { None } else { reason_for(&source)? };
-        // A link is judged by its own name first, so an ignored one may lead anywhere.
-        let is_link = entry.as_ref().map_or(true, DirEntry::path_is_symlink);
-        if is_link && !is_skipped && reason.is_none() {
-            source = bounds.resolve(&path)?;
-            reason = reason_for(&source)?;
-        }
-        if is_skipped || reason.is_some() {
-            reason.into_iter().for_each(leave_out);
-            if is_folder {
-                entries.skip_current_dir();
-            }
-            continue;
-        }
-        let entry = entry.map_err(|error| unlistable(&path, &error))?;
-        count += 1;
-        if count > MAX_ENTRIES {
-            bail!(too_large(format!("{MAX_ENTRIES} files and folders")));
-        } else if is_folder {
-            folders.push(source);
-            continue;
-        }
-        let contents = read(&entry, SIZE_LIMIT - size)?;
-        let contents = contents.with_context(|| too_large(file::size(SIZE_LIMIT)))?;
-        size += contents.bytes().len();
-        match secret::by_contents(&name, contents.bytes()) {
-            Some(reason) => leave_out(reason),
-            None => bundle.files.push(BundledFile { name, source, contents }),
-        }
-    }
-    Ok(bundle)
 }
 
 /// The files by the names that they are shipped under, with each `.j2` file rendered.
@@ -186,54 +199,15 @@ pub(super) fn rendered(
 
 /// Takes out the fixtures and snapshots of a skill that has been tested as its own project.
 /// In any other skill, folders of those names are data that it ships.
-pub(super) fn remove_tests(files: &mut Vec<BundledFile>) {
-    let stem = listing::stem_of(Path::new(Template::SKILL_FILE));
-    let fixtures = Path::new(Project::FIXTURES);
-    let (own_fixtures, snapshots) =
-        (fixtures.join(&stem), Path::new(Project::SNAPSHOTS).join(&stem));
-    let is_in = |file: &BundledFile, folder: &Path, extension| {
-        let path = Path::new(&file.name);
-        path.parent() == Some(folder) && listing::has_extension(path, extension)
+pub(super) fn without_tests(mut files: Vec<BundledFile>) -> Vec<BundledFile> {
+    let is_in = |file: &BundledFile, folders: &[&str], endings: &[&str]| {
+        file.name.rsplit_once('/').is_some_and(|(folder, _)| folders.contains(&folder))
+            && endings.iter().any(|ending| listing::has_extension(file.name.as_ref(), ending))
     };
-    if files.iter().any(|file| is_in(file, &snapshots, "txt")) {
-        let tests = [(fixtures, "json"), (&own_fixtures, "json"), (&snapshots, "txt")];
-        files.retain(|file| !tests.iter().any(|(folder, ending)| is_in(file, folder, ending)));
+    let is_snapshot = |file: &BundledFile| is_in(file, &["snapshots/SKILL"], &["txt"]);
+    let is_fixture = |file: &_| is_in(file, &["fixtures", "fixtures/SKILL"], &FIXTURE_ENDINGS);
+    if files.iter().any(is_snapshot) {
+        files.retain(|file| !is_snapshot(file) && !is_fixture(file));
     }
-}
-
-fn unlistable(path: &Path, error: &walkdir::Error) -> Problem {
-    let hint = match error.loop_ancestor() {
-        Some(_) => "remove this link, which leads to a folder that holds it",
-        None => "check its permissions",
-    };
-    Problem::new(format!("cannot list {}", path.display()), hint)
-}
-
-fn name_in(folder: &Path, path: &Path) -> Result<String> {
-    let steps: Option<Vec<_>> =
-        path.strip_prefix(folder)?.iter().map(|component| component.to_str()).collect();
-    let name = steps.map(|steps| steps.join("/")).filter(|name| !name.contains(char::is_control));
-    name.with_context(|| {
-        let message = format!("the name of {} is not one line of UTF-8", path.display());
-        Problem::new(message, "rename it")
-    })
-}
-
-/// Gives `None` for a file that is larger than `limit`.
-fn read(entry: &DirEntry, limit: usize) -> Result<Option<Contents>> {
-    let unreadable = || {
-        let message = format!("cannot read {}", entry.path().display());
-        Problem::new(message, "check that it is an ordinary file that you may read")
-    };
-    if !entry.file_type().is_file() {
-        bail!(unreadable());
-    }
-    let file = File::open(entry.path()).with_context(unreadable)?;
-    let metadata = file.metadata().with_context(unreadable)?;
-    if metadata.len() > limit as u64 {
-        return Ok(None);
-    }
-    let mut bytes = Vec::with_capacity(metadata.len() as usize);
-    file.take(metadata.len()).read_to_end(&mut bytes).with_context(unreadable)?;
-    Ok(Some(Contents::copy(bytes, Mode::of(&metadata))))
+    files
 }

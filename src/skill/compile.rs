@@ -1,176 +1,182 @@
 //! Compiles one template for one target.
 
-use std::path::Path;
+use std::collections::BTreeMap;
 
 use anyhow::{Result, bail};
-use clap::ValueEnum as _;
+use serde_json::json;
 
-use super::body::{Body, Syntax};
-use super::build_target::BuildTarget;
-use super::dialect::{gemini, permission, variables};
+use super::body::Body;
+use super::bundle::{self, BundledFile};
+use super::dialect::{claude, gemini, permission, prose, variables};
 use super::facts::BuildFacts;
-use super::launch::{Extras, Launch};
+use super::launch::{self, Extras, Launch};
 use super::manifest::Manifest;
-use super::name::Name;
 use super::root::Root;
-use super::target::{Profile, Target};
-use super::{lint, output};
+use super::target::{BuildTarget, Target};
+use super::{codex, signature};
+use crate::claude::skill_hook;
 use crate::error::Problem;
-use crate::input::front_matter::FrontMatter;
-use crate::system::file::folder_of;
-use crate::template::Template;
+use crate::ownership::Contents;
+use crate::system::file::Mode;
+use crate::template::{self, Template};
 use crate::text;
 use crate::warning::{Code, Warning};
 
-pub(crate) struct Skill {
-    pub(super) name: Name,
-    /// The whole `SKILL.md` or command file.
-    pub(crate) text: String,
-    /// The file's path from the output root, if the template gives one.
-    pub(super) path: Option<String>,
-    /// Whether the file is a `SKILL.md`, beside which other files can go.
-    pub(super) has_folder: bool,
-    /// Whether `agents/openai.yaml` must keep Codex's model from starting the skill.
-    pub(super) needs_codex_policy: bool,
-    pub(super) extras: Extras,
-    /// The target that `verbatim` says the text was written for.
-    pub(super) origin: Option<Target>,
-    pub(crate) warnings: Vec<Warning>,
-}
+/// The commands of Claude Code that a skill of the same name silently replaces. A plugin's skills
+/// have its name as a prefix, and so replace none.
+const BUILT_IN_COMMANDS: &str = "agents autocompact batch claude-api clear code-review color \
+    compact config context dataviz debug deep-research doctor effort fast focus goal help hooks \
+    init insights login logout loop mcp memory model output-style permissions recap rename resume \
+    review routines run schedule security-review simplify skills status update-config usage verify";
 
-/// One template on its way to one target.
-struct Compiler<'a> {
+pub(super) struct Skill<'a> {
     template: &'a Template,
     target: &'a BuildTarget,
     facts: &'a BuildFacts,
-    fields: FrontMatter,
-    profile: Profile,
-    manifest: Manifest,
-    warnings: Vec<Warning>,
+    pub(super) manifest: Manifest,
+    /// The whole `SKILL.md` or command file.
+    pub(super) text: String,
+    pub(super) extras: Extras,
+    pub(super) warnings: Vec<Warning>,
 }
 
-impl Skill {
-    pub(crate) fn compile(
-        template: &Template,
-        target: &BuildTarget,
-        facts: &BuildFacts,
+impl<'a> Skill<'a> {
+    pub(super) fn compile(
+        template: &'a Template,
+        target: &'a BuildTarget,
+        facts: &'a BuildFacts,
         root: &Root,
     ) -> Result<Self> {
-        let file = template.shown();
-        let in_file = |problem: Problem| problem.in_file(&file);
-        let fields = facts.front_matter(template, target)?;
-        let (path, profile) = target.placement(&fields)?;
-        let mut manifest = Manifest::read(template, &fields, target, &profile)?;
-        let account = manifest.take_live_account(&fields).map_err(in_file)?;
-        let (is_verbatim, origin) = verbatim(&fields)?;
-        let syntax = Syntax {
-            is_verbatim,
-            is_native: origin
-                .is_some_and(|origin| origin.profile().agent == target.profile().agent),
-            is_powershell: manifest.is_powershell,
-        };
-        let unknown_tools = lint::unknown_tools(manifest.allowed_tools());
-        let warnings = unknown_tools.map(|warning| warning.in_file(&file)).collect();
-        let mut compiler =
-            Compiler { template, target, facts, fields, profile, manifest, warnings };
-        let (text, extras) = match account {
-            Some(account) => compiler.live_body(account, path.as_deref(), root)?,
-            None => (compiler.static_body(syntax, origin)?, Extras::default()),
-        };
-        let Compiler { profile, mut manifest, mut warnings, .. } = compiler;
-
-        let name = manifest.name.clone();
-        // A skill that is given a path has the name that its host expects.
-        if path.is_none() {
-            profile.check_name(&name).map_err(in_file)?;
-            warnings
-                .extend(lint::hidden_command(&name, &profile, &file).filter(|_| !syntax.is_native));
+        let manifest = Manifest::read(template, target, &facts.vars(target))?;
+        let (text, extras, warnings) = Default::default();
+        let mut skill = Self { template, target, facts, manifest, text, extras, warnings };
+        for rule in skill.manifest.allowed_tools.iter().filter(|rule| !template::is_tool(rule)) {
+            let (rule, hint) = (text::cited(rule), template::TOOLS_HINT);
+            let message = format!("`allowed-tools` has {rule}, which is no tool; {hint}");
+            skill.warnings.push(Warning::new(Code::UnknownTool, message).in_file(template.shown()));
         }
-        if origin != Some(target.like) {
-            manifest.check_variables(&profile, target).map_err(in_file)?;
-        }
-        let comment = match template.skill_folder() {
-            // A skill's folder may be built alone or with its project, and must come out the same.
-            Some(_) => output::built_comment(&format!("{name}/{}", Template::SKILL_FILE)),
-            None if template.is_built_in() => output::installed_comment(),
-            None => output::built_comment(template.name()),
+        let body = match skill.manifest.account.take() {
+            Some(account) => skill.live_body(account, root)?,
+            None => skill.static_body()?,
         };
-        let has_folder = profile.has_folder(path.as_deref());
-        let needs_codex_policy = manifest.is_manual && profile.has_codex_settings && has_folder;
-        let text = manifest.into_file(profile.layout, &comment, &text);
-        let text = text.map_err(|error| in_file(Problem::of(&error)))?;
-        Ok(Self { name, text, path, has_folder, needs_codex_policy, extras, origin, warnings })
+        let text = skill.file(&body);
+        skill.text = text.map_err(|error| Problem::of(&error).in_file(template.shown()))?;
+        Ok(skill)
     }
-}
 
-impl Compiler<'_> {
-    /// The template, rendered now. `origin` is the target that its text was written for.
-    fn static_body(&mut self, syntax: Syntax, origin: Option<Target>) -> Result<String> {
-        let Self { template, target, facts, fields, profile, manifest, warnings } = self;
-        let body = Body::render(template, &facts.variables(template, target)?, syntax)?;
-        if origin == Some(Target::Gemini) && !syntax.is_native {
+    /// The template, rendered now.
+    fn static_body(&mut self) -> Result<String> {
+        let Self { template, target, facts, manifest, warnings, .. } = self;
+        let (form, syntax) = (manifest.form, manifest.syntax);
+        let variables = facts.variables(template, template.name(), target)?;
+        let body = Body::render(template, variables, syntax)?;
+        if manifest.origin == Some(Target::Gemini) && !syntax.is_native {
             gemini::refuse_attachments(&body)?;
         }
-        let text = (profile.translate)(&body)?;
+        let text = match form {
+            Target::Claude | Target::Plugin => claude::translate(&body)?,
+            Target::Agents => prose::translate(&body)?,
+            Target::Gemini => gemini::translate(&body)?,
+        };
         let Some(first_line) = text.lines().find(|line| !line.trim().is_empty()) else {
             let message = format!("the body renders to nothing for {target}");
             bail!(Problem::new(message, "give it a body").in_file(template.shown()));
         };
-        warnings.extend(lint::literal_argument(&body, fields, profile));
+        if form.agent() == Target::Claude {
+            let has_hint = template.front_matter().get("argument-hint").is_some();
+            warnings.extend(claude::literal_argument(&body, has_hint));
+            if !manifest.has_own("allowed-tools") {
+                manifest.allow_tools(permission::rules(&body)?);
+            }
+        }
         if manifest.lacks_description() {
             manifest.description = text::shortened(first_line.trim_matches(['#', ' ']), 200).into();
             let message = "the skill has no `description`, so its first line is used";
             warnings.push(Warning::new(Code::NoDescription, message).in_file(template.shown()));
         }
-        if profile.agent == Target::Claude && !manifest.has_own("allowed-tools") {
-            manifest.allow_tools(permission::rules(&body)?);
-        }
         let text = match syntax.is_verbatim {
             true => format!("{}{text}", template.blank_lines()),
             false => format!("{}\n", text.trim_start_matches('\n').trim_end()),
         };
-        match origin == Some(target.like) {
+        match manifest.origin == Some(target.like) {
             true => Ok(text),
-            false => variables::translate(&body, text, profile.variables, &target.name),
+            false => variables::translate(&body, text, form, &target.name),
         }
     }
 
     /// A body that has the template rendered at each use.
-    fn live_body(
-        &mut self,
-        account: String,
-        path: Option<&str>,
-        root: &Root,
-    ) -> Result<(String, Extras)> {
-        let Self { template, target, facts, profile, manifest, .. } = self;
+    fn live_body(&mut self, account: String, root: &Root) -> Result<String> {
+        let Self { template, target, facts, manifest, .. } = self;
         if manifest.lacks_description() {
             let problem = Problem::new("a live skill needs a `description`", "say when to use it");
             bail!(problem.in_file(template.shown()));
         }
-        let usual = Root::at(Path::new("")).path(target, manifest.name.as_str());
-        let folder = folder_of(path.map_or(&usual, Path::new));
         let launch = Launch {
-            pack: template.pack(&facts.context(target).vars)?,
+            pack: template.pack(&facts.vars(target))?,
+            agent: target.like.agent(),
+            form: manifest.form,
             program: &facts.program,
-            folder: folder.to_string_lossy().replace('\\', "/"),
-            has_folder: profile.has_folder(path),
+            folder: manifest.path.rsplit_once('/').map_or(".", |(folder, _)| folder).to_owned(),
+            has_folder: manifest.has_folder(),
             is_in_home: root.is_in_home(),
             template,
-            profile,
             account,
         };
-        launch.compile(manifest)
+        let (body, extras) = launch.compile(manifest)?;
+        self.extras = extras;
+        Ok(body)
     }
-}
 
-/// Whether `verbatim` is on, and the target that it says the text was written for.
-fn verbatim(fields: &FrontMatter) -> Result<(bool, Option<Target>), Problem> {
-    let Some(field) = fields.get("verbatim") else { return Ok((false, None)) };
-    if let Ok(flag) = field.flag() {
-        return Ok((flag, None));
+    /// The text of the skill's file.
+    fn file(&mut self, body: &str) -> Result<String> {
+        let Self { template, target, manifest, warnings, .. } = self;
+        let name = manifest.name.to_string();
+        // A skill that is given a path has the name that its host expects.
+        if !manifest.is_placed {
+            manifest.name.check_loads_in(target.like)?;
+            let is_built_in = BUILT_IN_COMMANDS.split(' ').any(|command| command == name);
+            if is_built_in && target.like == Target::Claude && !manifest.syntax.is_native {
+                let message = format!("this skill hides Claude Code's own /{name}");
+                warnings.push(Warning::new(Code::HidesCommand, message).in_file(template.shown()));
+            }
+        }
+        if manifest.origin != Some(target.like) {
+            manifest.check_variables(target)?;
+        }
+        manifest.file(&signature::comment(template, &name), body)
     }
-    let origin = Target::from_str(&field.text()?, true).map_err(|_| {
-        field.problem("must be `true` or a built-in target", "write `verbatim: claude`")
-    })?;
-    Ok((true, Some(origin)))
+
+    /// The files beside the skill's own, by name. `users` reads one that the user has put there.
+    pub(super) fn files(
+        &mut self,
+        bundle: &[BundledFile],
+        mode: Mode,
+        users: impl Fn(&str) -> Option<Vec<u8>>,
+    ) -> Result<BTreeMap<String, Contents>> {
+        let Self { template, target, facts, manifest, extras, .. } = self;
+        let mut files = bundle::rendered(bundle, |name| {
+            let variables = facts.variables(template, &template.name_beside(name), target)?;
+            template.render_beside(name, &variables)
+        })?;
+        if manifest.is_manual && manifest.has_folder() && target.has_codex_settings {
+            let own = files.get(codex::SETTINGS_FILE);
+            let found = own.map(|own| own.bytes().into()).or_else(|| users(codex::SETTINGS_FILE));
+            if !found.is_some_and(|settings| codex::is_manual(&settings)) {
+                let settings = codex::manual_settings(own)
+                    .map_err(|error| Problem::of(&error).in_file(template.shown()))?;
+                files.insert(codex::SETTINGS_FILE.to_owned(), settings);
+            }
+        }
+        if let Some((name, text)) = extras.pack.take() {
+            files.insert(name, Contents::text(text).with_mode(mode));
+        }
+        // Claude Code loads a skill's hook if the skill is a small plugin.
+        if let Some(hook) = extras.hook.take() {
+            let hooks = launch::hooks_file(files.get(skill_hook::FILE), &[hook])?;
+            files.insert(skill_hook::FILE.to_owned(), hooks);
+            let plugin = Contents::text(format!("{}\n", json!({"name": manifest.name.as_str()})));
+            files.entry(skill_hook::MANIFEST_FILE.to_owned()).or_insert(plugin);
+        }
+        Ok(files)
+    }
 }

@@ -2,11 +2,9 @@
 
 use jiff::Timestamp;
 
-use super::build_target::BuildTarget;
-use super::rules;
+use super::target::BuildTarget;
 use crate::context::{Context, Stated, Vars};
 use crate::error::Problem;
-use crate::input::front_matter::FrontMatter;
 use crate::schedule::Zone;
 use crate::system::program::Program;
 use crate::template::{Library, Template, Variables};
@@ -43,78 +41,34 @@ impl BuildFacts {
         Self { program: Program::by_name(), context, unstated_times, unstated }
     }
 
-    pub(super) fn front_matter(
-        &self,
-        template: &Template,
-        target: &BuildTarget,
-    ) -> Result<FrontMatter, Problem> {
-        let vars = template.complete(&self.context(target).vars)?;
-        let (filled, problems) = template.front_matter().filled(&vars);
-        problems.into_iter().next().map_or(Ok(()), Err)?;
-        rules::check_values(template.front_matter(), &vars, target)?;
-        Ok(filled)
+    /// The variables that the user gave win over the target's.
+    pub(super) fn vars(&self, target: &BuildTarget) -> Vars {
+        target.vars.clone().with(self.context.vars.clone())
     }
 
-    /// The variables for rendering the skill's body.
+    /// What the file `name` sees, which is the template's own or one in its folder.
     pub(super) fn variables(
         &self,
         template: &Template,
-        target: &BuildTarget,
-    ) -> Result<Variables, Problem> {
-        let reads_compiled = template.reads_compiled(template.name());
-        let variables = template.variables(&self.context(target))?;
-        let variables = self.compiled(variables, target, reads_compiled);
-        Ok(variables.with_unknown_request(template.argument_names(), reads_compiled))
-    }
-
-    /// The variables for rendering a file in a skill's folder.
-    pub(super) fn bundled_file_variables(
-        &self,
-        template: &Template,
-        path: &str,
-        target: &BuildTarget,
-    ) -> Result<Variables, Problem> {
-        let reads_compiled = template.reads_compiled(&template.name_beside(path));
-        Ok(self.compiled(template.variables(&self.context(target))?, target, reads_compiled))
-    }
-
-    /// The variables for rendering the project's file `name`, which belongs to no skill.
-    pub(super) fn file_variables(
-        &self,
-        library: &Library,
         name: &str,
         target: &BuildTarget,
-    ) -> Variables {
-        let context = self.context(target);
-        let vars = library.settings().vars.clone().with(context.vars.clone());
-        self.compiled(
-            Variables::new(&context).with_vars(&vars),
-            target,
-            library.reads_compiled(name),
-        )
+    ) -> Result<Variables, Problem> {
+        let context = Context { vars: self.vars(target), ..self.context.clone() };
+        Ok(self.compiled(template.variables(&context)?, target, template.reads_compiled(name)))
     }
 
-    /// The variables that the user gave win over the target's.
-    pub(super) fn context(&self, target: &BuildTarget) -> Context {
-        Context {
-            vars: target.vars.clone().with(self.context.vars.clone()),
-            ..self.context.clone()
-        }
+    /// What the project's file `name` sees, which belongs to no skill.
+    pub(super) fn file_variables(&self, from: &Library, name: &str, to: &BuildTarget) -> Variables {
+        let vars = from.settings().vars.clone().with(self.vars(to));
+        self.compiled(Variables::new(&self.context).with_vars(&vars), to, from.reads_compiled(name))
     }
 
     /// The request and the unstated facts are undefined, so using one is an error. A template that
     /// reads `compiled` handles builds itself, so it gets `none` for those facts instead.
-    fn compiled(
-        &self,
-        variables: Variables,
-        target: &BuildTarget,
-        reads_compiled: bool,
-    ) -> Variables {
-        let variables =
-            target.like.describe_in(variables).with("compiled", true).with("schedule", ());
-        let variables =
-            variables.without(&self.unstated_times).without(&["request", "args", "skill_dir"]);
-        if reads_compiled { variables } else { variables.without(&self.unstated) }
+    fn compiled(&self, all: Variables, target: &BuildTarget, reads_compiled: bool) -> Variables {
+        let all = target.like.describe_in(all).with("compiled", true).with("schedule", ());
+        let known = all.without(&self.unstated_times).without(&["request", "args", "skill_dir"]);
+        if reads_compiled { known } else { known.without(&self.unstated) }
     }
 }
 

@@ -3,10 +3,10 @@
 use anyhow::{Result, bail};
 use serde_json::{Value, json};
 
-use super::dialect::variables::Support;
+use super::dialect::{claude, gemini, variables};
 use super::manifest::Manifest;
 use super::secret;
-use super::target::{Layout, Profile, Target};
+use super::target::Target;
 use crate::claude::skill_hook;
 use crate::error::Problem;
 use crate::input::front_matter::Parts;
@@ -22,7 +22,9 @@ pub(super) struct Launch<'a> {
     pub(super) template: &'a Template,
     /// `None` for the scheduling prompt, which the program holds.
     pub(super) pack: Option<Pack>,
-    pub(super) profile: &'a Profile,
+    pub(super) agent: Target,
+    /// The target whose kind of file the skill is.
+    pub(super) form: Target,
     pub(super) program: &'a Program,
     pub(super) account: String,
     /// The folder of the skill's file, from the output root.
@@ -47,21 +49,21 @@ pub(super) struct Hook {
 impl Launch<'_> {
     /// Gives the skill's body, and adds the rule for its command to the manifest.
     pub(super) fn compile(self, manifest: &mut Manifest) -> Result<(String, Extras)> {
-        let Self { template, profile, program, .. } = self;
-        let (name, is_claude) = (manifest.name.to_string(), profile.agent == Target::Claude);
+        let Self { template, agent, form, program, .. } = self;
+        let (name, is_claude) = (manifest.name.to_string(), agent == Target::Claude);
         let (file, is_fixed) = (format!("{name}{}", Pack::ENDING), !template.inspects_request());
         let shell = if template.reads("shell") { " --shell" } else { "" };
         let options = format!("{shell} --account {}", self.account);
         let (mut extras, mut command) =
-            (Extras::default(), format!("{program} render --skill {}", profile.agent));
+            (Extras::default(), format!("{program} render --skill {agent}"));
         if let Some(pack) = &self.pack {
             check_files(template, pack)?;
             check_text_only(template, pack)?;
-            let request = match profile.layout {
+            let request = match form {
                 _ if is_fixed => "--request-follows",
                 // Gemini CLI quotes the request as one word here.
-                Layout::Command => "-- {{args}}",
-                Layout::Skill { .. } => "--request-file <REQUEST_FILE>",
+                Target::Gemini => "-- {{args}}",
+                _ => "--request-file <REQUEST_FILE>",
             };
             command += &format!(" --template \"{}/{file}\"{options} {request}", self.location()?);
             extras.pack = Some((file.clone(), serde_json::to_string_pretty(pack)? + "\n"));
@@ -71,7 +73,7 @@ impl Launch<'_> {
 
         // What a hook adds goes to the main conversation, which a forked agent does not see.
         if is_claude && !is_fixed && !manifest.is_forked() {
-            let (target, path) = match profile.is_plugin {
+            let (target, path) = match form == Target::Plugin {
                 true => (Target::Plugin, format!("{}/{file}", self.folder)),
                 false => (Target::Claude, file),
             };
@@ -81,14 +83,14 @@ impl Launch<'_> {
             extras.hook = Some(Hook { skill: name.clone(), args });
         }
         let get_program = template::wording("get-program", ())?;
-        let shell_line = match profile.shell_line {
-            Some(_) if is_claude && !is_fixed => None,
-            Some(shell_line) if is_claude => {
+        let shell_line = match form.agent() {
+            Target::Claude if is_fixed => {
                 manifest.allow_command(&command);
                 // When a command fails, Claude Code calls no model, and shows the user this line.
-                Some(shell_line(&format!("{command} # {get_program}")))
+                Some(claude::shell_line(&format!("{command} # {get_program}")))
             }
-            shell_line => shell_line.map(|shell_line| shell_line(&command)),
+            Target::Gemini => Some(gemini::shell_line(&command)),
+            _ => None,
         };
         let values = json!({
             "name": name,
@@ -104,9 +106,9 @@ impl Launch<'_> {
 
     /// The folder of the skill's file, as its command can name it on any machine.
     fn location(&self) -> Result<String, Problem> {
-        match self.profile.layout {
+        match self.form {
             // Gemini CLI runs a command in the project's folder, and does not say where its file is.
-            Layout::Command if self.folder.starts_with(".gemini/") => {
+            Target::Gemini if self.folder.starts_with(".gemini/") => {
                 Ok(format!("{}{}", if self.is_in_home { "$HOME/" } else { "" }, self.folder))
             }
             _ if !self.has_folder => Err(Problem::new(
@@ -114,7 +116,7 @@ impl Launch<'_> {
                 "give it a `path` that ends in `SKILL.md`, or none",
             )
             .in_file(self.template.shown())),
-            _ if self.profile.agent == Target::Claude => Ok("${CLAUDE_SKILL_DIR}".to_owned()),
+            _ if self.agent == Target::Claude => Ok("${CLAUDE_SKILL_DIR}".to_owned()),
             _ => Ok("<SKILL_DIR>".to_owned()),
         }
     }
@@ -134,7 +136,7 @@ fn check_files(template: &Template, pack: &Pack) -> Result<()> {
             bail!(Problem::new(message, "read it with `shell()`").in_file(file.display()));
         }
         let start = Parts::split(text, name).map_or(0, |parts| text.len() - parts.body.len());
-        if let Some((at, variable)) = Support::Fills(&[]).unfilled(&text[start..]).next() {
+        if let Some((at, variable)) = variables::uses(&text[start..]).next() {
             let message = format!("nothing fills in `CLAUDE_{variable}` in a live skill");
             let problem = Problem::new(message, "`skill_dir` is the skill's folder");
             bail!(problem.at(Place::of_offset(file.display(), text, start + at)));

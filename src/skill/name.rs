@@ -1,15 +1,15 @@
 //! A skill's name, as the Agent Skills specification allows it.
 
-use std::fmt;
 use std::str::FromStr;
 
+use super::target::Target;
 use crate::error::Problem;
 use crate::text;
 
 const LONGEST: usize = 64;
 
 /// Lower-case letters and digits, with single hyphens between them, which is also safe as a file name.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, derive_more::Display)]
 pub(super) struct Name(String);
 
 impl Name {
@@ -22,11 +22,26 @@ impl Name {
         (!name.is_empty()).then(|| Self(name.trim_end_matches('-').to_owned()))
     }
 
-    /// Whether Windows keeps this name for a device, so that git cannot check such a file out.
-    pub(super) fn is_device(&self) -> bool {
+    /// Refuses a name under which the target's agent would load no skill.
+    pub(super) fn check_loads_in(&self, target: Target) -> Result<(), Problem> {
         let number = self.0.strip_prefix("com").or_else(|| self.0.strip_prefix("lpt"));
-        ["con", "prn", "aux", "nul"].contains(&self.as_str())
-            || number.is_some_and(|number| matches!(number.as_bytes(), [b'1'..=b'9']))
+        let is_device = ["con", "prn", "aux", "nul"].contains(&self.as_str())
+            || number.is_some_and(|number| matches!(number.as_bytes(), [b'1'..=b'9']));
+        let reason = match (target, self.as_str()) {
+            (Target::Claude, "synced" | "anthropic-skills") => {
+                format!("Claude Code keeps the name `{self}` for itself, and loads no such skill")
+            }
+            // Codex loads no `café`, and Gemini CLI calls it `/caf_`.
+            (Target::Agents | Target::Gemini, name) if !name.is_ascii() => {
+                format!("Codex and Gemini CLI do not answer to `{self}`, which is not ASCII")
+            }
+            _ if is_device => {
+                format!("Windows keeps the name `{self}` for a device, and can hold no such file")
+            }
+            _ => return Ok(()),
+        };
+        let hint = "give it another `name`, or leave this target out with `targets:`";
+        Err(Problem::new(reason, hint))
     }
 
     pub(super) fn as_str(&self) -> &str {
@@ -53,24 +68,6 @@ impl FromStr for Name {
                 Err(Problem::new(message, format!("write `name: {example}` in the front matter")))
             }
         }
-    }
-}
-
-/// Checks a path that must stay under the output root, and gives it with `/` between its steps.
-pub(super) fn inner_path(typed: &str) -> Result<String, Problem> {
-    let steps = Vec::from_iter(typed.split(['/', '\\']).filter(|step| !["", "."].contains(step)));
-    let is_barred = |step: &&str| *step == ".." || step.eq_ignore_ascii_case(".git");
-    let is_absolute = typed.starts_with(['/', '\\', '~']) || typed.get(1..2) == Some(":");
-    if is_absolute || typed.contains(char::is_control) || steps.iter().any(is_barred) {
-        let message = format!("{} is not a path inside the output root", text::cited(typed));
-        return Err(Problem::new(message, "write it from `--out`, without `..` or `.git`"));
-    }
-    Ok(steps.join("/"))
-}
-
-impl fmt::Display for Name {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
     }
 }
 

@@ -1,20 +1,18 @@
-//! Where each target's files go.
+//! The folder that holds `.claude`, `.agents` and `.gemini`, or that is the plugin.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result};
 
-use super::build_target::BuildTarget;
-use super::plugin;
-use super::target::{Layout, Target};
+use super::target::{BuildTarget, Target};
+use crate::claude::Claude;
 use crate::error::Problem;
 use crate::ownership::{OutputFolder, Record};
-use crate::system::{file, listing};
-use crate::template::{Settings, Template};
+use crate::system::{file, listing, variable};
 
-/// The folder that holds `.claude`, `.agents` and `.gemini`, or that is the plugin.
 pub(crate) struct Root {
     pub(super) out: OutputFolder,
+    /// Whether it stands for each agent's own home, wherever the user has moved that.
     is_home: bool,
 }
 
@@ -34,15 +32,14 @@ impl Root {
         etcetera::home_dir().is_ok_and(|home| file::real_path(&home) == self.out.real())
     }
 
-    pub(super) fn join(&self, path: &str) -> PathBuf {
-        self.out.join(path)
-    }
-
     pub(super) fn path(&self, target: &BuildTarget, name: &str) -> PathBuf {
-        match target.profile().layout {
-            Layout::Skill { .. } => self.folder(target).join(name).join(Template::SKILL_FILE),
-            Layout::Command => self.folder(target).join(format!("{name}.toml")),
-        }
+        let path = target.path(name);
+        let moved = self.is_home.then(|| match target.like {
+            Target::Claude => Some(Claude::config_dir()?.join(path.strip_prefix(".claude/")?)),
+            Target::Gemini => Some(variable::path("GEMINI_CLI_HOME")?.join(&path)),
+            _ => None,
+        });
+        moved.flatten().unwrap_or_else(|| self.out.join(path))
     }
 
     /// Whether a link makes `path` and Claude Code's skill `name` one file.
@@ -53,49 +50,12 @@ impl Root {
 
     /// The [`path`](Self::path) of each skill that the target's folder holds now.
     pub(super) fn existing(&self, target: &BuildTarget) -> Result<Vec<PathBuf>> {
-        let entries = listing::entries(&self.folder(target))?;
+        let entries = listing::entries(&self.out.join(&target.dir))?;
         Ok(entries.iter().map(|entry| self.path(target, &listing::stem_of(entry))).collect())
-    }
-
-    /// The folder of the target's skills.
-    fn folder(&self, target: &BuildTarget) -> PathBuf {
-        if let Some(dir) = &target.dir {
-            return self.out.join(dir);
-        }
-        let profile = target.profile();
-        let moved = self.is_home.then(profile.moved_folder).flatten();
-        moved.unwrap_or_else(|| self.join(profile.folder)).join(match profile.layout {
-            Layout::Skill { .. } => "skills",
-            Layout::Command => "commands",
-        })
-    }
-
-    /// The folder above the target's skills, such as `.claude`.
-    fn agent_folder(&self, target: &BuildTarget) -> PathBuf {
-        let above = target.dir.as_ref().map(|dir| dir.parent().unwrap_or(dir));
-        self.out.join(above.unwrap_or(target.profile().folder.as_ref()))
     }
 
     /// A target's record lies beside its skills' folder, to be committed or ignored with it.
     pub(super) fn record(&self, target: &BuildTarget) -> Result<Record<'_>> {
-        Record::read(&self.out, &self.agent_folder(target), &target.name)
-    }
-
-    /// The canonical paths of the agents' folders in this root, so that a skill that contains the
-    /// root does not bundle them. `skills` counts only in a plugin.
-    pub(super) fn agents_folders(
-        &self,
-        built: &[BuildTarget],
-        settings: &Settings,
-    ) -> Result<Vec<PathBuf>> {
-        let (mut folders, manifest) = (Vec::new(), self.join(plugin::MANIFEST_FILE));
-        for target in BuildTarget::all(settings)? {
-            if !target.profile().is_plugin {
-                folders.extend([self.folder(&target), self.agent_folder(&target)]);
-            } else if built.contains(&target) || manifest.exists() {
-                folders.extend([self.folder(&target), file::folder_of(&manifest).to_owned()]);
-            }
-        }
-        Ok(folders.iter().map(|folder| file::real_path(folder)).collect())
+        Record::read(&self.out, &self.out.join(target.agent_folder()), &target.name)
     }
 }

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::build_target::BuildTarget;
+use super::target::BuildTarget;
 use crate::context::Vars;
 use crate::error::Problem;
 use crate::input::front_matter::{self, FrontMatter, Insertion};

@@ -7,8 +7,8 @@ use serde_json::json;
 
 use super::compile::Skill;
 use super::facts::BuildFacts;
-use super::output::{self, INSTALL_SIGNATURE};
 use super::root::Root;
+use super::signature;
 use super::target::Target;
 use crate::claude::hook;
 use crate::context::Vars;
@@ -27,7 +27,7 @@ pub(crate) fn front_matter(name: &str, program: &Program, account: Option<&str>)
 /// Where the skill goes, and whether `install` generated what is there.
 pub(crate) fn destination(root: &Root, target: Target) -> (PathBuf, bool) {
     let path = root.path(&target.into(), program::NAME);
-    let is_ours = output::signed_text(&path, INSTALL_SIGNATURE).is_some();
+    let is_ours = signature::read(&path, signature::INSTALLED).is_some();
     (path, is_ours)
 }
 
@@ -49,13 +49,13 @@ pub(crate) fn files(
         let template = Template::built_in_under(&front_matter(program::NAME, &program, account)?)?;
         let mut facts = BuildFacts::new(None, Vars::default());
         facts.program = program;
-        let skill = Skill::compile(&template, &target.into(), &facts, root)?;
+        let text = Skill::compile(&template, &target.into(), &facts, root)?.text;
         let (path, is_ours) = destination(root, target);
         let real = file::real_path(&path);
         if let Some(other) = files.iter().find(|other| file::real_path(&other.path) == real) {
             bail!(ownership::collision(&other.path, &path));
         }
-        files.push(output_file(path, Contents::text(skill.text), is_ours));
+        files.push(output_file(path, Contents::text(text), is_ours));
     }
     Ok(files)
 }

@@ -1,25 +1,18 @@
-//! The agents that a skill is written for. All that differs between them is stated here.
+//! What a skill is written for: the built-in targets, and those in a project's settings.
 
-use std::path::PathBuf;
+use std::path::Path;
 
 use anyhow::Result;
 use clap::ValueEnum;
+use strum::{Display, VariantNames};
 
-use super::body::Body;
-use super::dialect::variables::Support;
-use super::dialect::{claude, gemini, prose};
-use super::name::Name;
-use crate::claude::Claude;
+use crate::context::Vars;
 use crate::error::Problem;
 use crate::system::program::Program;
-use crate::system::variable;
-use crate::template::{Template, Variables};
+use crate::template::{self, Settings, TargetDefinition, Template, Variables};
+use crate::{suggest, text};
 
-/// The optional front matter keys of the Agent Skills specification.
-pub(super) const PORTABLE_KEYS: [&str; 4] =
-    ["allowed-tools", "license", "compatibility", "metadata"];
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum, strum::Display, strum::VariantNames)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, ValueEnum, Display, VariantNames)]
 #[strum(serialize_all = "lowercase")]
 pub(crate) enum Target {
     /// Claude Code: .claude/skills/NAME/SKILL.md
@@ -33,183 +26,29 @@ pub(crate) enum Target {
     Plugin,
 }
 
-pub(super) struct Profile {
-    /// The target that stands for the same agent, as `Claude` does for `Plugin`. A template's
-    /// settings for that target apply to this one too.
-    pub(super) agent: Target,
-    /// What messages call the agent.
-    pub(super) agent_name: &'static str,
-    /// Whether an MCP client of this name is the agent.
-    is_mcp_client: fn(&str) -> bool,
-    /// Whether the agent gives an MCP prompt only the first word, or quoted phrase, of a request.
-    cuts_mcp_requests: bool,
-    /// The agent's folder, in a project or in the user's home.
-    pub(super) folder: &'static str,
-    /// The folder's location if the user has moved it out of their home.
-    pub(super) moved_folder: fn() -> Option<PathBuf>,
-    pub(super) layout: Layout,
-    /// Whether an optional front matter key is written out.
-    pub(super) keeps_key: fn(&str) -> bool,
-    pub(super) longest_description: usize,
-    /// The commands that a skill of the same name silently replaces, separated by spaces.
-    pub(super) built_in_commands: &'static str,
-    /// The names under which the agent would load no skill.
-    reserved_names: &'static [&'static str],
-    /// Whether a name must be ASCII. Codex loads no `café`, and Gemini CLI calls it `/caf_`.
-    needs_ascii_name: bool,
-    pub(super) variables: Support,
-    /// Whether Codex reads the skill, so that `agents/openai.yaml` must hold `disable-model-invocation`.
-    pub(super) has_codex_settings: bool,
-    pub(super) is_plugin: bool,
-    pub(super) translate: fn(&Body) -> Result<String>,
-    /// The syntax that puts a command's output into the prompt, if the agent has one.
-    pub(super) shell_line: Option<fn(&str) -> String>,
-    /// The command with which the agent's shell can start this program.
-    program: fn() -> Result<Program>,
-    /// Whether the agent can call `RemoteTrigger` and `AskUserQuestion`.
-    pub(super) has_routine_tools: bool,
-}
-
-#[derive(Clone, Copy)]
-pub(super) enum Layout {
-    /// `skills/NAME/SKILL.md`, whose `allowed-tools` is a YAML list or else one string.
-    Skill { tools_as_list: bool },
-    /// `commands/NAME.toml`
-    Command,
-}
-
-impl Profile {
-    /// The skills of a Gemini CLI extension are Agent Skills that Codex does not read.
-    pub(super) fn gemini_skill() -> Self {
-        Self { agent: Target::Gemini, has_codex_settings: false, ..Target::Agents.profile() }
-    }
-
-    /// Whether the file at `path`, or else in the usual place, has a folder to itself.
-    pub(super) fn has_folder(&self, path: Option<&str>) -> bool {
-        let is_skill = matches!(self.layout, Layout::Skill { .. });
-        path.map_or(is_skill, |path| path.rsplit('/').next() == Some(Template::SKILL_FILE))
-    }
-
-    /// Refuses a name under which the skill would not load.
-    pub(super) fn check_name(&self, name: &Name) -> Result<(), Problem> {
-        let reason = if self.reserved_names.contains(&name.as_str()) {
-            format!(
-                "{} keeps the name `{name}` for itself, and loads no such skill",
-                self.agent_name
-            )
-        } else if self.needs_ascii_name && !name.as_str().is_ascii() {
-            format!("Codex and Gemini CLI do not answer to `{name}`, which is not ASCII")
-        } else if name.is_device() {
-            format!("Windows keeps the name `{name}` for a device, and can hold no such file")
-        } else {
-            return Ok(());
-        };
-        Err(Problem::new(
-            reason,
-            "give it another `name`, or leave this target out with `targets:`",
-        ))
-    }
-}
-
 impl Target {
-    pub(super) fn profile(self) -> Profile {
-        match self {
-            Self::Claude => Profile {
-                agent: self,
-                agent_name: "Claude Code",
-                is_mcp_client: |name| name == "claude-code",
-                cuts_mcp_requests: true,
-                folder: ".claude",
-                moved_folder: Claude::config_dir,
-                layout: Layout::Skill { tools_as_list: true },
-                keeps_key: |_| true,
-                longest_description: usize::MAX,
-                built_in_commands: "agents autocompact batch claude-api clear code-review color \
-                    compact config context dataviz debug deep-research doctor effort fast focus \
-                    goal help hooks init insights login logout loop mcp memory model output-style \
-                    permissions recap rename resume review routines run schedule security-review \
-                    simplify skills status update-config usage verify",
-                reserved_names: &["synced", "anthropic-skills"],
-                needs_ascii_name: false,
-                variables: Support::SKILL,
-                has_codex_settings: false,
-                is_plugin: false,
-                translate: claude::translate,
-                shell_line: Some(claude::shell_line),
-                program: Program::portable,
-                has_routine_tools: true,
-            },
-            Self::Agents => Profile {
-                agent: self,
-                agent_name: "the agent",
-                is_mcp_client: |_| false,
-                cuts_mcp_requests: false,
-                folder: ".agents",
-                moved_folder: || None,
-                layout: Layout::Skill { tools_as_list: false },
-                keeps_key: |key| PORTABLE_KEYS.contains(&key),
-                longest_description: 1024,
-                built_in_commands: "",
-                reserved_names: &[],
-                needs_ascii_name: true,
-                variables: Support::Describes,
-                has_codex_settings: true,
-                is_plugin: false,
-                translate: prose::translate,
-                shell_line: None,
-                // Codex's shell resets the PATH.
-                program: Program::absolute,
-                has_routine_tools: false,
-            },
-            Self::Gemini => Profile {
-                agent: self,
-                agent_name: "Gemini CLI",
-                is_mcp_client: |name| name.starts_with("gemini-cli"),
-                cuts_mcp_requests: false,
-                folder: ".gemini",
-                moved_folder: || Some(variable::path("GEMINI_CLI_HOME")?.join(".gemini")),
-                layout: Layout::Command,
-                keeps_key: |_| false,
-                longest_description: usize::MAX,
-                built_in_commands: "",
-                reserved_names: &[],
-                needs_ascii_name: true,
-                variables: Support::Fills(&[]),
-                has_codex_settings: false,
-                is_plugin: false,
-                translate: gemini::translate,
-                shell_line: Some(gemini::shell_line),
-                program: Program::portable,
-                has_routine_tools: false,
-            },
-            Self::Plugin => Profile {
-                folder: "",
-                // A plugin's commands are prefixed with its name, so they shadow no built-in
-                // command.
-                built_in_commands: "",
-                reserved_names: &[],
-                variables: Support::PLUGIN,
-                // Codex installs these plugins too.
-                has_codex_settings: true,
-                is_plugin: true,
-                ..Self::Claude.profile()
-            },
-        }
+    /// The target that stands for the same agent. A template's settings for it apply to both.
+    pub(super) fn agent(self) -> Self {
+        if self == Self::Plugin { Self::Claude } else { self }
     }
 
     /// The target for the MCP client of this name. An unknown one gets the portable prompt.
     pub(crate) fn of_mcp_client(name: &str) -> Self {
-        let mut targets = Self::value_variants().iter().copied();
-        targets.find(|target| (target.profile().is_mcp_client)(name)).unwrap_or(Self::Agents)
+        match name {
+            "claude-code" => Self::Claude,
+            _ if name.starts_with("gemini-cli") => Self::Gemini,
+            _ => Self::Agents,
+        }
     }
 
+    /// Whether the agent gives an MCP prompt only the first word, or quoted phrase, of a request.
     pub(crate) fn cuts_mcp_requests(self) -> bool {
-        self.profile().cuts_mcp_requests
+        self.agent() == Self::Claude
     }
 
     /// Whether its agent finds a skill that is simply put in its folder.
     pub(crate) fn is_installable(self) -> bool {
-        !self.profile().is_plugin
+        self != Self::Plugin
     }
 
     /// The targets in `chosen`, each once and in the usual order.
@@ -217,26 +56,135 @@ impl Target {
         Self::value_variants().iter().copied().filter(|target| chosen.contains(target)).collect()
     }
 
+    /// The command with which the agent's shell can start this program. Codex's resets the PATH.
     pub(crate) fn program(self) -> Result<Program> {
-        (self.profile().program)()
+        if self == Self::Agents { Program::absolute() } else { Program::portable() }
     }
 
     /// Adds the template variables that describe this target.
     pub(crate) fn describe_in(self, variables: Variables) -> Variables {
-        variables
-            .with("skill", self.profile().agent.to_string())
-            .with("has_routine_tools", self.profile().has_routine_tools)
+        let agent = self.agent();
+        variables.with("skill", agent.to_string()).with("has_routine_tools", agent == Self::Claude)
     }
+}
+
+/// A built-in target as a project has adjusted it, or one of the project's own.
+#[derive(Clone, derive_more::Display)]
+#[display("{name}")]
+pub(super) struct BuildTarget {
+    pub(super) name: String,
+    pub(super) like: Target,
+    /// The folder of its skills, from the output root.
+    pub(super) dir: String,
+    /// The front matter keys that it writes out, beyond those of the target that it is like.
+    pub(super) keep: Vec<String>,
+    pub(super) vars: Vars,
+    /// Whether Codex reads its skills, as it does a plugin's, and so takes a restriction from them.
+    pub(super) has_codex_settings: bool,
+}
+
+impl From<Target> for BuildTarget {
+    fn from(like: Target) -> Self {
+        let dir = match like {
+            Target::Claude => ".claude/skills",
+            Target::Agents => ".agents/skills",
+            Target::Gemini => ".gemini/commands",
+            Target::Plugin => "skills",
+        };
+        let has_codex_settings = matches!(like, Target::Agents | Target::Plugin);
+        let (keep, vars) = Default::default();
+        Self { name: like.to_string(), like, dir: dir.to_owned(), keep, vars, has_codex_settings }
+    }
+}
+
+impl BuildTarget {
+    /// A definition with the name of a built-in target takes that target's place.
+    pub(super) fn all(settings: &Settings) -> Result<Vec<Self>, Problem> {
+        let mut all = Vec::from_iter(Target::value_variants().iter().copied().map(Self::from));
+        for definition @ TargetDefinition { name, place, .. } in &settings.definitions {
+            let target = Self::define(definition)
+                .map_err(|problem| problem.about(format!("`[target.{name}]`")).at(place.clone()))?;
+            match all.iter_mut().find(|known| known.name == *name) {
+                Some(known) => *known = target,
+                None => all.push(target),
+            }
+        }
+        Ok(all)
+    }
+
+    fn define(definition: &TargetDefinition) -> Result<Self, Problem> {
+        let TargetDefinition { name, like, dir, keep, vars, .. } = definition;
+        let like = Target::from_str(like.as_ref().unwrap_or(name), true).map_err(|_| {
+            let hint = suggest::hint(like.as_deref().unwrap_or_default(), Target::VARIANTS);
+            Problem::new("`like` must name a built-in target", hint)
+        })?;
+        if template::is_key(name) && *name != like.to_string() {
+            return Err(Problem::new("front matter has a key of this name", "choose another name"));
+        }
+        let (name, keep, vars) = (name.clone(), keep.clone(), vars.clone());
+        let mut target = Self { name, keep, vars, ..like.into() };
+        if let Some(dir) = dir {
+            target.dir = inner_path(dir)?;
+            // Codex's settings restrict nothing in the folder of some other agent.
+            target.has_codex_settings &=
+                like == Target::Plugin || Target::from_str(&target.name, true).is_ok();
+        }
+        Ok(target)
+    }
+
+    /// Those of `all` that have one of these names, each once and in their usual order.
+    pub(super) fn named(names: &[String], all: &[Self]) -> Result<Vec<Self>, Problem> {
+        let known = Vec::from_iter(all.iter().map(Self::to_string));
+        let resolve = |typed: &String| {
+            let exact = known.iter().find(|name| name.eq_ignore_ascii_case(typed)).cloned();
+            let alias = || Target::from_str(typed, true).ok().map(|target| target.to_string());
+            exact.or_else(alias).ok_or_else(|| {
+                let message = format!("unknown target {}", text::cited(typed));
+                Problem::new(message, suggest::hint(typed, &known))
+            })
+        };
+        let names = names.iter().map(resolve).collect::<Result<Vec<_>, _>>()?;
+        Ok(all.iter().filter(|target| names.contains(&target.name)).cloned().collect())
+    }
+
+    /// The names whose front matter settings apply to this target, from the weakest to its own.
+    pub(super) fn lineage(&self) -> [String; 3] {
+        [self.like.agent().to_string(), self.like.to_string(), self.name.clone()]
+    }
+
+    /// Where its agent looks for the slash command `name`, from the output root.
+    pub(super) fn path(&self, name: &str) -> String {
+        let path = match self.like {
+            Target::Gemini => format!("{}/{}.toml", self.dir, name.replace(':', "/")),
+            _ => format!("{}/{name}/{}", self.dir, Template::SKILL_FILE),
+        };
+        path.trim_start_matches('/').to_owned()
+    }
+
+    /// The folder above its skills, such as `.claude`.
+    pub(super) fn agent_folder(&self) -> &Path {
+        Path::new(&self.dir).parent().unwrap_or(Path::new(""))
+    }
+}
+
+/// Checks a path that must stay under the output root, and gives it with `/` between its steps.
+pub(super) fn inner_path(typed: &str) -> Result<String, Problem> {
+    let steps = Vec::from_iter(typed.split(['/', '\\']).filter(|step| !["", "."].contains(step)));
+    let is_barred = |step: &&str| *step == ".." || step.eq_ignore_ascii_case(".git");
+    let is_absolute = typed.starts_with(['/', '\\', '~']) || typed.get(1..2) == Some(":");
+    if is_absolute || typed.contains(char::is_control) || steps.iter().any(is_barred) {
+        let message = format!("{} is not a path inside the output root", text::cited(typed));
+        return Err(Problem::new(message, "write it from `--out`, without `..` or `.git`"));
+    }
+    Ok(steps.join("/"))
 }
 
 #[cfg(test)]
 mod tests {
-    use strum::VariantNames as _;
-
     use super::*;
 
     #[test]
     fn front_matter_has_a_key_for_each_target() {
-        assert_eq!(Target::VARIANTS, crate::template::TARGET_KEYS);
+        assert_eq!(Target::VARIANTS, template::TARGET_KEYS);
     }
 }

@@ -72,7 +72,7 @@ fn a_skill_that_is_also_a_plugin_does_not_bundle_the_plugin() {
 fn a_skills_own_tests_stay_behind_and_its_data_does_not() {
     let sandbox = Sandbox::new();
     sandbox.write("lint/SKILL.md", "---\ndescription: Lints.\n---\nGo.");
-    for name in ["fixtures/a.json", "fixtures/SKILL/b.json", "fixtures/data.csv", ".venv/c"] {
+    for name in ["fixtures/a.json", "fixtures/SKILL/b.yaml", "fixtures/data.csv", ".venv/c"] {
         sandbox.write(&format!("lint/{name}"), "{}");
     }
     sandbox.run("build lint --target claude --out untested").text();

@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::{ADD_A_SPACE, USE_SCRIPT, USE_SHELL};
 use crate::skill::body::{Body, starts_a_word};
 use crate::template::{Argument, Segment};
+use crate::warning::{Code, Warning};
 
 pub(crate) fn shell_line(command: &str) -> String {
     format!("!`{command}`")
@@ -128,6 +129,27 @@ fn push_escaped(
     Ok(())
 }
 
+/// A warning at the first `$ARGUMENTS`, which the build escapes. A `$0` or `$1` counts too, in a
+/// skill that has a hint for its arguments and no placeholder for them.
+pub(crate) fn literal_argument(body: &Body, has_hint: bool) -> Option<Warning> {
+    if body.syntax.is_verbatim {
+        return None;
+    }
+    let is_placeholder = |(_, segment)| matches!(segment, Segment::Request | Segment::Argument(_));
+    let lacks_arguments = has_hint && !body.segments().any(is_placeholder);
+    body.find("$").find_map(|(at, after)| {
+        let (written, meant) = match after.split_at_checked(1)? {
+            _ if after.starts_with("ARGUMENTS") => ("ARGUMENTS", "request".to_owned()),
+            (index @ ("0" | "1"), rest) if lacks_arguments && !continues_a_number(rest) => {
+                (index, format!("args[{index}]"))
+            }
+            _ => return None,
+        };
+        let message = format!("`${written}` stays literal text; `{{{{ {meant} }}}}` is filled in");
+        Some(Warning::new(Code::LiteralArguments, message).at(body.place(at)))
+    })
+}
+
 /// Whether what comes after `before` is surely inside single backticks, as the `!` of `` `-> !` `` is.
 /// A placeholder earlier on the line could bring a backtick of its own.
 pub(crate) fn is_in_code_span(before: &str) -> bool {
@@ -142,7 +164,7 @@ pub(crate) fn is_in_code_span(before: &str) -> bool {
 
 /// Whether Claude Code reads this `$` as an argument, and so treats a backslash before it as an
 /// escape.
-pub(crate) fn is_argument(after_dollar: &str, names: &[String]) -> bool {
+fn is_argument(after_dollar: &str, names: &[String]) -> bool {
     after_dollar.starts_with("ARGUMENTS")
         || after_dollar.starts_with(|c: char| c.is_ascii_digit())
         || leading_name(after_dollar, names).is_some()
@@ -155,7 +177,7 @@ pub(crate) fn leading_name(text: &str, names: &[String]) -> Option<usize> {
 }
 
 /// Whether the text after a `$1` makes it part of a longer word or number, as in `$1st` or `$1.50`.
-pub(crate) fn continues_a_number(after: &str) -> bool {
+fn continues_a_number(after: &str) -> bool {
     let digits = after.strip_prefix(['.', ',']);
     after.starts_with(is_name_char)
         || digits.is_some_and(|digits| digits.starts_with(char::is_numeric))

@@ -12,46 +12,34 @@ pub(crate) fn shell_line(command: &str) -> String {
 
 pub(crate) fn translate(body: &Body) -> Result<String> {
     let (mut out, syntax) = (String::new(), body.syntax);
+    let split = "put a space inside it, or leave this target out with `targets:`";
+    for (sign, hint) in [("{{args}}", split), ("!{", USE_SHELL), ("@{", split)] {
+        if let Some((at, _)) = body.find(sign).next().filter(|_| !syntax.is_native) {
+            let message = format!("Gemini CLI would expand `{sign}`, and has no escape for it");
+            body.refuse(at, &message, hint)?;
+        }
+    }
     for (start, segment) in body.segments() {
+        let refuse = |message, hint| body.refuse(start, message, hint);
         match segment {
-            Segment::Text(text) if syntax.is_native => out += text,
-            Segment::Text(text) => {
-                let signs = ["{{args}}", "!{", "@{"].into_iter();
-                if let Some((at, sign)) =
-                    signs.filter_map(|opener| Some((text.find(opener)?, opener))).min()
-                {
-                    let message =
-                        format!("Gemini CLI would expand `{sign}`, and has no escape for it");
-                    let split = "put a space inside it, or leave this target out with `targets:`";
-                    body.refuse(
-                        start + at,
-                        &message,
-                        if sign == "!{" { USE_SHELL } else { split },
-                    )?;
-                }
-                out += text;
-            }
+            Segment::Text(text) => out += text,
             Segment::Request if out.ends_with(['!', '@']) && !syntax.is_native => {
                 let message = "Gemini CLI would read the request together with the sign before it";
-                body.refuse(start, message, ADD_A_SPACE)?;
+                refuse(message, ADD_A_SPACE)?;
             }
             Segment::Request => out += "{{args}}",
             // Gemini CLI does not split the request into arguments, and appends it to a prompt that
             // has no placeholder.
             Segment::Argument(argument) => out += &prose::describe(argument)?,
             Segment::Shell(command) if !has_balanced_braces(command) => {
-                body.refuse(
-                    start,
-                    "Gemini CLI needs a command's braces to be balanced",
-                    USE_SCRIPT,
-                )?;
+                refuse("Gemini CLI needs a command's braces to be balanced", USE_SCRIPT)?;
             }
             Segment::Shell(command) if command.contains("@{") && !syntax.is_native => {
-                body.refuse(start, "Gemini CLI would expand the `@{` in this command", USE_SCRIPT)?;
+                refuse("Gemini CLI would expand the `@{` in this command", USE_SCRIPT)?;
             }
             Segment::Shell(_) if syntax.is_powershell => {
                 let hint = "leave this target out with `targets:`";
-                body.refuse(start, "Gemini CLI cannot be told to use PowerShell", hint)?;
+                refuse("Gemini CLI cannot be told to use PowerShell", hint)?;
             }
             Segment::Shell(command) => out += &shell_line(syntax.trim(command)),
         }
@@ -61,14 +49,9 @@ pub(crate) fn translate(body: &Body) -> Result<String> {
 
 /// Refuses `@{path}` in text that was written for Gemini CLI, since no other agent attaches the file.
 pub(crate) fn refuse_attachments(body: &Body) -> Result<()> {
-    for (start, segment) in body.segments() {
-        let Segment::Text(text) = segment else { continue };
-        if let Some(at) = text.find("@{") {
-            let hint = "ask the model to read it, or leave this target out with `targets:`";
-            body.refuse(start + at, "only Gemini CLI attaches what `@{…}` names", hint)?;
-        }
-    }
-    Ok(())
+    let Some((at, _)) = body.find("@{").next() else { return Ok(()) };
+    let hint = "ask the model to read it, or leave this target out with `targets:`";
+    Ok(body.refuse(at, "only Gemini CLI attaches what `@{…}` names", hint)?)
 }
 
 fn has_balanced_braces(command: &str) -> bool {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use super::pack::Pack;
-use super::source::{self, COMMANDS, Kind, SKILLS, Source};
+use super::source::{self, COMMANDS, Kind, SKILLS, Source, is_hidden};
 use crate::error::Problem;
 use crate::skill::bundle::Bounds;
 use crate::system::{checkout, file, listing};
@@ -18,7 +18,7 @@ pub(super) struct Found {
     /// The skills and commands that are in no pack.
     pub(super) sources: Vec<Source>,
     /// The files and folders that someone may expect to be imported, and why each is not.
-    pub(super) left: Vec<(PathBuf, &'static str)>,
+    pub(super) left: Vec<String>,
     /// The canonical folders that agents share through links, outside what the user named.
     pub(super) shared: Vec<PathBuf>,
     pub(super) problems: Vec<Problem>,
@@ -30,9 +30,7 @@ impl Found {
         let before = count(self);
         if path.is_file() {
             self.sources.extend(Source::new(path, file::folder_of(path)));
-        } else if let Some(pack) =
-            Pack::at(path).or_else(|| Pack::listed(path)).or_else(|| Pack::bare(path))
-        {
+        } else if let Some(pack) = Pack::at(path).or_else(|| Pack::without_manifest(path)) {
             self.packs.push(pack);
         } else if path.is_dir() {
             let files = self.walk(path, bounds);
@@ -49,24 +47,29 @@ impl Found {
 
     /// A folder with `skills` or `commands` may be a plugin that has no manifest to say so.
     fn name_other_parts(&mut self, folder: &Path, files: &[PathBuf]) {
-        let is_agents_own = listing::name_of(&file::real_path(folder)).starts_with('.');
-        if is_agents_own
-            || folder.join(Template::SKILL_FILE).exists()
-            || ![SKILLS, COMMANDS].iter().any(|name| folder.join(name).is_dir())
+        let has = |name| folder.join(name).exists();
+        if is_hidden(&file::real_path(folder))
+            || has(Template::SKILL_FILE)
+            || !has(SKILLS) && !has(COMMANDS)
         {
             return;
         }
         let tops = files.iter().filter_map(|file| file.strip_prefix(folder).ok()?.iter().next());
-        let tops = BTreeSet::from_iter(tops.map(|top| folder.join(top)));
-        let is_part = |top: &PathBuf| {
-            let name = listing::name_of(top);
-            let is_searched =
-                [SKILLS, COMMANDS, "agents"].contains(&&*name) || name.starts_with('.');
-            name == ".mcp.json"
-                || top.is_dir() && !is_searched && !top.join(Template::SKILL_FILE).exists()
-        };
-        let reason = "to import it as part of a plugin, add `.claude-plugin/plugin.json`";
-        self.left.extend(tops.into_iter().filter(is_part).map(|top| (top, reason)));
+        for top in BTreeSet::from_iter(tops.map(|top| folder.join(top))) {
+            let is_searched = [SKILLS, COMMANDS, "agents"].iter().any(|name| top.ends_with(name))
+                || is_hidden(&top)
+                || top.join(Template::SKILL_FILE).exists();
+            if top.ends_with(".mcp.json") || top.is_dir() && !is_searched {
+                self.leave(
+                    &top,
+                    "to import it as part of a plugin, add `.claude-plugin/plugin.json`",
+                );
+            }
+        }
+    }
+
+    fn leave(&mut self, path: &Path, reason: &str) {
+        self.left.push(format!("{}: {reason}", path.display()));
     }
 
     /// The files in and below `folder` that are in no pack.
@@ -130,63 +133,49 @@ impl Found {
 
     /// Keeps those of the `candidates` in `folder` that an agent would load as a skill or a command.
     fn choose(&mut self, folder: &Path, mut candidates: Vec<Source>) {
-        let is_in = |source: &Source, name| {
-            source::folder_names(&source.path).iter().any(|step| step == name)
-        };
+        let is_in_commands = |path: &Path| source::folder_names(path).contains(&COMMANDS.into());
         let skills = candidates.iter().filter(|source| source.kind == Kind::Skill);
         let skills: HashSet<_> =
             skills.map(|skill| file::folder_of(&skill.path).to_owned()).collect();
-        let is_plain =
-            skills.is_empty() && !candidates.iter().any(|source| is_in(source, COMMANDS));
-        candidates.retain(|source| {
+        let is_plain = skills.is_empty() && !candidates.iter().any(|one| is_in_commands(&one.path));
+        // When several agents have a copy of one skill, Claude Code's comes first and keeps the name.
+        let rank = |source: &Source| {
+            let steps = source.path.strip_prefix(folder).unwrap_or(&source.path);
+            (!steps.iter().any(|step| step == ".claude"), steps.ancestors().any(is_hidden))
+        };
+        candidates.retain(|source @ Source { path, kind, command, .. }| {
+            let (parent, is_skill) = (file::folder_of(path), *kind == Kind::Skill);
             // A skill that is a whole repository may have other skills and an agent's folder in it.
             // Whatever lies in any other skill is one of its files.
-            let parent = file::folder_of(&source.path);
-            let around = parent.ancestors().skip(usize::from(source.kind == Kind::Skill));
-            let mut around = around
-                .take_while(|step| *step == folder || !listing::name_of(step).starts_with('.'));
-            if around.any(|step| {
-                skills.contains(step)
-                    && (source.kind != Kind::Skill
-                        || source::folder_names(step).last().is_some_and(|name| name == SKILLS))
-            }) {
+            let is_in_skills = |step| source::folder_names(step).last() == Some(&SKILLS.into());
+            let around = parent.ancestors().skip(usize::from(is_skill));
+            let mut around = around.take_while(|step| *step == folder || !is_hidden(step));
+            if around.any(|step| skills.contains(step) && (!is_skill || is_in_skills(step))) {
                 return false;
             }
-            let stem = listing::stem_of(&source.path);
-            let agents = parent.ancestors().find(|step| step.ends_with("agents"));
-            let agents = agents.filter(|agents| {
-                *agents == folder
-                    || file::folder_of(agents) == folder
-                    || agents.ends_with(".claude/agents")
-            });
-            let (path, reason) = match agents {
-                _ if source.kind == Kind::Skill => return true,
-                _ if is_in(source, COMMANDS) => return stem != "README",
-                Some(agents) => (agents, "subagents are imported only as part of a plugin"),
-                None if !is_plain && parent != folder => return false,
-                None if source.command.starts_with('.')
-                    || stem == stem.to_uppercase() && stem != stem.to_lowercase() =>
-                {
-                    return false;
+            let stem = listing::stem_of(path);
+            let is_page = stem == stem.to_uppercase() && stem != stem.to_lowercase();
+            let agents =
+                parent.ancestors().find(|step| step.ends_with("agents")).filter(|agents| {
+                    [agents, file::folder_of(agents)].contains(&folder)
+                        || agents.ends_with(".claude/agents")
+                });
+            match agents {
+                _ if is_skill => return true,
+                _ if is_in_commands(path) => return stem != "README",
+                Some(agents) => {
+                    self.leave(agents, "subagents are imported only as part of a plugin")
                 }
+                None if is_page || command.starts_with('.') || !is_plain && parent != folder => {}
                 None if has_marks_of_a_command(source) => return true,
-                None if source.kind == Kind::GeminiCommand => return false,
+                None if *kind == Kind::GeminiCommand => {}
                 None => {
-                    (&*source.path, "nothing marks it as a command; name the file to import it")
+                    self.leave(path, "nothing marks it as a command; name the file to import it")
                 }
-            };
-            if self.left.last().is_none_or(|(last, _)| last != path) {
-                self.left.push((path.to_owned(), reason));
             }
             false
         });
-        // When several agents have a copy of one skill, Claude Code's comes first and keeps the name.
-        candidates.sort_by_cached_key(|source| {
-            let names = source.path.strip_prefix(folder).unwrap_or(&source.path).iter();
-            let hidden =
-                Vec::from_iter(names.filter(|name| name.as_encoded_bytes().starts_with(b".")));
-            (!hidden.iter().any(|name| *name == ".claude"), !hidden.is_empty())
-        });
+        candidates.sort_by_cached_key(rank);
         self.sources.append(&mut candidates);
     }
 }

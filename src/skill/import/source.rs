@@ -21,7 +21,7 @@ pub(super) struct Source {
     pub(super) path_in_pack: Option<String>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Kind {
     Skill,
     ClaudeCommand,
@@ -53,16 +53,6 @@ impl Source {
         Some(Self { path: path.to_owned(), kind, origin, command, path_in_pack: None })
     }
 
-    /// Where its agent looks for a source that is called `command`, from the root of a build.
-    pub(super) fn usual_path(&self, command: &str) -> String {
-        let folder = Path::new(self.origin.profile().folder);
-        let path = match self.origin {
-            Target::Gemini => folder.join(format!("{COMMANDS}/{}.toml", command.replace(':', "/"))),
-            _ => folder.join(format!("{SKILLS}/{command}/{}", Template::SKILL_FILE)),
-        };
-        path.to_string_lossy().replace('\\', "/")
-    }
-
     /// Whether it lies where an agent loads it by itself, and not as a part of a plugin.
     pub(super) fn is_installed(&self) -> bool {
         let names = folder_names(&self.path);
@@ -81,6 +71,11 @@ impl Source {
 /// The index of the last of `names` that is an agent's own folder.
 pub(super) fn agent_folder(names: &[String]) -> Option<usize> {
     names.iter().rposition(|name| [".claude", ".agents", ".codex", ".gemini"].contains(&&**name))
+}
+
+/// Whether the folder is hidden, as an agent's own is.
+pub(super) fn is_hidden(folder: &Path) -> bool {
+    listing::name_of(folder).starts_with('.')
 }
 
 /// Whether `path` leads to a part of a `.claude` folder that may hold a login or transcripts.
