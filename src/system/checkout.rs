@@ -1,7 +1,8 @@
 //! Confines reads to a project's own files. A symlink in a pull request could otherwise make CI
 //! print any file on the machine.
 
-use std::path::Path;
+use std::env;
+use std::path::{Path, PathBuf};
 
 use super::file;
 use crate::error::Problem;
@@ -17,7 +18,7 @@ pub(crate) fn is_within(path: &Path, folder: &Path) -> bool {
 pub(crate) fn refuse_link_out(path: &Path) -> Result<(), Problem> {
     let leads_out = |link: &&Path| {
         let folder = file::real_path(file::folder_of(link));
-        let checkout = folder.ancestors().filter(|ancestor| ancestor.join(".git").exists()).last();
+        let checkout = folder.ancestors().filter(|ancestor| is_top(ancestor)).last();
         checkout.is_some_and(|checkout| !is_within(&file::real_path(link), checkout))
     };
     // A trailing `/` is dropped, since it would make a symlink look like the folder that it points
@@ -30,4 +31,14 @@ pub(crate) fn refuse_link_out(path: &Path) -> Result<(), Problem> {
         )),
         None => Ok(()),
     }
+}
+
+/// Returns the relative path to the top of the current folder's checkout, which is empty if there is none.
+pub(crate) fn top() -> PathBuf {
+    let depth = env::current_dir().unwrap_or_default().ancestors().position(is_top);
+    "../".repeat(depth.unwrap_or(0)).into()
+}
+
+fn is_top(folder: &Path) -> bool {
+    folder.join(".git").exists()
 }

@@ -1,15 +1,14 @@
 //! Makes a plan's calls, recording each step in the lock before it is taken.
 
-use std::collections::HashMap;
-use std::path::Path;
+use std::collections::HashSet;
 
 use anyhow::{Result, bail};
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
+use super::api::{Call, GithubTrigger, Service, Trigger, TriggerList};
 use super::lock::{Binding, Pending};
 use super::{Action, BoundFolder, Change, Lock, StateFolder};
-use crate::backend::claude::api::{Call, GithubTrigger, Service, Trigger, TriggerId, TriggerList};
 use crate::error::Problem;
 use crate::input::json;
 use crate::warning::{Code, Warning};
@@ -29,11 +28,11 @@ pub(crate) struct Apply<'a> {
     pub(crate) now: Timestamp,
 }
 
-/// A step that is done.
-pub(crate) enum Progress<'a> {
-    BackedUp(&'a Path),
-    Saved(&'a Trigger, Option<Warning>),
-    Subscribed(&'a GithubTrigger, Vec<Warning>),
+/// A step that is done, as in "Created", the routine's name and its link.
+pub(crate) struct Progress {
+    pub(crate) verb: &'static str,
+    pub(crate) detail: String,
+    pub(crate) warnings: Vec<Warning>,
 }
 
 type OnProgress<'a> = &'a mut dyn FnMut(&Change, Progress) -> Result<()>;
@@ -42,13 +41,9 @@ impl Apply<'_> {
     /// Returns how many calls [`Self::run`] makes if nothing goes wrong.
     pub(crate) fn calls(&self, changes: &[Change]) -> usize {
         let calls = |change: &Change| {
-            let steps = [
-                reads_first(change),
-                !change.fields.is_empty(),
-                reads_back(change),
-                change.then_enable,
-            ];
-            steps.into_iter().filter(|is_taken| *is_taken).count() + change.github_triggers.len()
+            let steps = [reads_first(change), reads_back(change), change.then_enable];
+            let writes = usize::from(!change.fields.is_empty()) + change.github_triggers.len();
+            writes + steps.into_iter().filter(|is_taken| *is_taken).count()
         };
         let pages = if self.lists_first(changes) { self.live.pages } else { 0 };
         pages + changes.iter().map(calls).sum::<usize>()
@@ -81,24 +76,21 @@ impl Apply<'_> {
             saved = self.service.get(&saved.id)?;
         }
         if !change.fields.is_empty() || change.then_enable {
-            let warning = change.verify(&saved, self.now).map_err(|problem| {
+            change.verify(&saved, self.now).map_err(|problem| {
                 let state = if saved.settings.enabled { "enabled" } else { "disabled" };
                 Problem { message: format!("{problem}; the routine is {state}"), ..problem }
             })?;
-            report(change, Progress::Saved(&saved, warning))?;
+            let verb = match change.action() {
+                Action::Create => "Created",
+                Action::Update => "Updated",
+                Action::Disable => "Disabled",
+            };
+            let warnings = change.moved_minute(&saved).map(|moved| moved.in_file(change.file()));
+            let (detail, warnings) = (saved.id.link(), Vec::from_iter(warnings));
+            report(change, Progress { verb, detail, warnings })?;
         }
         for trigger in &change.github_triggers {
-            let (made, warnings) = self.subscribe(&saved.id, trigger)?;
-            report(change, Progress::Subscribed(&made, warnings))?;
-            if made != *trigger {
-                if saved.settings.enabled {
-                    self.send(change.key, &saved, json!({"enabled": false}), Pending::Update)?;
-                }
-                bail!(Problem::new(
-                    "the service did not keep the trigger's filter, so the routine is disabled",
-                    format!("delete the trigger at {}, and then from the lock", saved.id.link()),
-                ));
-            }
+            self.subscribe(change, &saved, trigger, report)?;
         }
         if change.then_enable {
             let enabled =
@@ -112,20 +104,19 @@ impl Apply<'_> {
         self.record(|lock| match change.routine {
             None => _ = lock.routines.remove(change.key),
             Some(routine) => {
-                let connectors = &change.settings.connectors;
-                lock.entry(change.key).record_file(source, &routine.settings, connectors);
-                lock.finish(change.key);
+                let entry = lock.entry(change.key);
+                entry.record_file(source, &routine.settings, &change.settings.connectors);
+                entry.finish();
             }
         })
     }
 
     /// A create is never repeated. If its reply is lost, the next plan looks for the routine by name.
     fn create(&mut self, change: &Change) -> Result<Trigger> {
+        let Change { key, settings, .. } = change;
         let reply =
             self.service.write(&Call::Create { body: change.body() }, APPLY_AGAIN, || {
-                self.record(|lock| {
-                    record_keys(lock.begin_create(change.key, &change.settings), change)
-                })
+                self.record(|lock| record_keys(lock.entry(key).begin_create(settings), change))
             })?;
         if reply.is_refusal() {
             self.record(|lock| _ = lock.routines.remove(change.key))?;
@@ -137,7 +128,7 @@ impl Apply<'_> {
         }
         let made = self.whole(made)?;
         self.record(|lock| {
-            lock.begin(change.key, Pending::Verify).record_answer(&made, Some(&made));
+            lock.entry(key).begin(Pending::Verify).record_answer(&made, Some(&made));
             lock.bind(change.key, &made);
         })?;
         Ok(made)
@@ -152,26 +143,29 @@ impl Apply<'_> {
         if reads_first(change) && planned.is_outdated_by(&self.service.get(&planned.id)?) {
             bail!(Problem::new("the routine has changed since the plan was made", APPLY_AGAIN));
         }
-        if change.action == Action::Update && change.overrides.is_some() {
-            report(change, Progress::BackedUp(&self.state.back_up(planned, self.now)?))?;
+        if change.action() == Action::Update && change.overrides.is_some() {
+            let detail = format!("in {}", self.state.back_up(planned, self.now)?.display());
+            report(change, Progress { verb: "Saved the live copy of", detail, warnings: vec![] })?;
         }
         let entry = self.lock.bind(change.key, planned);
         if !entry.has_record() {
             entry.record_values(planned);
         }
         record_keys(entry, change);
-        let step =
-            if change.action == Action::Disable { Pending::Disable } else { Pending::Update };
+        let step = if change.routine.is_none() { Pending::Disable } else { Pending::Update };
         self.send(change.key, planned, change.body(), step)
     }
 
     /// Creates a GitHub trigger. A duplicate would fire the routine twice, so a later apply sends it
-    /// again only if the service refused it. Returns the trigger as it was saved, and the service's warnings.
+    /// again only if the service refused it.
     fn subscribe(
         &mut self,
-        id: &TriggerId,
+        change: &Change,
+        saved: &Trigger,
         trigger: &GithubTrigger,
-    ) -> Result<(GithubTrigger, Vec<Warning>)> {
+        report: OnProgress,
+    ) -> Result<()> {
+        let id = &saved.id;
         let if_unsure = format!("look for the trigger at {}; it is never sent again", id.link());
         let reply = self.service.write(&trigger.call(id), &if_unsure, || {
             self.record(|lock| lock.github_triggers.begin(id, trigger))
@@ -184,12 +178,22 @@ impl Apply<'_> {
         self.record(|lock| lock.github_triggers.finish(id, entry))?;
         let warning = |said: &Value| {
             let said = json::as_text(said.get("message").unwrap_or(said));
-            Warning::new(
-                Code::GithubTrigger,
-                format!("the service warns: {}", escape::single_line(&said)),
-            )
+            let message = format!("the service warns: {}", escape::single_line(&said));
+            Warning::new(Code::GithubTrigger, message)
         };
-        Ok((made, json::items(&reply.into_body()?["warnings"]).iter().map(warning).collect()))
+        let warnings = json::items(&reply.into_body()?["warnings"]).iter().map(warning).collect();
+        let detail = format!("to {}", made.describe());
+        report(change, Progress { verb: "Subscribed", detail, warnings })?;
+        if made != *trigger {
+            if saved.settings.enabled {
+                self.send(change.key, saved, json!({"enabled": false}), Pending::Update)?;
+            }
+            bail!(Problem::new(
+                "the service did not keep the trigger's filter, so the routine is disabled",
+                format!("delete the trigger at {}, and then from the lock", id.link()),
+            ));
+        }
+        Ok(())
     }
 
     /// Updates a routine that was last seen as `before`.
@@ -197,7 +201,7 @@ impl Apply<'_> {
         let after = before.updated_by(&body);
         let call = Call::Update { trigger_id: before.id.clone(), body };
         let reply = self.service.write(&call, APPLY_AGAIN, || {
-            self.record(|lock| lock.begin(key, step).record_update(before, &after))
+            self.record(|lock| lock.entry(key).begin(step).record_update(before, &after))
         })?;
         if reply.is_refusal() {
             self.record(|lock| lock.entry(key).record_answer(before, None))?;
@@ -221,22 +225,18 @@ impl Apply<'_> {
     }
 
     fn lists_first(&self, changes: &[Change]) -> bool {
-        self.has_waited && changes.iter().any(is_create)
+        self.has_waited && changes.iter().any(|change| change.live.is_none())
     }
 
     /// Fails if a routine to be created has appeared, as when another checkout applied the same plan.
     fn require_still_absent(&self, changes: &[Change]) -> Result<()> {
         let list = self.service.list(Service::ALL_PAGES, [])?;
-        let newcomers = list.iter().filter(|trigger| self.live.get(&trigger.id).is_none());
-        let newcomers: HashMap<_, _> =
-            newcomers.map(|trigger| (trigger.name(), &trigger.id)).collect();
-        let mut names = changes
-            .iter()
-            .filter(|change| is_create(change))
-            .map(|change| change.settings.name.as_str());
-        if let Some((name, id)) = names.find_map(|name| newcomers.get_key_value(name)) {
-            let message =
-                format!("{} has appeared since the plan was made: {id}", text::cited(name));
+        let creates = changes.iter().filter(|change| change.live.is_none());
+        let names: HashSet<_> = creates.map(|change| change.settings.name.as_str()).collect();
+        let mut newcomers = list.iter().filter(|trigger| self.live.get(&trigger.id).is_none());
+        if let Some(found) = newcomers.find(|trigger| names.contains(trigger.name())) {
+            let (name, id) = (text::cited(found.name()), &found.id);
+            let message = format!("{name} has appeared since the plan was made: {id}");
             bail!(Problem::new(message, APPLY_AGAIN));
         }
         Ok(())
@@ -250,16 +250,12 @@ fn record_keys(entry: &mut Binding, change: &Change) {
     }
 }
 
-fn is_create(change: &Change) -> bool {
-    change.action == Action::Create
-}
-
 fn reads_back(change: &Change) -> bool {
-    is_create(change) || change.then_enable
+    change.live.is_none() || change.then_enable
 }
 
 /// Whether the routine is read again just before its update, as someone may have edited it on the
 /// web since it was listed.
 fn reads_first(change: &Change) -> bool {
-    change.action == Action::Update && !change.fields.is_empty()
+    change.action() == Action::Update && !change.fields.is_empty()
 }

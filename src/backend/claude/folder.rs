@@ -5,14 +5,13 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 
-use super::api::Field;
 use super::lock::{Digest, Lock};
 use super::lower::{Routine, lower};
-use super::renames::{self, Identity};
+use super::renames;
 use crate::context::Context;
 use crate::error::{Problem, Problems};
 use crate::routine::{FileSpecs, Folder, RoutineSpec, Stray, key};
-use crate::warning::Warning;
+use crate::warning::{Code, Warning};
 use crate::{normalize, suggest, text};
 
 pub(crate) struct BoundFolder {
@@ -26,7 +25,7 @@ pub(crate) struct BoundFolder {
     /// The digest of each routine file by its name, if it could be read.
     pub(super) files: BTreeMap<String, Option<Digest>>,
     /// The routines by their keys.
-    pub(super) routines: BTreeMap<String, Routine>,
+    pub(crate) routines: BTreeMap<String, Routine>,
     /// The routines that run on GitHub Actions. To the service, it is as if they were removed.
     pub(crate) elsewhere: Vec<RoutineSpec>,
     /// The names of the files that have errors.
@@ -41,16 +40,16 @@ impl BoundFolder {
         let is_missing = lock.routines.keys().any(|key| !path.join(key::file_of(key)).exists());
         let strays = source.strays(is_missing);
         let mut warnings = Vec::from_iter(strays.iter().map(|stray| stray.warning(path)));
-        let (mut routines, mut errors, mut broken_files) =
-            (BTreeMap::new(), Vec::new(), HashSet::new());
-        let mut elsewhere = Vec::new();
+        let imported =
+            HashSet::<_>::from_iter(lock.routines.values().flat_map(|entry| &entry.imported));
+        let (mut files, mut routines, mut elsewhere) = (BTreeMap::new(), BTreeMap::new(), vec![]);
+        let (mut errors, mut broken_files) = (Vec::new(), HashSet::new());
         for (name, mut file) in source.specs(context) {
-            if !file.errors.is_empty()
-                && let Ok(digest) = source.files[name].as_deref().map(Digest::of)
-                && lock.routines.values().any(|entry| entry.imported.as_ref() == Some(&digest))
-            {
+            let digest = source.files[name].as_deref().ok().map(Digest::of);
+            if !file.errors.is_empty() && digest.iter().any(|digest| imported.contains(digest)) {
                 file.accept_as_imported(&source.show(name));
             }
+            files.insert(name.to_owned(), digest);
             elsewhere.extend(file.specs.extract_if(.., |spec| spec.is_for_actions()));
             let lowered =
                 file.specs.iter().flat_map(|spec| lower(spec, context.now, &mut file.errors));
@@ -61,10 +60,17 @@ impl BoundFolder {
             errors.extend(file.errors);
             warnings.extend(file.warnings);
         }
-        let files = (source.files.iter())
-            .map(|(name, text)| (name.clone(), text.as_deref().ok().map(Digest::of)))
-            .collect();
-        let mut folder = Self {
+        let lock = renames::follow(&lock, &routines, &broken_files);
+        for (routine, error) in repeated_names(&routines, &lock) {
+            errors.push(error.at(routine.place.clone()));
+            broken_files.insert(routine.file.clone());
+        }
+        // Errors are deduplicated, since one in a default, a partial or a file with `each` is found
+        // once for each use.
+        let mut seen = HashSet::new();
+        errors.retain(|error| seen.insert(error.to_string()));
+        warnings.retain(|warning| seen.insert(warning.to_string()));
+        Ok(Self {
             source,
             lock,
             errors,
@@ -74,15 +80,7 @@ impl BoundFolder {
             elsewhere,
             broken_files,
             strays,
-        };
-        folder.follow_renamed_routines();
-        folder.refuse_repeated_names();
-        // Errors are deduplicated, since one in a default, a partial or a file with `each` is found
-        // once for each use.
-        let mut seen = HashSet::new();
-        folder.errors.retain(|error| seen.insert(error.to_string()));
-        folder.warnings.retain(|warning| seen.insert(warning.to_string()));
-        Ok(folder)
+        })
     }
 
     /// Returns the routines that the file `name` would give with this text, unless it has errors.
@@ -106,43 +104,41 @@ impl BoundFolder {
         Problems::check(self.errors.clone())
     }
 
-    /// Returns the routines that a user means by a name or a file. Errors in other files do not count.
-    pub(crate) fn find(&self, typed: &str) -> Result<Vec<&Routine>> {
-        let routines = self.routines.values();
-        let found = Vec::from_iter(
-            routines
-                .filter(|routine| key::is_meant_by(typed, &routine.key, &routine.settings.name)),
-        );
-        if found.is_empty() || found.iter().any(|routine| self.broken_files.contains(&routine.file))
-        {
+    /// Leaves only the routines that a user means by a name or a file. Errors in other files do
+    /// not count.
+    pub(crate) fn keep_only(&mut self, typed: &str) -> Result<()> {
+        let unknown = self.no_such_routine(typed);
+        self.routines.retain(|key, routine| key::is_meant_by(typed, key, &routine.settings.name));
+        self.elsewhere.retain(|spec| key::is_meant_by(typed, &spec.key, &spec.name));
+        let files = Vec::from_iter(self.keys_and_names().map(|(key, _)| key::file_of(key)));
+        if files.is_empty() || files.iter().any(|file| self.broken_files.contains(*file)) {
             self.require_no_errors()?;
-            bail!(self.no_such_routine(typed));
+            bail!(unknown);
         }
-        Ok(found)
+        Ok(())
+    }
+
+    /// Covers the routines on both runners.
+    pub(super) fn keys_and_names(&self) -> impl Iterator<Item = (&String, &String)> {
+        let on_service = self.routines.iter().map(|(key, routine)| (key, &routine.settings.name));
+        on_service.chain(self.elsewhere.iter().map(|spec| (&spec.key, &spec.name)))
     }
 
     pub(super) fn no_such_routine(&self, typed: &str) -> Problem {
-        let names =
-            self.routines.values().map(|routine| &routine.settings.name).chain(self.files.keys());
+        let names = self.keys_and_names().map(|(_, name)| name).chain(self.files.keys());
         let message =
             format!("{} has no routine or file {}", self.source.path.display(), text::cited(typed));
         Problem::new(message, suggest::hint(typed, &Vec::from_iter(names)))
     }
 
-    /// Returns the stray file, one that is not read, to which this removed routine seems to have
-    /// moved.
-    pub(super) fn stray_for(&self, key: &str, name: &str) -> Option<&Stray> {
+    /// Returns a warning if this removed routine seems to have moved to a file that is not read.
+    pub(super) fn moved_file(&self, key: &str, name: &str) -> Option<Warning> {
         let file = Some(key::file_of(key)).filter(|file| !self.files.contains_key(*file))?;
-        self.strays.iter().find(|stray| stray.was(file, name))
-    }
-
-    /// Returns the keys that the lock has and the folder does not.
-    pub(super) fn removed_keys(&self) -> impl Iterator<Item = &String> {
-        let is_readable = |key: &str| !self.broken_files.contains(key::file_of(key));
-        self.lock
-            .routines
-            .keys()
-            .filter(move |key| !self.routines.contains_key(*key) && is_readable(key))
+        let path = text::cited(&self.strays.iter().find(|stray| stray.was(file, name))?.path);
+        let message = format!(
+            "it seems to have moved to {path}, so its routine is left as it is; move it back, or delete it to disable the routine"
+        );
+        Some(Warning::new(Code::PassedOver, message))
     }
 
     /// Returns the digest of the file that this routine comes from.
@@ -155,63 +151,29 @@ impl BoundFolder {
         let imported = self.lock.routines.get(key).and_then(|entry| entry.imported.as_ref());
         imported.is_some() && imported == self.digest(key)
     }
+}
 
-    fn follow_renamed_routines(&mut self) {
-        let is_readable = |key: &str| !self.broken_files.contains(key::file_of(key));
-        let digest_of = |routine: &Routine| Digest::of_value(&routine.settings.value(Field::Name));
-        let names: HashMap<_, _> = self
-            .routines
-            .values()
-            .filter_map(|routine| Some((digest_of(routine)?, &routine.settings.name)))
-            .collect();
-        let old =
-            self.lock.routines.iter().filter(|(key, _)| is_readable(key)).map(|(key, entry)| {
-                // The entry's name may come from an edit on the web, so the applied name is tried first.
-                let applied =
-                    entry.applied(Field::Name).and_then(|digest| names.get(digest).copied());
-                (
-                    &**key,
-                    Identity::new(
-                        applied.unwrap_or(&entry.name),
-                        entry.applied(Field::Prompt).cloned(),
-                    ),
-                )
-            });
-        let mut new = self.identities();
-        new.retain(|key, _| is_readable(key) || !self.lock.routines.contains_key(*key));
-        self.lock = self.lock.with_keys(&renames::old_keys(old.collect(), new));
-    }
-
-    pub(super) fn identities(&self) -> BTreeMap<&str, Identity> {
-        self.routines.iter().map(|(key, routine)| (&**key, Identity::of(routine))).collect()
-    }
-
-    /// Routines may share a name only when the lock tells them apart.
-    fn refuse_repeated_names(&mut self) {
-        let (bound, unbound): (Vec<_>, Vec<_>) = self
-            .routines
-            .values()
-            .partition(|routine| self.lock.routines.contains_key(&routine.key));
-        let mut owners: HashMap<_, _> = bound
-            .into_iter()
-            .map(|routine| (normalize::look_of(&routine.settings.name), routine))
-            .collect();
-        for routine in unbound.into_iter().filter(|routine| !routine.settings.name.is_empty()) {
-            let owner = owners.entry(normalize::look_of(&routine.settings.name)).or_insert(routine);
-            let name = text::cited(&routine.settings.name);
-            let error = match owner {
-                _ if owner.key == routine.key => continue,
-                Routine { file, .. } if *file == routine.file => Problem::new(
-                    format!("several items of `each` get the name {name}"),
-                    "put a variable in the name, as in `name: \"Triage {{ vars.repo }}\"`",
-                ),
-                Routine { file, .. } => Problem::new(
-                    format!("{file} has the name {name} too"),
-                    "give each routine its own name",
-                ),
-            };
-            self.errors.push(error.at(routine.place.clone()));
-            self.broken_files.insert(routine.file.clone());
+/// Routines may share a name only when the lock tells them apart.
+fn repeated_names<'a>(
+    routines: &'a BTreeMap<String, Routine>,
+    lock: &Lock,
+) -> Vec<(&'a Routine, Problem)> {
+    let look = |routine: &Routine| normalize::look_of(&routine.settings.name);
+    let (bound, unbound): (Vec<_>, Vec<_>) =
+        routines.values().partition(|routine| lock.routines.contains_key(&routine.key));
+    let mut owners: HashMap<_, _> = bound.into_iter().map(|owner| (look(owner), owner)).collect();
+    let mut errors = Vec::new();
+    for routine in unbound.into_iter().filter(|routine| !routine.settings.name.is_empty()) {
+        let Routine { key, file, .. } = owners.entry(look(routine)).or_insert(routine);
+        let name = text::cited(&routine.settings.name);
+        if *file != routine.file {
+            let message = format!("{file} has the name {name} too");
+            errors.push((routine, Problem::new(message, "give each routine its own name")));
+        } else if *key != routine.key {
+            let message = format!("several items of `each` get the name {name}");
+            let hint = "put a variable in the name, as in `name: \"Triage {{ vars.repo }}\"`";
+            errors.push((routine, Problem::new(message, hint)));
         }
     }
+    errors
 }

@@ -19,7 +19,6 @@ mod renames;
 mod state_folder;
 #[cfg(test)]
 mod tests;
-mod unapplied;
 
 pub(crate) use self::apply::{Apply, Progress};
 pub(crate) use self::check::{Checked, check, unsendable};
@@ -30,6 +29,5 @@ pub(crate) use self::lock::Lock;
 pub(crate) use self::lower::{Routine, USUAL_TOOLS, is_claude_model, mistakes};
 pub(crate) use self::matching::{fetch, find};
 pub(crate) use self::names::Names;
-pub(crate) use self::plan::{Action, Change, Plan, Scope, TriggerState};
-pub(crate) use self::state_folder::StateFolder;
-pub(crate) use self::unapplied::require_applied;
+pub(crate) use self::plan::{Action, Change, Plan, Scope, require_applied};
+use self::state_folder::StateFolder;

@@ -2,71 +2,81 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::Routine;
+use super::api::Field;
 use super::lock::Digest;
-use crate::backend::claude::api::Field;
-use crate::normalize;
+use super::{Lock, Routine};
+use crate::normalize::look_of;
 use crate::routine::key;
 
-/// What a routine is known by, apart from its key.
-pub(super) struct Identity {
-    name: String,
-    prompt: Option<Digest>,
-}
+/// What each key's routine is known by otherwise: its normalized name, and its prompt.
+type Identities<'a> = BTreeMap<&'a str, (String, Option<Digest>)>;
 
-type ByKey<'a> = BTreeMap<&'a str, Identity>;
-
-impl Identity {
-    pub(super) fn new(name: &str, prompt: Option<Digest>) -> Self {
-        Self { name: normalize::look_of(name), prompt }
-    }
-
-    pub(super) fn of(Routine { settings, .. }: &Routine) -> Self {
-        Self::new(&settings.name, Digest::of_value(&settings.value(Field::Prompt)))
-    }
-}
+type Routines = BTreeMap<String, Routine>;
 
 /// Maps each new key to its old key, where the routine existed before.
-pub(super) fn old_keys<'a>(mut old: ByKey<'a>, new: ByKey<'a>) -> BTreeMap<&'a str, &'a str> {
-    let mut pairs = BTreeMap::from_iter(unmoved_keys(&old, &new).into_iter().map(|key| (key, key)));
-    old.retain(|key, _| !pairs.contains_key(key));
-    let mut unpaired = Vec::from_iter(new.keys().copied().filter(|key| !pairs.contains_key(key)));
-    let mut by_name: HashMap<_, Vec<_>> = HashMap::new();
-    old.iter()
-        .for_each(|(key, identity)| by_name.entry(identity.name.clone()).or_default().push(*key));
+pub(super) fn between<'a>(old: &'a Routines, new: &'a Routines) -> BTreeMap<&'a str, &'a str> {
+    old_keys(identities(old), identities(new))
+}
 
-    let mut pair_by = |find: &mut dyn FnMut(&'a str, &ByKey<'a>) -> Option<&'a str>| {
-        unpaired.retain(|key| {
-            let found = find(key, &old).and_then(|found| old.remove_entry(found));
-            pairs.extend(found.as_ref().map(|(old_key, _)| (*key, *old_key)));
-            found.is_none()
+/// Returns the lock with each entry under its routine's new key. An entry whose file is `broken` stays.
+pub(super) fn follow(lock: &Lock, routines: &Routines, broken: &HashSet<String>) -> Lock {
+    let names: HashMap<_, _> = (routines.values().map(|routine| &routine.settings))
+        .filter_map(|settings| {
+            Some((Digest::of_value(&settings.value(Field::Name))?, &settings.name))
         })
+        .collect();
+    let (mut old, mut new) = (Identities::new(), identities(routines));
+    for (key, entry) in &lock.routines {
+        if broken.contains(key::file_of(key)) {
+            new.remove(key.as_str());
+            continue;
+        }
+        // The entry's name may come from an edit on the web, so the applied name is tried first.
+        let applied = entry.applied(Field::Name).and_then(|digest| names.get(digest).copied());
+        let name = look_of(applied.unwrap_or(&entry.name));
+        old.insert(key, (name, entry.applied(Field::Prompt).cloned()));
+    }
+    lock.with_keys(&old_keys(old, new))
+}
+
+fn identities(routines: &Routines) -> Identities<'_> {
+    let identity = |Routine { settings, .. }: &Routine| {
+        (look_of(&settings.name), Digest::of_value(&settings.value(Field::Prompt)))
     };
-    pair_by(&mut |key, _| match by_name.remove(&new[key].name)?[..] {
-        [only] => Some(only),
-        _ => None,
+    routines.iter().map(|(key, routine)| (key.as_str(), identity(routine))).collect()
+}
+
+fn old_keys<'a>(mut old: Identities<'a>, new: Identities<'a>) -> BTreeMap<&'a str, &'a str> {
+    // A key holds the same routine if it kept its name or its prompt. The prompt does not count if
+    // another key now has both it and the old name.
+    let (present, mut pairs) = (HashSet::<_>::from_iter(new.values()), BTreeMap::new());
+    let mut by_name: HashMap<_, Vec<_>> = HashMap::new();
+    old.retain(|&key, was| {
+        match new.get(key) {
+            Some((name, prompt))
+                if *name == was.0 || *prompt == was.1 && !present.contains(&*was) =>
+            {
+                _ = pairs.insert(key, key)
+            }
+            _ => by_name.entry(was.0.clone()).or_default().push(key),
+        }
+        !pairs.contains_key(key)
     });
+    let mut pair_by = |find: &mut dyn FnMut(&'a str, &Identities<'a>) -> Option<&'a str>| {
+        for &key in new.keys() {
+            let found = (!pairs.contains_key(key)).then(|| old.remove_entry(find(key, &old)?));
+            pairs.extend(found.flatten().map(|(old_key, _)| (key, old_key)));
+        }
+    };
+    pair_by(&mut |key, _| by_name.remove(&new[key].0).filter(|keys| keys.len() == 1)?.pop());
     pair_by(&mut |key, _| Some(key));
     // A part whose time changed gets a new key and a new name at once.
     pair_by(&mut |key, old| {
         let whole = key::without_part(key);
-        let mut siblings =
-            old.range(whole..).map(|(key, _)| *key).take_while(|key| key.starts_with(whole));
-        siblings.find(|old| key::without_part(old) == whole)
+        let siblings = old.range(whole..).map(|(key, _)| *key);
+        siblings
+            .take_while(|key| key.starts_with(whole))
+            .find(|old| key::without_part(old) == whole)
     });
     pairs
-}
-
-/// Returns the keys that hold the same routine as before: those that kept their name, and those that
-/// kept their prompt. The prompt does not count if another key now has both it and the old name.
-fn unmoved_keys<'a>(old: &ByKey<'a>, new: &ByKey<'a>) -> Vec<&'a str> {
-    let present: HashSet<_> =
-        new.values().map(|identity| (&identity.name, &identity.prompt)).collect();
-    let is_unmoved = |key: &&str| {
-        old.get(key).is_some_and(|Identity { name, prompt }| {
-            *name == new[key].name
-                || *prompt == new[key].prompt && !present.contains(&(name, prompt))
-        })
-    };
-    new.keys().copied().filter(is_unmoved).collect()
 }

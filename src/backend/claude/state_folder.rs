@@ -4,19 +4,25 @@ use std::fs;
 use std::path::PathBuf;
 
 use anyhow::Result;
+use etcetera::BaseStrategy as _;
 use jiff::Timestamp;
 use serde_json::json;
 
 use super::api::{GithubTrigger, Trigger, TriggerId};
 use crate::digest;
 use crate::error::Problem;
-use crate::system::file;
+use crate::system::{file, program};
 
 /// It has no path if the user has no home folder.
-#[derive(Clone, Default)]
-pub(crate) struct StateFolder(pub(crate) Option<PathBuf>);
+#[derive(Default)]
+pub(crate) struct StateFolder(pub(super) Option<PathBuf>);
 
 impl StateFolder {
+    pub(super) fn of_user() -> Self {
+        let Ok(folders) = etcetera::choose_base_strategy() else { return Self(None) };
+        Self(Some(folders.state_dir().unwrap_or_else(|| folders.data_dir()).join(program::NAME)))
+    }
+
     /// Saves the live copy in a form that `--live` reads. It may hold secrets.
     pub(super) fn back_up(&self, live: &Trigger, now: Timestamp) -> Result<PathBuf> {
         let folder = self.0.as_ref().ok_or_else(|| {

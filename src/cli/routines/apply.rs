@@ -2,14 +2,17 @@
 
 use anyhow::{Result, bail};
 
-use super::account;
-use super::flags::{FolderFlags, LiveFlags, ScopeFlags};
+use super::flags::{FolderFlags, OwnerFlag};
 use super::inputs::Inputs;
-use super::report;
-use crate::backend::claude::{Action, Apply, Change, Lock, Plan, Progress};
+use super::report::Review;
+use crate::backend::claude::{Apply, Change, Lock, Plan, Progress, Scope};
 use crate::cli::flags::WarningFlags;
+use crate::context::{Connector, Context};
 use crate::error::{Exit, Problem};
+use crate::gather::live_connectors;
+use crate::system::deadline::Deadline;
 use crate::ui::menu::Menu;
+use crate::ui::progress;
 use crate::ui::terminal::{self, DIM, GREEN, PLAIN, Report};
 use crate::{escape, text};
 
@@ -21,13 +24,17 @@ use crate::{escape, text};
   schedule-prompt routines apply
   schedule-prompt routines apply --only triage.md
   schedule-prompt routines apply ops/routines --yes --strict")]
+#[command(mut_arg("create_environment", |flag| flag.hide(false)))]
 pub(super) struct Args {
     /// Do not ask
     #[arg(short, long)]
     yes: bool,
 
     #[command(flatten)]
-    scope: ScopeFlags,
+    scope: Scope,
+
+    #[command(flatten)]
+    owner: OwnerFlag,
 
     #[command(flatten)]
     warnings: WarningFlags,
@@ -40,14 +47,13 @@ impl Args {
     pub(super) fn run(self) -> Result<Exit> {
         let _guard = Lock::hold(&self.folder.dir)?;
         let Inputs { folder, live, names, context, service } =
-            Inputs::read(&self.folder, &LiveFlags::default(), &self.scope.owner)?;
-        let scope = self.scope.scope();
-        let mut plan = Plan::new(&folder, &live, &names, &scope, context.now)?;
+            Inputs::read(&self.folder, &[], self.owner.take_over)?;
+        let mut plan = Plan::new(&folder, &live, &names, &self.scope, context.now)?;
         let verdict = self.warnings.filter(plan.warnings_mut());
-        report::text(&plan, &[], &names, context.now).print()?;
+        Review::new(&plan, &[], &names, context.now).text().print()?;
         verdict?;
         if plan.changes.iter().any(Change::attaches_connectors) {
-            let connectors = account::connectors_with_full_urls(&self.folder.facts, &context);
+            let connectors = self.connectors(&context);
             plan.changes.iter_mut().try_for_each(|change| change.restore_urls(&connectors))?;
         }
         let apply = Apply {
@@ -56,7 +62,7 @@ impl Args {
             lock: plan.lock,
             live: &live,
             has_waited: !self.yes,
-            state: &scope.state,
+            state: &self.scope.state,
             now: context.now,
         };
         if !plan.changes.is_empty() {
@@ -70,39 +76,32 @@ impl Args {
         apply.run(&plan.changes, &mut show)?;
         Ok(if plan.skipped.is_empty() { Exit::Done } else { Exit::Differs })
     }
+
+    /// A file or the cache lacks a URL's secret parts, so only for those is Claude Code asked too.
+    fn connectors(&self, context: &Context) -> Vec<Connector> {
+        let mut connectors = context.connectors.known().cloned().unwrap_or_default();
+        let mut partial = connectors.iter().filter(|known| known.full_url.is_none());
+        if partial.any(|known| known.is_url_trimmed(&context.notes)) {
+            let facts = &self.folder.facts;
+            let read = || live_connectors(&facts.account.claude(), Deadline::after(facts.timeout));
+            connectors.extend(progress::during("Reading the connectors", read));
+        }
+        connectors
+    }
 }
 
 fn confirm() -> Result<()> {
-    let Some(menu) = Menu::open() else {
-        bail!(Problem::new(
-            "nothing was applied, as there is no terminal to ask on",
-            "add `--yes`"
-        ));
+    let (reason, hint) = match Menu::open() {
+        Some(menu) if menu.confirm("\nApply this plan?") => return Ok(()),
+        Some(_) => ("", "answer `y` to apply a plan"),
+        None => (", as there is no terminal to ask on", "add `--yes`"),
     };
-    if !menu.confirm("\nApply this plan?") {
-        bail!(Problem::new("nothing was applied", "answer `y` to apply a plan"));
-    }
-    Ok(())
+    bail!(Problem::new(format!("nothing was applied{reason}"), hint))
 }
 
-fn show(change: &Change, progress: Progress) -> Result<()> {
-    let (verb, detail) = match (&progress, change.action) {
-        (Progress::BackedUp(path), _) => {
-            ("Saved the live copy of", format!("in {}", path.display()))
-        }
-        (Progress::Saved(saved, _), Action::Create) => ("Created", saved.id.link()),
-        (Progress::Saved(saved, _), Action::Update) => ("Updated", saved.id.link()),
-        (Progress::Saved(saved, _), Action::Disable) => ("Disabled", saved.id.link()),
-        (Progress::Subscribed(trigger, _), _) => {
-            ("Subscribed", format!("to {}", trigger.describe()))
-        }
-    };
+fn show(change: &Change, Progress { verb, detail, warnings }: Progress) -> Result<()> {
     let name = format!(" {} ", escape::single_line(&change.settings.name));
     Report::default().push(GREEN.bold(), verb).push(PLAIN, name).line(DIM, detail).print()?;
-    match progress {
-        Progress::Saved(_, warning) => warning.iter().for_each(terminal::warn),
-        Progress::Subscribed(_, warnings) => warnings.iter().for_each(terminal::warn),
-        Progress::BackedUp(_) => {}
-    }
+    warnings.iter().for_each(terminal::warn);
     Ok(())
 }

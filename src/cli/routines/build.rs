@@ -1,6 +1,5 @@
 //! `schedule-prompt routines build`
 
-use std::env;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -13,6 +12,7 @@ use crate::cli::flags::WarningFlags;
 use crate::cli::generated::BuildFlags;
 use crate::error::{Exit, Problems};
 use crate::routine::Folder;
+use crate::system::checkout;
 use crate::text;
 use crate::ui::terminal::{PLAIN, Report};
 use crate::warning::{Code, Warning};
@@ -59,7 +59,8 @@ impl Args {
         let (workflows, found) = Workflow::all(&specs, &context);
         Problems::check(errors.into_iter().chain(found).collect())?;
 
-        let root = self.out.unwrap_or_else(top_of_checkout);
+        // GitHub reads workflows only at the top of a repository.
+        let root = self.out.unwrap_or_else(checkout::top);
         let plan = actions::plan(&workflows, &folder.path, &root, self.build.force)?;
         for Workflow { spec, warnings: own, .. } in &workflows {
             warnings
@@ -84,11 +85,4 @@ impl Args {
         };
         Report::default().line(PLAIN, summary).print().map(|()| exit)
     }
-}
-
-/// GitHub reads workflows nowhere else.
-fn top_of_checkout() -> PathBuf {
-    let here = env::current_dir().unwrap_or_default();
-    let depth = here.ancestors().position(|folder| folder.join(".git").exists());
-    "../".repeat(depth.unwrap_or(0)).into()
 }

@@ -1,11 +1,10 @@
 //! `schedule-prompt routines check`
 
 use anyhow::Result;
-use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::flags::FolderFlags;
-use super::inputs;
+use super::{inputs, report};
 use crate::backend::actions::Workflow;
 use crate::backend::claude::api::TriggerList;
 use crate::backend::claude::{self, BoundFolder, Names, Routine};
@@ -13,10 +12,10 @@ use crate::cli::flags::WarningFlags;
 use crate::context::Context;
 use crate::error::{Exit, Problem, Problems};
 use crate::place::Place;
-use crate::routine::Folder;
-use crate::ui::terminal::{self, BOLD, DIM, GREEN, PLAIN, Report};
+use crate::routine::{Folder, RoutineSpec};
+use crate::ui::terminal::{self, GREEN, PLAIN, Report};
 use crate::warning::Warning;
-use crate::{escape, redact, text};
+use crate::{redact, text};
 
 /// Report every problem in the files, offline, and show each routine's next runs
 #[derive(clap::Args)]
@@ -35,55 +34,13 @@ pub(super) struct Args {
     folder: FolderFlags,
 }
 
-struct Checked {
-    routines: Vec<Valid>,
-    errors: Vec<Problem>,
-}
-
 /// A routine that has no errors, on either runner.
-struct Valid {
-    file: String,
-    name: String,
-    is_enabled: bool,
-    schedule: String,
-    next_runs: Vec<Timestamp>,
-    shown_runs: String,
-    workflow: Option<String>,
+struct Valid<'a> {
+    file: &'a str,
+    name: &'a str,
+    rows: Vec<(&'static str, String)>,
+    json: Value,
     warnings: Vec<Warning>,
-}
-
-impl Checked {
-    fn new(folder: &BoundFolder, context: &Context) -> Self {
-        let (names, now) =
-            (Names::new(context, &folder.lock, &TriggerList::default()), context.now);
-        let claude::Checked { routines, mut errors } = claude::check(folder, &names, now);
-        let (mut workflows, found) = Workflow::all(&folder.elsewhere, context);
-        workflows.retain(|workflow| !folder.broken_files.contains(&workflow.spec.file));
-        errors.extend(Vec::from_iter(found.into_iter().filter(|error| !errors.contains(error))));
-        let on_service =
-            |(Routine { file, settings, schedule, .. }, warnings): (&Routine, _)| Valid {
-                file: file.clone(),
-                name: settings.name.clone(),
-                is_enabled: settings.enabled,
-                schedule: schedule.describe(settings),
-                next_runs: schedule.next_runs(now),
-                shown_runs: schedule.describe_next_runs(settings, now),
-                workflow: None,
-                warnings,
-            };
-        let on_actions = |workflow: Workflow| Valid {
-            file: workflow.spec.file.clone(),
-            name: workflow.spec.name.clone(),
-            is_enabled: workflow.spec.enabled,
-            schedule: workflow.spec.timetable.describe(),
-            next_runs: workflow.spec.timetable.next_runs(now),
-            shown_runs: workflow.spec.timetable.describe_next_runs(now),
-            workflow: Some(workflow.path()),
-            warnings: workflow.warnings,
-        };
-        let routines = routines.into_iter().map(on_service);
-        Self { routines: routines.chain(workflows.into_iter().map(on_actions)).collect(), errors }
-    }
 }
 
 impl Args {
@@ -92,76 +49,74 @@ impl Args {
             .and_then(|()| Ok(self.folder.refuse_links_out()?))
             .and_then(|()| inputs::folder_offline(&mut self.folder));
         if let (Err(error), true) = (&read, self.json) {
-            let checked = Checked { routines: Vec::new(), errors: vec![Problem::of(error)] };
-            terminal::print_json(&self.to_json(&checked, &[], false))?;
+            terminal::print_json(&to_json(&[], &[Problem::of(error)], &[], false))?;
         }
         let (folder, context) = read?;
-        let (mut checked, mut general) = (Checked::new(&folder, &context), folder.warnings.clone());
-        let lists = checked.routines.iter_mut().map(|routine| &mut routine.warnings);
+        let ((mut routines, errors), mut general) =
+            (check(&folder, &context), folder.warnings.clone());
+        let lists = routines.iter_mut().map(|routine| &mut routine.warnings);
         let verdict = self.warnings.filter(lists.chain([&mut general]));
-        let is_ok = checked.errors.is_empty() && verdict.is_ok();
-        match self.json {
-            true => terminal::print_json(&self.to_json(&checked, &general, is_ok))?,
-            false => report(&checked, &general, is_ok).print()?,
+        let is_ok = errors.is_empty() && verdict.is_ok();
+        if self.json {
+            terminal::print_json(&to_json(&routines, &errors, &general, is_ok))?;
+        } else {
+            let (mut report, count) = (Report::default(), text::counted(routines.len(), "routine"));
+            for Valid { file, name, rows, warnings, .. } in routines {
+                report::settings(&mut report, name, file, rows);
+                report.warnings("    ", &warnings).line(PLAIN, "");
+            }
+            report.warnings("", &general);
+            if is_ok {
+                report.push(GREEN.bold(), "No problems").line(PLAIN, format!(" in {count}."));
+            }
+            report.print()?;
         }
-        Problems::check(checked.errors)?;
+        Problems::check(errors)?;
         verdict.map(|()| Exit::Done)
-    }
-
-    fn to_json(&self, checked: &Checked, general: &[Warning], is_ok: bool) -> Value {
-        let path = |routine: &Valid| self.folder.dir.join(&routine.file).display().to_string();
-        let finding = |message: String, place: Option<&Place>, key: &str, value: Value| {
-            let (file, line) = (place.map(|place| &place.file), place.and_then(Place::line));
-            json!({"file": file, "line": line, "message": redact::secrets(&message), key: value})
-        };
-        let errors = checked.errors.iter().map(|error| {
-            finding(
-                error.to_string(),
-                error.place.as_ref(),
-                "hint",
-                redact::secrets(&error.hint).into(),
-            )
-        });
-        let own = checked.routines.iter().flat_map(|routine| {
-            routine.warnings.iter().map(|warning| (warning, Some(Place::whole(path(routine)))))
-        });
-        let warnings =
-            general.iter().map(|warning| (warning, None)).chain(own).map(|(warning, file)| {
-                let place = warning.place.as_ref().or(file.as_ref());
-                finding(warning.to_string(), place, "code", json!(warning.code))
-            });
-        let routines = checked.routines.iter().map(|routine| {
-            let mut json =
-                json!({"file": path(routine), "name": routine.name, "next_runs": routine.next_runs});
-            routine.workflow.iter().for_each(|path| json["workflow"] = json!(path));
-            json
-        });
-        json!({
-            "ok": is_ok,
-            "errors": Vec::from_iter(errors),
-            "warnings": Vec::from_iter(warnings),
-            "routines": Vec::from_iter(routines),
-        })
     }
 }
 
-fn report(checked: &Checked, general: &[Warning], is_ok: bool) -> Report {
-    let mut report = Report::default();
-    for routine in &checked.routines {
-        report.push(BOLD, escape::single_line(&routine.name));
-        report.line(DIM, format!(" ({})", escape::single_line(&routine.file)));
-        let label = if routine.is_enabled { "next runs" } else { "if enabled" };
-        let rows = [("schedule", &routine.schedule), (label, &routine.shown_runs)].into_iter();
-        let rows = rows.chain(routine.workflow.iter().map(|path| ("workflow", path)));
-        report.table(&Vec::from_iter(
-            rows.map(|(label, value)| [(DIM, format!("    {label}")), (PLAIN, value.clone())]),
-        ));
-        report.warnings("    ", &routine.warnings).line(PLAIN, "");
+fn check<'a>(folder: &'a BoundFolder, context: &Context) -> (Vec<Valid<'a>>, Vec<Problem>) {
+    let (names, now) = (Names::new(context, &folder.lock, &TriggerList::default()), context.now);
+    let claude::Checked { routines, mut errors } = claude::check(folder, &names, now);
+    let (mut workflows, found) = Workflow::all(&folder.elsewhere, context);
+    workflows.retain(|workflow| !folder.broken_files.contains(&workflow.spec.file));
+    errors.extend(Vec::from_iter(found.into_iter().filter(|error| !errors.contains(error))));
+    let label = |is_enabled| if is_enabled { "next runs" } else { "if enabled" };
+    let mut valid = Vec::new();
+    for (Routine { file, settings, schedule, .. }, warnings) in routines {
+        let (name, runs) = (&settings.name, schedule.describe_next_runs(settings, now));
+        let rows = vec![("schedule", schedule.describe(settings)), (label(settings.enabled), runs)];
+        let json = json!({"file": folder.source.show(file), "name": name, "next_runs": schedule.next_runs(now)});
+        valid.push(Valid { file, name, rows, json, warnings });
     }
-    report.warnings("", general);
-    if is_ok {
-        let routines = text::counted(checked.routines.len(), "routine");
-        report.push(GREEN.bold(), "No problems").line(PLAIN, format!(" in {routines}."));
+    for workflow in workflows {
+        let (RoutineSpec { file, name, timetable, enabled, .. }, path) =
+            (workflow.spec, workflow.path());
+        let json = json!({"file": folder.source.show(file), "name": name, "next_runs": timetable.next_runs(now), "workflow": path});
+        let runs = (label(*enabled), timetable.describe_next_runs(now));
+        let rows = vec![("schedule", timetable.describe()), runs, ("workflow", path)];
+        valid.push(Valid { file, name, rows, json, warnings: workflow.warnings });
     }
-    report
+    (valid, errors)
+}
+
+fn to_json(routines: &[Valid], errors: &[Problem], general: &[Warning], is_ok: bool) -> Value {
+    let finding = |message: String, place: &Option<Place>, fallback: &Value, key: &str, value| {
+        let file = place.as_ref().map_or(fallback.clone(), |place| json!(place.file));
+        let line = place.as_ref().and_then(Place::line);
+        json!({"file": file, "line": line, "message": redact::secrets(&message), key: value})
+    };
+    let errors = Vec::from_iter(errors.iter().map(|error| {
+        finding(error.to_string(), &error.place, &Value::Null, "hint", redact::secrets(&error.hint))
+    }));
+    let lists = routines.iter().map(|routine| (&routine.json["file"], &routine.warnings[..]));
+    let mut warnings = Vec::new();
+    for (file, list) in [(&Value::Null, general)].into_iter().chain(lists) {
+        warnings.extend(list.iter().map(|warning| {
+            finding(warning.to_string(), &warning.place, file, "code", warning.code.to_string())
+        }));
+    }
+    let routines = Vec::from_iter(routines.iter().map(|routine| &routine.json));
+    json!({"ok": is_ok, "errors": errors, "warnings": warnings, "routines": routines})
 }

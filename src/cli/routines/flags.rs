@@ -2,15 +2,15 @@
 
 use std::path::PathBuf;
 
-use etcetera::BaseStrategy as _;
-
-use crate::backend::claude::{Scope, StateFolder, TriggerState};
-use crate::cli::flags::FactFlags;
+use crate::cli::flags::{ClaudeFlag, FactFlags};
 use crate::error::Problem;
 use crate::routine::Folder;
-use crate::system::{checkout, program};
+use crate::system::checkout;
 
+// A routine file names its own zone, and only `apply` has a use for a new environment.
 #[derive(clap::Args)]
+#[command(mut_arg("timezone", |flag| flag.hide(true)))]
+#[command(mut_arg("create_environment", |flag| flag.hide(true)))]
 pub(super) struct FolderFlags {
     /// The folder of routine files
     #[arg(default_value = Folder::DEFAULT, help_heading = None)]
@@ -29,12 +29,12 @@ impl FolderFlags {
     }
 }
 
-#[derive(clap::Args, Default)]
-pub(super) struct LiveFlags {
+#[derive(clap::Args)]
+pub(super) struct LiveFlag {
     /// What the service returned, or stdin with `-`: lists, pages or single routines. May be
     /// repeated [default: ask Claude Code]
-    #[arg(long, value_name = "FILE")]
-    pub(super) live: Vec<PathBuf>,
+    #[arg(id = "live", long, value_name = "FILE")]
+    pub(super) files: Vec<PathBuf>,
 }
 
 #[derive(clap::Args)]
@@ -44,44 +44,24 @@ pub(super) struct OwnerFlag {
     pub(super) take_over: bool,
 }
 
+// `runs` and `logs` render no routine file, and so need no facts.
 #[derive(clap::Args)]
-pub(super) struct ScopeFlags {
-    /// Leave out all routines but this one. May be repeated
-    #[arg(long, value_name = "FILE_OR_NAME")]
-    only: Vec<String>,
+pub(super) struct HistoryFlags {
+    /// Its name, its file or its id
+    pub(super) name: String,
 
-    /// Also change routines that were edited, paused or deleted elsewhere, after saving a copy
+    /// The folder of routine files
+    #[arg(default_value = Folder::DEFAULT)]
+    pub(super) dir: PathBuf,
+
+    /// How many pages to read, from the newest
+    #[arg(long, default_value = "1", value_parser = clap::value_parser!(u16).range(1..))]
+    pub(super) pages: u16,
+
+    /// Print JSON
     #[arg(long)]
-    overwrite: bool,
-
-    /// Let a file take over the live routine that has its name, though the lock does not know it
-    #[arg(long)]
-    adopt: bool,
-
-    /// Say what the routine's page shows of the GitHub triggers that are in doubt. Missing ones are sent
-    #[arg(long, value_name = "STATE")]
-    github_triggers: Option<TriggerState>,
-
-    /// Create routines even though the list is partial, and so may hide one of the same name
-    #[arg(long)]
-    allow_partial_list: bool,
+    pub(super) json: bool,
 
     #[command(flatten)]
-    pub(super) owner: OwnerFlag,
-}
-
-impl ScopeFlags {
-    pub(super) fn scope(&self) -> Scope {
-        let folders = etcetera::choose_base_strategy().ok();
-        let state =
-            folders.map(|folders| folders.state_dir().unwrap_or_else(|| folders.data_dir()));
-        Scope {
-            only: self.only.clone(),
-            allows_partial_list: self.allow_partial_list,
-            overwrites: self.overwrite,
-            adopts: self.adopt,
-            doubtful_triggers: self.github_triggers,
-            state: StateFolder(state.map(|folder| folder.join(program::NAME))),
-        }
-    }
+    pub(super) claude: ClaudeFlag,
 }

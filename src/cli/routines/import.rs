@@ -4,7 +4,7 @@ use std::fs;
 
 use anyhow::{Context as _, Result};
 
-use super::flags::{FolderFlags, LiveFlags, OwnerFlag};
+use super::flags::{FolderFlags, LiveFlag, OwnerFlag};
 use super::inputs;
 use crate::backend::claude::api::{TriggerId, TriggerList};
 use crate::backend::claude::{self, Import, ImportStatus, Lock, Names};
@@ -35,7 +35,7 @@ pub(super) struct Args {
     owner: OwnerFlag,
 
     #[command(flatten)]
-    live: LiveFlags,
+    live: LiveFlag,
 
     #[command(flatten)]
     warnings: WarningFlags,
@@ -52,54 +52,45 @@ impl Args {
         let _guard = Lock::hold(&self.folder.dir)?;
         let (mut folder, context) = inputs::folder(&self.folder)?;
         let live = self.read_live(&folder.lock)?;
-        inputs::claim(&mut folder, &live, &self.folder, &self.live, &self.owner)?;
-        let mut chosen: Vec<_> = match self.only.is_empty() {
-            true => live.iter().collect(),
-            false => self
-                .only
-                .iter()
-                .map(|typed| claude::find(typed, &live, &folder.lock))
-                .collect::<Result<_, _>>()?,
-        };
+        inputs::claim(&mut folder, &live, &self.folder, &self.live.files, self.owner.take_over)?;
+        let named = self.only.iter().map(|typed| claude::find(typed, &live, &folder.lock));
+        let (named, is_whole) = (named.collect::<Result<Vec<_>, _>>()?, self.only.is_empty());
+        let mut chosen = if is_whole { live.iter().collect() } else { named };
         chosen.retain(|trigger| !(self.skip_finished && trigger.is_finished(context.now)));
         let names = Names::new(&context, &folder.lock, &live);
-        let mut import =
-            Import::new(&folder, &live, chosen, !self.only.is_empty(), &names, &context)?;
-        if self.only.is_empty() && !live.is_complete {
+        let mut import = Import::new(&folder, &live, chosen, !is_whole, &names, &context)?;
+        if is_whole && !live.is_complete {
             let message = "the list is partial; `--only ID` imports a routine that it leaves out";
             import.warnings.push(Warning::new(Code::PartialList, message));
         }
         self.warnings.report(live.warnings.iter().chain(&import.warnings))?;
         import.write(&folder)?;
-        let rows = import.files.iter().map(|(status, file, trigger)| {
-            let (style, status) = match status {
-                ImportStatus::Write(_) => (GREEN, "wrote"),
-                ImportStatus::Unchanged => (DIM, "unchanged"),
-                ImportStatus::Kept => (YELLOW, "kept"),
-            };
-            [
-                (style, status.to_owned()),
+        let (mut rows, mut finished) = (Vec::new(), 0);
+        let mut add = |style, status: &str, file, note: &str| {
+            rows.push([
+                (style, status.into()),
                 (PLAIN, folder.source.show(file)),
-                (DIM, trigger.name().to_owned()),
-            ]
-        });
-        let defaults = import.defaults.iter().map(|_| {
-            let path = folder.source.show(Folder::DEFAULTS_FILE);
-            [
-                (GREEN, "wrote".to_owned()),
-                (PLAIN, path),
-                (DIM, "what most of them share".to_owned()),
-            ]
-        });
-        let rows = rows.chain(defaults);
+                (DIM, note.into()),
+            ]);
+        };
+        for (status, file, trigger) in &import.files {
+            match status {
+                ImportStatus::Unchanged => add(DIM, "unchanged", file.as_str(), trigger.name()),
+                ImportStatus::Kept => add(YELLOW, "kept", file, trigger.name()),
+                ImportStatus::Write(_) => {
+                    add(GREEN, "wrote", file, trigger.name());
+                    finished += usize::from(trigger.is_finished(context.now));
+                }
+            }
+        }
+        if import.defaults.is_some() {
+            add(GREEN, "wrote", Folder::DEFAULTS_FILE, "what most of them share");
+        }
         let bound = import.lock.ids().filter(|id| !live.lacks(id)).count();
         let (count, lock) = (text::counted(bound, "routine"), Lock::path(&folder.source.path));
         let summary = format!("{count} bound to files in {}.", lock.display());
-        Report::default().table(&Vec::from_iter(rows)).line(PLAIN, summary).print()?;
-        let written =
-            import.files.iter().filter(|(status, ..)| matches!(status, ImportStatus::Write(_)));
-        let finished = written.filter(|(.., trigger)| trigger.is_finished(context.now)).count();
-        if finished > 0 && self.only.is_empty() {
+        Report::default().table(&rows).line(PLAIN, summary).print()?;
+        if finished > 0 && is_whole {
             let files = text::counted(finished, "file");
             terminal::hint(&format!(
                 "one-offs that have fired account for {files}; `--skip-finished` leaves those out"
@@ -114,8 +105,12 @@ impl Args {
         let service = inputs::service(self.folder.facts.account.claude());
         let ids = Vec::from_iter(self.only.iter().filter_map(|typed| TriggerId::typed(typed)));
         let is_by_id = !ids.is_empty() && ids.len() == self.only.len();
-        if !is_by_id || self.owner.take_over || !self.live.live.is_empty() {
-            return inputs::live(&service, &self.live, lock.ids().cloned().chain(ids));
+        if !is_by_id || self.owner.take_over || !self.live.files.is_empty() {
+            return inputs::live(
+                &service,
+                &self.live.files,
+                lock.ids().cloned().chain(ids).collect(),
+            );
         }
         let live = service.list(1, ids.clone())?;
         let names = ids.iter().filter_map(|id| Some(live.get(id)?.name()));

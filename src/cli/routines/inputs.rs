@@ -1,15 +1,14 @@
 //! Reading what the `routines` commands work on: the folder, the facts and the live routines.
 
 use std::cell::{Cell, RefCell};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Result, bail};
 
-use super::account;
-use super::flags::{FolderFlags, LiveFlags, OwnerFlag};
-use crate::backend::claude::api::{Call, Service, TriggerId, TriggerList};
-use crate::backend::claude::{BoundFolder, Names};
+use super::flags::FolderFlags;
+use crate::backend::claude::api::{Call, Service, Trigger, TriggerId, TriggerList};
+use crate::backend::claude::{self, BoundFolder, Lock, Names};
 use crate::claude::{Claude, Login, Relay};
 use crate::cli::facts;
 use crate::context::Context;
@@ -32,16 +31,23 @@ pub(super) struct Inputs {
 
 impl Inputs {
     /// An error in a file stops the run before the account is read.
-    pub(super) fn read(flags: &FolderFlags, source: &LiveFlags, owner: &OwnerFlag) -> Result<Self> {
+    pub(super) fn read(flags: &FolderFlags, saved: &[PathBuf], takes_over: bool) -> Result<Self> {
         Folder::require(&flags.dir)?;
         let (mut folder, mut context) = folder(flags)?;
         folder.require_no_errors()?;
         let service = service(flags.facts.account.claude());
-        let live = live(&service, source, folder.lock.ids().cloned())?;
-        claim(&mut folder, &live, flags, source, owner)?;
+        let live = live(&service, saved, folder.lock.ids().cloned().collect())?;
+        claim(&mut folder, &live, flags, saved, takes_over)?;
         let mut names = Names::new(&context, &folder.lock, &live);
-        if source.live.is_empty() && names.needs_account(&folder, &live) {
-            account::add_to(&mut context, &flags.facts)?;
+        // Reading the account takes a second, so it waits until a file is known to need it.
+        if saved.is_empty()
+            && names.needs_account(&folder, &live)
+            && let Some(request) = flags.facts.implied_account()?
+        {
+            let read = || request.read(Deadline::after(flags.facts.timeout), &mut context.notes);
+            let account = progress::during(facts::READING_THE_ACCOUNT, read);
+            context.environments = account.environments.value;
+            context.connectors = account.connectors.value;
             names.learn(&context);
         }
         Ok(Self { folder, live, names, context, service })
@@ -56,15 +62,18 @@ pub(super) fn folder(flags: &FolderFlags) -> Result<(BoundFolder, Context)> {
     Ok((folder, context))
 }
 
-/// Fails if `typed` names a file that runs on GitHub Actions, of which the service knows nothing.
-pub(super) fn refuse_workflow(typed: &str, dir: &Path) -> Result<()> {
+/// Returns the live routine that `typed` means. The service knows nothing of a file for GitHub Actions.
+pub(super) fn routine(typed: &str, dir: &Path, service: &Service) -> Result<Trigger> {
     // A live routine can be found by its name even if the folder cannot be read.
-    let Ok(folder) = Folder::read(dir) else { return Ok(()) };
-    let Some(file) = folder.file_for_actions(typed) else { return Ok(()) };
-    bail!(Problem::new(
-        format!("{} runs on GitHub Actions", folder.show(file)),
-        "use `gh workflow run`, `gh run list` or the repository's Actions tab; for a routine on Claude's service, give its id",
-    ))
+    if let Ok(folder) = Folder::read(dir)
+        && let Some(file) = folder.file_for_actions(typed)
+    {
+        bail!(Problem::new(
+            format!("{} runs on GitHub Actions", folder.show(file)),
+            "use `gh workflow run`, `gh run list` or the repository's Actions tab; for a routine on Claude's service, give its id",
+        ));
+    }
+    claude::fetch(typed.trim(), service, &Lock::read(dir)?)
 }
 
 /// Like [`folder`], for a command that reads no account unless a flag names a route.
@@ -76,14 +85,14 @@ pub(super) fn folder_offline(flags: &mut FolderFlags) -> Result<(BoundFolder, Co
 /// Reads the `--live` files, or else asks the service. A partial list still gets the `wanted` routines.
 pub(super) fn live(
     service: &Service,
-    source: &LiveFlags,
-    wanted: impl IntoIterator<Item = TriggerId>,
+    saved: &[PathBuf],
+    wanted: Vec<TriggerId>,
 ) -> Result<TriggerList> {
-    if source.live.is_empty() {
+    if saved.is_empty() {
         return service.list(Service::ALL_PAGES, wanted);
     }
     let mut live = TriggerList::default();
-    for path in &source.live {
+    for path in saved {
         live.add_saved(&file::read_input(path, 64 * MIB)?, &file::input_name(path))?;
     }
     Ok(live)
@@ -94,23 +103,20 @@ pub(super) fn claim(
     folder: &mut BoundFolder,
     live: &TriggerList,
     flags: &FolderFlags,
-    source: &LiveFlags,
-    owner: &OwnerFlag,
+    saved: &[PathBuf],
+    takes_over: bool,
 ) -> Result<()> {
     let ask = || flags.facts.account.claude().login(Deadline::after(LOGIN_TIMEOUT));
-    let login = match source.live.is_empty().then(|| progress::during("Checking the account", ask))
-    {
+    let login = match saved.is_empty().then(|| progress::during("Checking the account", ask)) {
         Some(Ok(Login::Subscription(login))) => login,
-        Some(Err(error)) => bail!(
-            Problem::new(
-                format!("cannot tell which account Claude Code uses: {error}"),
-                "check that `claude auth status` works, and try again"
-            )
-            .with_exit(Exit::AccountUnreadable)
-        ),
+        Some(Err(error)) => {
+            let message = format!("cannot tell which account Claude Code uses: {error}");
+            let hint = "check that `claude auth status` works, and try again";
+            bail!(Problem::new(message, hint).with_exit(Exit::AccountUnreadable))
+        }
         Some(Ok(Login::SignedOut | Login::Other(_))) | None => None,
     };
-    folder.warnings.extend(folder.lock.claim(login.as_deref(), live, owner.take_over)?);
+    folder.warnings.extend(folder.lock.claim(login.as_deref(), live, takes_over)?);
     Ok(())
 }
 

@@ -1,22 +1,21 @@
 //! `schedule-prompt routines list`
 
-use std::collections::HashMap;
 use std::path::PathBuf;
 
 use anstyle::Style;
 use anyhow::Result;
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::flags::LiveFlags;
+use super::flags::LiveFlag;
 use super::inputs;
-use crate::backend::claude::Lock;
-use crate::backend::claude::api::{LastRun, RunStatus, Trigger, Trouble, WEB_PAGE};
+use crate::backend::claude::api::{RunStatus, Trigger, Trouble, WEB_PAGE};
+use crate::backend::claude::{Conflict, Lock};
 use crate::cli::flags::{ClaudeFlag, TimeFlags};
 use crate::context::Repository;
 use crate::error::Exit;
 use crate::escape;
 use crate::gather::{Sources, StoredContext, clock};
-use crate::routine::Folder;
+use crate::routine::{Folder, key};
 use crate::schedule::Zone;
 use crate::ui::terminal::{self, BOLD, DIM, GREEN, PLAIN, RED, Report, YELLOW};
 use crate::warning::{Code, Warning};
@@ -42,7 +41,7 @@ pub(super) struct Args {
     check: bool,
 
     #[command(flatten)]
-    live: LiveFlags,
+    live: LiveFlag,
 
     /// Take the time and the zone from this JSON, or from stdin with `-`
     #[arg(long, value_name = "FILE")]
@@ -62,93 +61,77 @@ impl Args {
         let now = clock::now(&sources).value;
         let zone = &clock::zone_or_utc(&sources, &mut Vec::new()).value;
         let (lock, service) = (Lock::read(&self.dir)?, inputs::service(self.claude.program()));
-        let live = inputs::live(&service, &self.live, lock.ids().cloned())?;
+        let live = inputs::live(&service, &self.live.files, lock.ids().cloned().collect())?;
         live.warnings.iter().for_each(terminal::warn);
-        let mut routines = Vec::from_iter(live.iter());
-        routines.sort_by_cached_key(|trigger| trigger.name().to_lowercase());
-        let mut troubles = HashMap::new();
-        for trigger in &routines {
-            let mut trouble = trigger.trouble(now);
+        let mut routines =
+            Vec::from_iter(live.iter().map(|trigger| (trigger, trigger.trouble(now))));
+        routines.sort_by_cached_key(|(trigger, _)| trigger.name().to_lowercase());
+        for (trigger, trouble) in &mut routines {
             // Only the runs themselves show a wait, and they take a call for each routine.
-            let is_pending =
-                trigger.state.last_run.as_ref().is_some_and(|run| run.status == RunStatus::Pending);
-            let may_wait = trouble.is_none() && (trigger.settings.enabled || is_pending);
-            if may_wait && self.check && self.live.live.is_empty() {
-                trouble = service.waiting_run(&trigger.id, now)?;
+            let last_run = trigger.state.last_run.as_ref().map(|run| run.status);
+            let may_wait = trigger.settings.enabled || last_run == Some(RunStatus::Pending);
+            if may_wait && trouble.is_none() && self.check && self.live.files.is_empty() {
+                *trouble = service.waiting_run(&trigger.id, now)?;
             }
-            troubles.extend(trouble.map(|trouble| (&trigger.id, trouble)));
         }
-        let conflicts = lock.conflicts(&live);
-        let mut report = Report::default();
-        if self.json {
-            let files = lock.files_by_id();
-            let routines: Value = routines
-                .iter()
-                .map(|trigger| {
-                    to_json(trigger, files.get(&trigger.id), zone, troubles.get(&trigger.id))
+        let (conflicts, keys) = (lock.conflicts(&live), lock.keys_by_id());
+        let troubles = Vec::from_iter(
+            (routines.iter())
+                .filter_map(|(trigger, trouble)| {
+                    Some((trigger.name(), trouble.as_ref()?.describe(zone)))
                 })
-                .collect();
-            let conflicts = Value::from_iter(conflicts.iter().map(|conflict| {
-                json!({"id": conflict.id, "name": conflict.name, "file": conflict.file, "reason": conflict.reason.word()})
+                .chain(
+                    conflicts
+                        .iter()
+                        .map(|Conflict { name, reason, .. }| (&**name, reason.to_string())),
+                ),
+        );
+        if self.json {
+            let routines = Vec::from_iter(routines.iter().map(|(trigger, trouble)| {
+                json!({
+                    "id": trigger.id,
+                    "name": trigger.name(),
+                    "file": keys.get(&trigger.id).map(|key| key::file_of(key)),
+                    "schedule": trigger.settings.schedule.describe(zone),
+                    "enabled": trigger.settings.enabled,
+                    "ended_reason": trigger.state.ended_reason,
+                    "next_run_at": trigger.next_run(),
+                    "repositories": trigger.settings.repositories,
+                    "last_run": trigger.state.last_run,
+                    "suspension_reason": trigger.state.suspension_reason,
+                    "trouble": trouble.as_ref().map(<&str>::from),
+                })
             }));
-            terminal::print_json(
-                &json!({"is_complete": live.is_complete, "routines": routines, "conflicts": conflicts}),
-            )?;
-        } else if routines.is_empty() {
-            report.line(PLAIN, if live.is_complete { "No routines." } else { "None were read." });
+            let json = json!({"is_complete": live.is_complete, "routines": routines, "conflicts": conflicts});
+            terminal::print_json(&json)?;
         } else {
             let heading = ["NAME", "SCHEDULE", "STATE", "LAST RUN", "NEXT RUN", "REPOSITORIES"];
             let mut rows = vec![heading.map(|title| (DIM, title.to_owned()))];
-            rows.extend(
-                routines.iter().map(|trigger| row(trigger, zone, troubles.get(&trigger.id))),
-            );
-            report.table(&rows);
-            for (trigger, trouble) in
-                routines.iter().filter_map(|trigger| Some((trigger, troubles.get(&trigger.id)?)))
-            {
-                report.labelled(RED, &escape::single_line(trigger.name()), trouble.describe(zone));
+            rows.extend(routines.iter().map(|(trigger, trouble)| row(trigger, trouble, zone)));
+            let mut report = Report::default();
+            match routines[..] {
+                [] if live.is_complete => report.line(PLAIN, "No routines."),
+                [] => report.line(PLAIN, "None were read."),
+                _ => report.table(&rows),
+            };
+            for (name, trouble) in &troubles {
+                report.labelled(RED, &escape::single_line(name), trouble);
             }
+            report.print()?;
         }
-        for conflict in conflicts.iter().filter(|_| !self.json) {
-            report.labelled(RED, &escape::single_line(&conflict.name), conflict.to_string());
-        }
-        report.print()?;
         if !live.is_complete {
-            terminal::warn(&Warning::new(
-                Code::PartialList,
-                format!("the list is partial; {WEB_PAGE} has all"),
-            ));
+            let message = format!("the list is partial; {WEB_PAGE} has all");
+            terminal::warn(&Warning::new(Code::PartialList, message));
         }
         Ok(match self.check {
-            true if !troubles.is_empty() || !conflicts.is_empty() => Exit::Differs,
+            true if !troubles.is_empty() => Exit::Differs,
             true if !live.is_complete => Exit::AccountUnreadable,
             _ => Exit::Done,
         })
     }
 }
 
-fn to_json(
-    trigger: &Trigger,
-    file: Option<&String>,
-    zone: &Zone,
-    trouble: Option<&Trouble>,
-) -> Value {
-    json!({
-        "id": trigger.id,
-        "name": trigger.name(),
-        "file": file,
-        "schedule": trigger.settings.schedule.describe(zone),
-        "enabled": trigger.settings.enabled,
-        "ended_reason": trigger.state.ended_reason,
-        "next_run_at": trigger.next_run(),
-        "repositories": trigger.settings.repositories,
-        "last_run": trigger.state.last_run,
-        "suspension_reason": trigger.state.suspension_reason,
-        "trouble": trouble.map(<&str>::from),
-    })
-}
-
-fn row(trigger: &Trigger, zone: &Zone, trouble: Option<&Trouble>) -> [(Style, String); 6] {
+fn row(trigger: &Trigger, trouble: &Option<Trouble>, zone: &Zone) -> [(Style, String); 6] {
     let (style, state) = match trouble {
         Some(Trouble::Suspended(_)) => (RED, "suspended"),
         Some(Trouble::TurnedOff(_)) => (RED, "turned off"),
@@ -157,19 +140,18 @@ fn row(trigger: &Trigger, zone: &Zone, trouble: Option<&Trouble>) -> [(Style, St
         _ if trigger.state.has_fired() => (DIM, "fired"),
         _ => (YELLOW, "paused"),
     };
+    let last_run = trigger.state.last_run.as_ref().map(|run| {
+        let time = run.fired_at.map(|at| zone.local(at).strftime(" %F %R").to_string());
+        let style = if run.status == RunStatus::Failed { RED } else { PLAIN };
+        (style, format!("{}{}", run.status, time.unwrap_or_default()))
+    });
     let repositories = trigger.settings.repositories.iter().map(|url| Repository::shorthand(url));
     [
         (BOLD, trigger.name().to_owned()),
         (PLAIN, trigger.settings.schedule.describe(zone)),
         (style, state.to_owned()),
-        trigger.state.last_run.as_ref().map_or((PLAIN, "-".to_owned()), |run| last_run(run, zone)),
+        last_run.unwrap_or((PLAIN, "-".to_owned())),
         (PLAIN, trigger.next_run().map_or("-".to_owned(), |at| zone.show(at))),
         (PLAIN, Vec::from_iter(repositories).join(", ")),
     ]
-}
-
-fn last_run(run: &LastRun, zone: &Zone) -> (Style, String) {
-    let time = run.fired_at.map(|at| zone.local(at).strftime(" %F %R").to_string());
-    let style = if run.status == RunStatus::Failed { RED } else { PLAIN };
-    (style, format!("{}{}", run.status, time.unwrap_or_default()))
 }

@@ -3,9 +3,9 @@
 use anyhow::{Context as _, Result};
 use serde_json::json;
 
-use super::history::HistoryFlags;
+use super::flags::HistoryFlags;
 use super::inputs;
-use crate::backend::claude::api::{RunId, Service};
+use crate::backend::claude::api::RunId;
 use crate::error::{Exit, Problem};
 use crate::text;
 use crate::ui::terminal::{self, PLAIN, Report};
@@ -26,35 +26,30 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self) -> Result<Exit> {
-        let service = inputs::service(self.history.claude.program());
+        let HistoryFlags { name, dir, pages, json, claude } = self.history;
+        let service = inputs::service(claude.program());
         let run = match &self.run {
             Some(typed) => RunId::parse(typed)?,
-            None => self.latest_run(&service)?,
+            None => {
+                let routine = inputs::routine(&name, &dir, &service)?;
+                let message = format!("{} has no runs", text::cited(routine.name()));
+                let hint =
+                    "a firing that the service refused leaves none; `routines list` may say why";
+                service.latest_run(&routine.id)?.context(Problem::new(message, hint))?.id
+            }
         };
-        let mut pages = service.log(&run, self.history.pages.into())?;
+        let mut pages = service.log(&run, pages.into())?;
         pages.items.reverse();
         let log = pages.items.join("\n");
-        if self.history.json {
-            terminal::print_json(
-                &json!({"run": run, "url": run.link(), "log": log, "has_older": pages.has_older}),
-            )?;
-        } else {
-            Report::default().line(PLAIN, log).print()?;
-            if pages.has_older {
-                terminal::hint("this is the end of the log, and `--pages` reads more of it");
-            }
+        if json {
+            let json =
+                json!({"run": run, "url": run.link(), "log": log, "has_older": pages.has_older});
+            return terminal::print_json(&json).map(|()| Exit::Done);
+        }
+        Report::default().line(PLAIN, log).print()?;
+        if pages.has_older {
+            terminal::hint("this is the end of the log, and `--pages` reads more of it");
         }
         Ok(Exit::Done)
-    }
-
-    fn latest_run(&self, service: &Service) -> Result<RunId> {
-        let routine = self.history.routine(service)?;
-        service.latest_run(&routine.id)?.map(|run| run.id).with_context(|| {
-            let message = format!("{} has no runs", text::cited(routine.name()));
-            Problem::new(
-                message,
-                "a firing that the service refused leaves none; `routines list` may say why",
-            )
-        })
     }
 }

@@ -1,11 +1,9 @@
 //! `schedule-prompt routines`
 
-mod account;
 mod apply;
 mod build;
 mod check;
 mod flags;
-mod history;
 mod import;
 mod inputs;
 mod list;

@@ -1,13 +1,15 @@
 //! `schedule-prompt routines plan`
 
+use std::path::Path;
+
 use anyhow::Result;
 use jiff::Timestamp;
 
-use super::flags::{FolderFlags, LiveFlags, ScopeFlags};
+use super::flags::{FolderFlags, LiveFlag, OwnerFlag};
 use super::inputs::{self, Inputs};
-use super::report;
+use super::report::{self, Review};
 use crate::backend::actions::{Difference, Workflow};
-use crate::backend::claude::{BoundFolder, Names, Plan};
+use crate::backend::claude::{BoundFolder, Names, Plan, Scope};
 use crate::cli::flags::WarningFlags;
 use crate::error::{Exit, Problem, Problems};
 use crate::routine::Folder;
@@ -39,10 +41,13 @@ pub(super) struct Args {
     check: bool,
 
     #[command(flatten)]
-    scope: ScopeFlags,
+    scope: Scope,
 
     #[command(flatten)]
-    live: LiveFlags,
+    owner: OwnerFlag,
+
+    #[command(flatten)]
+    live: LiveFlag,
 
     #[command(flatten)]
     warnings: WarningFlags,
@@ -53,16 +58,12 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self) -> Result<Exit> {
-        match self.base.clone() {
-            Some(revision) => self.against_commit(&revision),
-            None => self.against_service(),
+        if let Some(revision) = self.base.clone() {
+            return self.against_commit(&revision);
         }
-    }
-
-    fn against_service(self) -> Result<Exit> {
         let Inputs { folder, live, names, context, .. } =
-            Inputs::read(&self.folder, &self.live, &self.scope.owner)?;
-        let plan = Plan::new(&folder, &live, &names, &self.scope.scope(), context.now)?;
+            Inputs::read(&self.folder, &self.live.files, self.owner.take_over)?;
+        let plan = Plan::new(&folder, &live, &names, &self.scope, context.now)?;
         self.report(plan, &[], &names, context.now)
     }
 
@@ -73,22 +74,19 @@ impl Args {
         let (folder, context) = inputs::folder_offline(&mut self.folder)?;
         let base = BoundFolder::read(copy.path(), &context).map_err(|error| {
             let problem = Problem::of(&error).about(format!("at {revision}"));
-            let message = problem
-                .message
-                .replace(&*copy.path().to_string_lossy(), &self.folder.dir.to_string_lossy());
-            Problem { message, ..problem }
+            let [copy, dir] = [copy.path(), &self.folder.dir].map(Path::to_string_lossy);
+            Problem { message: problem.message.replace(&*copy, &dir), ..problem }
         })?;
         // The whole folder may have been removed, but one that was never there is a typo.
         if base.is_empty() {
             Folder::require(&self.folder.dir)?;
         }
-        let scope = self.scope.scope();
-        let mut plan = Plan::since(&base, &folder, &scope, context.now)?;
+        let mut plan = Plan::since(&base, &folder, &self.scope, context.now)?;
         let [(mut old, _), (mut new, errors)] =
             [&base, &folder].map(|side| Workflow::all(&side.elsewhere, &context));
         Problems::check(errors)?;
         for side in [&mut old, &mut new] {
-            side.retain(|Workflow { spec, .. }| scope.includes(&spec.key, &spec.name));
+            side.retain(|Workflow { spec, .. }| self.scope.includes(&spec.key, &spec.name));
         }
         let workflows = Difference::all(&old, &new);
         plan.unchanged += new.len() - workflows.iter().filter(|one| !one.files.is_empty()).count();
@@ -107,12 +105,13 @@ impl Args {
             plan.changes.iter_mut().for_each(report::warn_of_secrets);
         }
         let verdict = self.warnings.filter(plan.warnings_mut());
-        if self.json {
-            terminal::print_json(&report::json(&plan, workflows, self.base.is_none()))?;
-        } else if self.markdown {
-            terminal::print(&report::markdown(&plan, workflows, names, now))?;
-        } else {
-            report::text(&plan, workflows, names, now).print()?;
+        let review = || Review::new(&plan, workflows, names, now);
+        match (self.json, self.markdown) {
+            (true, _) => {
+                terminal::print_json(&report::json(&plan, workflows, self.base.is_none()))?
+            }
+            (_, true) => terminal::print(&review().markdown())?,
+            _ => review().text().print()?,
         }
         verdict?;
         let differs = !plan.changes.is_empty() || !plan.skipped.is_empty() || !workflows.is_empty();

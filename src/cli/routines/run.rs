@@ -42,10 +42,9 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self) -> Result<Exit> {
-        inputs::refuse_workflow(self.name.trim(), &self.folder.dir)?;
-        let (service, lock) =
-            (inputs::service(self.folder.facts.account.claude()), Lock::read(&self.folder.dir)?);
-        let routine = claude::fetch(self.name.trim(), &service, &lock)?;
+        let service = inputs::service(self.folder.facts.account.claude());
+        let routine = inputs::routine(&self.name, &self.folder.dir, &service)?;
+        let lock = Lock::read(&self.folder.dir)?;
         if TriggerId::typed(self.name.trim()).is_none() && lock.ids().any(|id| *id == routine.id) {
             let (folder, context) = inputs::folder(&self.folder)?;
             claude::require_applied(&routine, &folder, &context)?;
@@ -53,19 +52,14 @@ impl Args {
         let run = service.run(&routine.id, self.text.as_deref())?;
         let link = run.as_ref().map_or_else(|| routine.id.link(), |run| run.link());
         let name = format!(" {} ", escape::single_line(routine.name()));
-        Report::default()
-            .push(GREEN.bold(), "Started")
-            .push(PLAIN, name)
-            .line(DIM, &link)
-            .print()?;
+        let mut report = Report::default();
+        report.push(GREEN.bold(), "Started").push(PLAIN, name).line(DIM, &link).print()?;
         if !self.wait {
             return Ok(Exit::Done);
         }
         let sleep = |pause| progress::during("Waiting for the run", || thread::sleep(pause));
         let limit = Duration::from_mins(self.wait_limit.into());
         let which = run.as_ref().map(|run| format!(" --run {run}")).unwrap_or_default();
-        let see_log =
-            format!("`routines logs {}{which}` shows its log, and so does {link}", routine.id);
         let minutes = text::counted(self.wait_limit as usize, "minute");
         let message = match service.wait_for_run(&routine, run.as_ref(), limit, sleep) {
             Ok((RunStatus::Succeeded, _)) => {
@@ -84,6 +78,8 @@ impl Args {
             Ok((RunStatus::Waiting, _)) => format!("the run waits for approval after {minutes}"),
             Err(error) => format!("the run was started, but cannot be followed: {error:#}"),
         };
-        bail!(Problem::new(message, see_log))
+        let hint =
+            format!("`routines logs {}{which}` shows its log, and so does {link}", routine.id);
+        bail!(Problem::new(message, hint))
     }
 }

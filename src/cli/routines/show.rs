@@ -5,15 +5,14 @@ use jiff::Timestamp;
 use serde_json::{Map, Value, json};
 
 use super::flags::FolderFlags;
-use super::inputs;
+use super::{inputs, report};
 use crate::backend::actions::Workflow;
 use crate::backend::claude::api::Field;
 use crate::backend::claude::{Routine, unsendable};
 use crate::error::{Exit, Problems};
-use crate::escape;
 use crate::input::json::as_text;
-use crate::routine::{Folder, Keyword, RoutineSpec, key};
-use crate::ui::terminal::{self, BOLD, DIM, PLAIN, Report};
+use crate::routine::{Folder, Keyword, RoutineSpec};
+use crate::ui::terminal::{self, PLAIN, Report};
 
 /// Show a routine's settings and its rendered prompt, offline
 #[derive(clap::Args)]
@@ -32,53 +31,31 @@ pub(super) struct Args {
     folder: FolderFlags,
 }
 
-struct Page<'a> {
-    name: &'a str,
-    file: &'a str,
-    rows: Vec<(&'static str, String)>,
-    prompt: &'a str,
-}
-
 impl Args {
     pub(super) fn run(mut self) -> Result<Exit> {
         Folder::require(&self.folder.dir)?;
         let (mut folder, context) = inputs::folder_offline(&mut self.folder)?;
-        let mut specs = std::mem::take(&mut folder.elsewhere);
-        specs.retain(|spec| key::is_meant_by(&self.name, &spec.key, &spec.name));
-        if specs.iter().any(|spec| folder.broken_files.contains(&spec.file)) {
-            folder.require_no_errors()?;
-        }
-        let (workflows, mut errors) = Workflow::all(&specs, &context);
-        let routines = match folder.find(&self.name) {
-            Err(_) if !specs.is_empty() => Vec::new(),
-            found => found?,
-        };
-        errors
-            .extend(routines.iter().flat_map(|routine| unsendable(routine, &folder, context.now)));
+        folder.keep_only(&self.name)?;
+        let (routines, now) = (folder.routines.values(), context.now);
+        let (workflows, mut errors) = Workflow::all(&folder.elsewhere, &context);
+        errors.extend(routines.clone().flat_map(|routine| unsendable(routine, &folder, now)));
         errors.dedup();
         Problems::check(errors)?;
         if self.json {
-            let all =
-                routines.into_iter().map(to_json).chain(workflows.iter().map(workflow_to_json));
-            terminal::print_json(&Vec::from_iter(all))?;
-            return Ok(Exit::Done);
+            let all = routines.map(to_json).chain(workflows.iter().map(workflow_to_json));
+            return terminal::print_json(&Vec::from_iter(all)).map(|()| Exit::Done);
         }
-        let pages = (routines.into_iter().map(|routine| page(routine, context.now)))
-            .chain(workflows.iter().map(|workflow| workflow_page(workflow, context.now)));
-        let mut report = Report::default();
-        for (index, Page { name, file, rows, prompt }) in pages.enumerate() {
-            report.push(PLAIN, if index == 0 { "" } else { "\n" });
-            report.push(BOLD, escape::single_line(name));
-            report.line(DIM, format!(" ({})", escape::single_line(file)));
-            let cells = |(label, value)| [(DIM, format!("    {label}")), (PLAIN, value)];
-            report.table(&Vec::from_iter(rows.into_iter().map(cells)));
-            report.line(PLAIN, "").line(PLAIN, prompt);
+        let pages = routines.map(|routine| page(routine, now));
+        let pages = pages.chain(workflows.iter().map(|workflow| workflow_page(workflow, now)));
+        for (index, page) in pages.enumerate() {
+            terminal::print(if index == 0 { "" } else { "\n" })?;
+            page.print()?;
         }
-        report.print().map(|()| Exit::Done)
+        Ok(Exit::Done)
     }
 }
 
-fn page(routine: &Routine, now: Timestamp) -> Page<'_> {
+fn page(routine: &Routine, now: Timestamp) -> Report {
     let Routine { file, settings, schedule, github_triggers, .. } = routine;
     let describe = |field| match field {
         Field::Schedule => schedule.describe(settings),
@@ -88,10 +65,10 @@ fn page(routine: &Routine, now: Timestamp) -> Page<'_> {
     let rows = (fields.map(|field| (field.into(), describe(field))))
         .chain(github_triggers.iter().map(|trigger| ("github_events", trigger.describe())))
         .chain([("next runs", schedule.describe_next_runs(settings, now))]);
-    Page { name: &settings.name, file, rows: rows.collect(), prompt: &settings.prompt }
+    with_prompt(&settings.name, file, rows.collect(), &settings.prompt)
 }
 
-fn workflow_page<'a>(workflow: &'a Workflow, now: Timestamp) -> Page<'a> {
+fn workflow_page(workflow: &Workflow, now: Timestamp) -> Report {
     let spec = workflow.spec;
     let describe = |(key, value): (Keyword, Value)| {
         let words = match &value {
@@ -107,19 +84,20 @@ fn workflow_page<'a>(workflow: &'a Workflow, now: Timestamp) -> Page<'a> {
     let mut rows = vec![("schedule", spec.timetable.describe()), ("workflow", workflow.path())];
     rows.extend(workflow.settings().into_iter().filter_map(describe));
     rows.push(("next runs", spec.timetable.describe_next_runs(now)));
-    Page { name: &spec.name, file: &spec.file, rows, prompt: workflow.prompt() }
+    with_prompt(&spec.name, &spec.file, rows, workflow.prompt())
+}
+
+fn with_prompt(name: &str, file: &str, rows: Vec<(&str, String)>, prompt: &str) -> Report {
+    let mut page = Report::default();
+    report::settings(&mut page, name, file, rows);
+    page.line(PLAIN, "").line(PLAIN, prompt);
+    page
 }
 
 fn workflow_to_json(workflow: &Workflow) -> Value {
     let RoutineSpec { file, name, timetable, .. } = workflow.spec;
-    let mut json = json!({
-        "file": file,
-        "name": name,
-        "schedule": timetable.text,
-        "timezone": timetable.zone,
-        "workflow": workflow.path(),
-        "prompt": workflow.prompt(),
-    });
+    let (zone, path, prompt) = (&timetable.zone, workflow.path(), workflow.prompt());
+    let mut json = json!({"file": file, "name": name, "schedule": timetable.text, "timezone": zone, "workflow": path, "prompt": prompt});
     workflow.settings().into_iter().for_each(|(key, value)| json[key.to_string()] = value);
     json
 }

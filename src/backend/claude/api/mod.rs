@@ -34,7 +34,6 @@ pub(crate) use self::id::{RunId, TriggerId, WEB_PAGE};
 pub(crate) use self::list::TriggerList;
 pub(crate) use self::messages::normalize_prompt;
 pub(crate) use self::reply::{NotAReply, Reply};
-pub(crate) use self::runs::Run;
 pub(crate) use self::service::{BeforeSending, Service};
 pub(crate) use self::settings::{Baseline, Channel, Field, Settings};
 pub(crate) use self::state::{LastRun, RunStatus, Trouble};

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use strum::VariantArray as _;
 
 use super::digest::Digest;
+use crate::backend::claude::Reason;
 use crate::backend::claude::api::{
     Connection, Field, Settings, StoredSchedule, Trigger, TriggerId,
 };
@@ -42,7 +43,7 @@ pub(crate) struct Binding {
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     stated_in_job: BTreeSet<Digest>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(super) pending: Option<Pending>,
+    pending: Option<Pending>,
     /// The values that a call with no recorded result should leave. A blank one is null.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     sent: BTreeMap<Field, Option<Digest>>,
@@ -63,9 +64,34 @@ pub(crate) enum Pending {
 }
 
 impl Binding {
+    /// Binds the entry to the service's copy. What it knows of another routine is dropped.
+    pub(super) fn bind(&mut self, live: &Trigger) -> &mut Self {
+        if self.id.as_ref().is_some_and(|old| *old != live.id) {
+            *self = Self { imported: self.imported.take(), ..self.successor() };
+        }
+        (self.id, self.name) = (Some(live.id.clone()), live.name().to_owned());
+        self.schedule = live.settings.schedule.clone();
+        self.confirm_sent(live);
+        self
+    }
+
     /// Returns a blank entry that replaces this one, for another routine under the same key.
-    pub(super) fn successor(&self) -> Self {
+    fn successor(&self) -> Self {
         Self { revision: self.revision.saturating_add(1), ..Self::default() }
+    }
+
+    /// Records a step other than a create. A routine stays unverified until it is about to be enabled.
+    pub(crate) fn begin(&mut self, step: Pending) -> &mut Self {
+        let is_still_unverified = self.is_unverified() && step != Pending::Enable;
+        self.pending = Some(if is_still_unverified { Pending::Verify } else { step });
+        self.revise();
+        self
+    }
+
+    pub(crate) fn finish(&mut self) {
+        if self.pending.take().is_some() {
+            self.revise();
+        }
     }
 
     /// Records that an import has written the service's copy, but for its secrets, into a `file`
@@ -117,8 +143,11 @@ impl Binding {
         self.stated_extra.extend(resolved.extra_leaves().keys().map(|path| Digest::short(path)));
     }
 
-    /// Records the values that a create sends, by which its routine is known if the answer is lost.
-    pub(super) fn record_create(&mut self, settings: &Settings) {
+    /// Records a create just before it goes out. If the answer is lost, its routine is found by its
+    /// name, and known by the values that were sent.
+    pub(crate) fn begin_create(&mut self, settings: &Settings) -> &mut Self {
+        *self = self.successor();
+        (self.name, self.pending) = (settings.name.clone(), Some(Pending::Create));
         // The service fills in the default tools and adds to `extra`, and anyone may enable it.
         let is_kept = |field: &Field| match field {
             Field::Tools => !settings.has_default_tools(),
@@ -126,6 +155,7 @@ impl Binding {
         };
         let entry = |field| (field, Digest::of_value(&settings.value(field)));
         self.sent = settings.fields().filter(is_kept).map(entry).collect();
+        self
     }
 
     /// Records what an update should write, so that it is no web edit if its answer is lost.
@@ -209,6 +239,12 @@ impl Binding {
             _ => self.applied(field) != digest_of(field, live).as_ref(),
         };
         self.has_record().then(|| Field::VARIANTS.iter().copied().filter(is_edited).collect())
+    }
+
+    /// Returns what would be lost if every field were written.
+    pub(crate) fn at_risk(&self, live: &Trigger) -> Option<Reason> {
+        let Some(edits) = self.web_edits(live) else { return Some(Reason::Unrecorded) };
+        (!edits.is_empty()).then_some(Reason::Edited(edits))
     }
 
     fn lacks_stated_value(&self, live: &Trigger) -> bool {

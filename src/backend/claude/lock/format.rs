@@ -4,7 +4,6 @@
 //! lock. Where two lines are about one routine, the later revision wins.
 
 use std::collections::HashMap;
-use std::collections::hash_map::Entry;
 
 use serde::de::DeserializeOwned;
 use serde_json::{Deserializer, Map, Value, json};
@@ -23,7 +22,7 @@ type Line = (String, Value, usize);
 impl Lock {
     pub(super) fn to_text(&self) -> String {
         let account =
-            (!self.account.is_unknown()).then(|| ("account".to_owned(), json!(self.account)));
+            (!self.account.is_empty()).then(|| ("account".to_owned(), json!(self.account)));
         let sections = [
             ("connectors", json!(self.connectors)),
             ("environments", json!(self.environments)),
@@ -66,9 +65,7 @@ impl Lock {
                 Problem::new(format!("{}: {error}", text::cited(&key)), RESTORE).at(place(offset))
             })?;
         }
-        for (key, entry) in latest(routines).map_err(|problem| problem.in_file(name))? {
-            lock.insert(key, entry);
-        }
+        lock.add_latest(routines).map_err(|problem| problem.in_file(name))?;
         Ok(lock)
     }
 
@@ -82,7 +79,7 @@ impl Lock {
             Ok(serde_path_to_error::deserialize(value)?)
         }
         match key.split_once('/').map(|(section, name)| (section, name.to_owned())) {
-            None if key == "account" => self.account.merge(read(value)?),
+            None if key == "account" => self.account.append(&mut read(value)?),
             Some(("connectors", name)) => _ = self.connectors.insert(name, read(value)?),
             Some(("environments", name)) => _ = self.environments.insert(name, read(value)?),
             Some(("github_triggers", id)) => {
@@ -90,6 +87,26 @@ impl Lock {
             }
             Some(("routines", key)) => routines.push((key, read(value)?)),
             _ => anyhow::bail!("a lock has no such entry"),
+        }
+        Ok(())
+    }
+
+    /// Adds each routine's latest entry, in the order of their revisions.
+    fn add_latest(&mut self, mut entries: Vec<(String, Binding)>) -> Result<(), Problem> {
+        entries.sort_by_key(|(_, entry)| entry.revision);
+        let ids = entries.iter().map(|(_, entry)| &entry.id);
+        let latest: HashMap<_, _> = ids.zip(0..).collect();
+        for (index, (key, entry)) in entries.iter().enumerate() {
+            let (other, later) = &entries[latest[&entry.id]];
+            let Some(id) = entry.id.as_ref().filter(|_| index != latest[&entry.id]) else {
+                self.insert(key.clone(), entry.clone());
+                continue;
+            };
+            if other != key && later.revision == entry.revision {
+                let (key, other) = (text::cited(key), text::cited(other));
+                let message = format!("both {key} and {other} are bound to {id}");
+                return Err(Problem::new(message, "remove one of the two entries"));
+            }
         }
         Ok(())
     }
@@ -122,30 +139,6 @@ fn lines(source: &str) -> Option<Vec<Line>> {
         lines.push((key, value, source.len() - rest.len()));
         rest = after;
     }
-}
-
-/// Returns each routine's latest entry, with the latest of all last.
-fn latest(mut entries: Vec<(String, Binding)>) -> Result<Vec<(String, Binding)>, Problem> {
-    entries.sort_by_key(|(_, entry)| entry.revision);
-    let (mut seen, mut kept) = (HashMap::new(), Vec::new());
-    for (key, entry) in entries.into_iter().rev() {
-        match entry.id.clone().map(|id| seen.entry(id)) {
-            Some(Entry::Occupied(later)) => {
-                let (id, (other, revision)): (_, &(String, u64)) = (later.key(), later.get());
-                if *other != key && *revision == entry.revision {
-                    let [key, other] = [&key, other].map(|key| text::cited(key));
-                    let message = format!("both {key} and {other} are bound to {id}");
-                    return Err(Problem::new(message, "remove one of the two entries"));
-                }
-                continue;
-            }
-            Some(Entry::Vacant(first)) => _ = first.insert((key.clone(), entry.revision)),
-            None => {}
-        }
-        kept.push((key, entry));
-    }
-    kept.reverse();
-    Ok(kept)
 }
 
 /// Turns a section of a version 1 or 2 lock into entries. Those versions nested the entries, stored

@@ -51,8 +51,8 @@ impl SentTriggers {
     }
 
     /// Returns the routine's triggers that may or may not exist.
-    pub(crate) fn unanswered(&self, routine: &TriggerId) -> impl Iterator<Item = &GithubTrigger> {
-        self.sent_for(routine).filter(|sent| sent.id.is_none()).map(|sent| &sent.trigger)
+    pub(crate) fn in_doubt(&self, routine: &TriggerId) -> Vec<&GithubTrigger> {
+        self.sent_for(routine).filter(|sent| sent.id.is_none()).map(|sent| &sent.trigger).collect()
     }
 
     pub(crate) fn begin(&mut self, routine: &TriggerId, trigger: &GithubTrigger) {

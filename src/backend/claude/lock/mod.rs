@@ -1,7 +1,6 @@
 //! The lock file, which binds files to ids and records what was applied, and how far an apply got.
 
 mod binding;
-mod claim;
 mod digest;
 mod format;
 mod github;
@@ -18,7 +17,7 @@ pub(super) use self::binding::{Binding, Pending};
 pub(super) use self::digest::Digest;
 use self::github::SentTriggers;
 use self::owner::Owner;
-use crate::backend::claude::api::{Connection, Settings, Trigger, TriggerId, TriggerList};
+use crate::backend::claude::api::{Connection, Trigger, TriggerId, TriggerList};
 use crate::backend::claude::conflicts::{Conflict, Reason};
 use crate::error::Problem;
 use crate::routine::key;
@@ -28,9 +27,11 @@ use crate::system::folder_lock;
 const FILE: &str = "routines.lock";
 const MAX_BYTES: usize = 16 * MIB;
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Default)]
 pub(crate) struct Lock {
     account: Owner,
+    /// This run's login, which is stored only once a live routine shows that it is the owner's.
+    unproven: Owner,
     /// Each routine's entry, by its [`key`].
     pub(super) routines: BTreeMap<String, Binding>,
     pub(super) github_triggers: SentTriggers,
@@ -58,10 +59,8 @@ impl Lock {
         let name = path.display().to_string();
         // A symlink in a pull request could otherwise expose parts of any file in an error.
         if !file::real_path(&path).starts_with(file::real_path(folder)) {
-            bail!(Problem::new(
-                format!("{name} is a link out of its folder"),
-                "put the file itself there"
-            ));
+            let message = format!("{name} is a link out of its folder");
+            bail!(Problem::new(message, "put the file itself there"));
         }
         let source = file::read_text_if_present(&path, MAX_BYTES)?;
         Ok(source.map(|source| Self::parse(&source, &name)).transpose()?.unwrap_or_default())
@@ -98,22 +97,14 @@ impl Lock {
 
     /// Returns the ids of the entries with this name, or whose file has this path, name or stem.
     pub(crate) fn ids_known_as(&self, typed: &str) -> impl Iterator<Item = &TriggerId> {
-        let entries = self
-            .routines
-            .iter()
-            .filter(move |(key, entry)| key::is_meant_by(typed, key, &entry.name));
-        entries.filter_map(|(_, entry)| entry.id.as_ref())
+        self.routines.iter().filter_map(move |(key, entry)| {
+            entry.id.as_ref().filter(|_| key::is_meant_by(typed, key, &entry.name))
+        })
     }
 
-    pub(super) fn keys_by_id(&self) -> HashMap<TriggerId, String> {
-        self.routines
-            .iter()
-            .filter_map(|(key, entry)| Some((entry.id.clone()?, key.clone())))
-            .collect()
-    }
-
-    pub(crate) fn files_by_id(&self) -> HashMap<TriggerId, String> {
-        self.keys_by_id().into_iter().map(|(id, key)| (id, key::file_of(&key).to_owned())).collect()
+    pub(crate) fn keys_by_id(&self) -> HashMap<TriggerId, String> {
+        let entries = self.routines.iter();
+        entries.filter_map(|(key, entry)| Some((entry.id.clone()?, key.clone()))).collect()
     }
 
     /// Returns the routines that were edited, paused or deleted since the lock last saw them.
@@ -123,7 +114,7 @@ impl Lock {
             let reason = match live.get(&id) {
                 Some(live) => {
                     entry.confirm_sent(live);
-                    Reason::Edited(entry.web_edits(live).filter(|edits| !edits.is_empty())?)
+                    entry.at_risk(live).filter(|_| entry.has_record())?
                 }
                 None => live.lacks(&id).then_some(Reason::Deleted)?,
             };
@@ -132,48 +123,13 @@ impl Lock {
         self.routines.iter().filter_map(conflict).collect()
     }
 
-    /// Binds the key to the service's copy. What is known of another routine under that key is dropped.
     pub(super) fn bind(&mut self, key: &str, trigger: &Trigger) -> &mut Binding {
-        self.account.confirm(trigger.state.creator.as_deref());
-        let binding = self.entry(key);
-        if binding.id.replace(trigger.id.clone()).is_some_and(|old| old != trigger.id) {
-            let (id, imported) = (binding.id.take(), binding.imported.take());
-            *binding = binding.successor();
-            (binding.id, binding.imported) = (id, imported);
-        }
-        binding.name = trigger.name().to_owned();
-        binding.schedule = trigger.settings.schedule.clone();
-        binding.confirm_sent(trigger);
-        binding
+        self.confirm_owner(trigger);
+        self.entry(key).bind(trigger)
     }
 
     pub(super) fn entry(&mut self, key: &str) -> &mut Binding {
         self.routines.entry(key.to_owned()).or_default()
-    }
-
-    /// Records a create just before it goes out, under the name by which it can be found again.
-    pub(super) fn begin_create(&mut self, key: &str, settings: &Settings) -> &mut Binding {
-        let binding = self.entry(key);
-        *binding = binding.successor();
-        (binding.name, binding.pending) = (settings.name.clone(), Some(Pending::Create));
-        binding.record_create(settings);
-        binding
-    }
-
-    /// Records a step other than a create. A routine stays unverified until it is about to be enabled.
-    pub(super) fn begin(&mut self, key: &str, step: Pending) -> &mut Binding {
-        let binding = self.entry(key);
-        let is_still_unverified = binding.is_unverified() && step != Pending::Enable;
-        binding.pending = Some(if is_still_unverified { Pending::Verify } else { step });
-        binding.revise();
-        binding
-    }
-
-    pub(super) fn finish(&mut self, key: &str) {
-        if let Some(binding) = self.routines.get_mut(key).filter(|entry| entry.pending.is_some()) {
-            binding.pending = None;
-            binding.revise();
-        }
     }
 
     /// Adds an entry. One that it displaces gets a key that no file gives, so that a plan takes its
@@ -197,29 +153,26 @@ impl Lock {
     pub(super) fn with_keys(&self, old_keys: &BTreeMap<&str, &str>) -> Self {
         let mut lock = self.clone();
         let moved = old_keys.iter().filter(|(new, old)| new != old);
-        let take =
-            |(new, old): (&&str, &&str)| Some((new.to_string(), lock.routines.remove(*old)?));
-        for (key, mut entry) in Vec::from_iter(moved.filter_map(take)) {
+        let taken = moved.filter_map(|(new, old)| Some((*new, lock.routines.remove(*old)?)));
+        for (key, mut entry) in Vec::from_iter(taken) {
             entry.revise();
-            lock.insert(key, entry);
+            lock.insert(key.to_owned(), entry);
         }
         lock
     }
 
     /// Returns the keys and names that are bound to another id than in `old`.
-    pub(super) fn rebound_since<'a>(&'a self, old: &'a Self) -> impl Iterator<Item = &'a String> {
-        fn changed<'a, T>(
-            new: &'a BTreeMap<String, T>,
-            old: &'a BTreeMap<String, T>,
-            differ: fn(&T, &T) -> bool,
-        ) -> impl Iterator<Item = &'a String> {
-            new.iter()
-                .filter(move |(key, value)| old.get(*key).is_some_and(|old| differ(value, old)))
-                .map(|(key, _)| key)
+    pub(super) fn rebound_since(&self, old: &Self) -> Vec<&String> {
+        let is_rebound =
+            |key: &&String| old.id_of(key).is_some_and(|id| self.id_of(key) != Some(id));
+        let mut names = Vec::from_iter(self.routines.keys().filter(is_rebound));
+        for (name, id) in &self.environments {
+            names.extend(old.environments.get(name).is_some_and(|old| old != id).then_some(name));
         }
-        changed(&self.routines, &old.routines, |new, old| old.id.is_some() && new.id != old.id)
-            .chain(changed(&self.environments, &old.environments, String::ne))
-            .chain(changed(&self.connectors, &old.connectors, KnownConnector::ne))
+        for (name, known) in &self.connectors {
+            names.extend(old.connectors.get(name).is_some_and(|old| old != known).then_some(name));
+        }
+        names
     }
 
     pub(super) fn learn_names(&mut self, other: Self) {

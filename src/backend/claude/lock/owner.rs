@@ -1,56 +1,88 @@
 //! The account that a folder belongs to. Any other account would see all its routines as deleted.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
-use super::digest::Digest;
+use super::{Digest, Lock};
+use crate::backend::claude::api::{Trigger, TriggerList};
+use crate::error::Problem;
+use crate::text;
+use crate::warning::{Code, Warning};
 
-/// Two ways to identify an account, as digests. Either may be unknown.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields, expecting = "an object with `login` and `creator`")]
-pub(super) struct Owner {
+/// The known identifiers of an account, as digests.
+pub(super) type Owner = BTreeMap<Identifier, Digest>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Identifier {
     /// Who Claude Code is signed in as. A `--live` file does not show it.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub(super) login: Option<Digest>,
+    Login,
     /// Who made the routines. An account that has none does not show it.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub(super) creator: Option<Digest>,
-    /// This run's login. It is stored only once a live routine shows that the account is the folder's.
-    #[serde(skip)]
-    pub(super) unproven_login: Option<Digest>,
+    Creator,
 }
 
-impl Owner {
-    pub(super) fn is_unknown(&self) -> bool {
-        self.login.is_none() && self.creator.is_none()
+impl Lock {
+    /// Records the account that gave `live`, and fails if the lock belongs to another. If the run
+    /// `takes_over`, the lock instead drops the routines that this account does not have.
+    pub(crate) fn claim(
+        &mut self,
+        login: Option<&str>,
+        live: &TriggerList,
+        takes_over: bool,
+    ) -> Result<Option<Warning>, Problem> {
+        let (account, count) = (owner(login, live.creator()), self.routines.len());
+        let is_owned = self.is_owned_by(&account);
+        let has_lost_all = self.ids().next().is_some() && self.ids().all(|id| live.lacks(id));
+        if is_owned == Some(false) || is_owned.is_none() && has_lost_all && takes_over {
+            if !takes_over && count > 0 {
+                return Err(another_account());
+            }
+            self.routines.retain(|_, entry| entry.id.iter().any(|id| live.get(id).is_some()));
+            if self.routines.is_empty() {
+                *self = Self::default();
+            }
+            self.account = account;
+        } else if is_owned.is_none() && has_lost_all {
+            self.unproven = owner(login, None);
+        } else {
+            self.account.extend(account);
+        }
+        let left = text::counted(count - self.routines.len(), "routine");
+        let message = format!("the other account keeps {left}, which only its owner can pause");
+        Ok((self.routines.len() < count).then(|| Warning::new(Code::DeleteOnTheWeb, message)))
     }
 
-    /// Fills in what is unknown, now that this run's account is known to be the folder's.
-    pub(super) fn confirm(&mut self, creator: Option<&str>) {
-        self.login = self.login.take().or(self.unproven_login.take());
-        self.creator = self.creator.take().or(creator.map(Digest::short));
-    }
-
-    /// Takes what the other side of a merge knows.
-    pub(super) fn merge(&mut self, other: Self) {
-        self.login = other.login.or(self.login.take());
-        self.creator = other.creator.or(self.creator.take());
-    }
-
-    pub(super) fn new(login: Option<&str>, creator: Option<&str>) -> Self {
-        Self {
-            login: login.map(Digest::short),
-            creator: creator.map(Digest::short),
-            unproven_login: None,
+    /// Fills in what is unknown of the owner, now that a routine shows that this run is theirs.
+    pub(super) fn confirm_owner(&mut self, live: &Trigger) {
+        let creator = owner(None, live.state.creator.as_deref());
+        for (identifier, digest) in self.unproven.clone().into_iter().chain(creator) {
+            self.account.entry(identifier).or_insert(digest);
         }
     }
 
-    pub(super) fn matches(&self, other: &Self) -> bool {
-        self.login.is_some() && self.login == other.login
-            || self.creator.is_some() && self.creator == other.creator
+    /// Fails if a new routine was made by another account. An account with no routines cannot be
+    /// identified any earlier.
+    pub(crate) fn require_creator(&self, made: &Trigger) -> Result<(), Problem> {
+        let is_owned = self.is_owned_by(&owner(None, made.state.creator.as_deref()));
+        if is_owned == Some(false) { Err(another_account()) } else { Ok(()) }
     }
 
-    pub(super) fn differs_from(&self, other: &Self) -> bool {
-        let differ = |a: &Option<Digest>, b: &Option<Digest>| a.is_some() && b.is_some() && a != b;
-        differ(&self.login, &other.login) || differ(&self.creator, &other.creator)
+    /// Returns `None` if no identifier is known on both sides.
+    fn is_owned_by(&self, account: &Owner) -> Option<bool> {
+        let agrees = |(identifier, digest)| Some(self.account.get(identifier)? == digest);
+        account.iter().filter_map(agrees).reduce(|first, second| first && second)
     }
+}
+
+fn owner(login: Option<&str>, creator: Option<&str>) -> Owner {
+    let known = [(Identifier::Login, login), (Identifier::Creator, creator)].into_iter();
+    known.filter_map(|(identifier, text)| Some((identifier, Digest::short(text?)))).collect()
+}
+
+fn another_account() -> Problem {
+    Problem::new(
+        "these routines belong to another account, so this one would get a copy of each",
+        "sign in to that account with `claude auth login`; or, to move them to this one, add `--take-over`, and have the old owner pause theirs",
+    )
 }

@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeSet, HashSet};
 
+use anyhow::Result;
 use jiff::Timestamp;
 
 use super::wanted::reset;
 use super::{Change, Plan, Scope, github, warnings};
-use crate::backend::claude::api::GithubTrigger;
-use crate::backend::claude::lower::USUAL_TOOLS;
+use crate::backend::claude::api::{Field, GithubTrigger, TriggerId, WEB_PAGE};
 use crate::backend::claude::{BoundFolder, Routine, check, renames};
 use crate::error::Problems;
 use crate::system::listing;
@@ -22,99 +22,76 @@ impl<'a> Plan<'a> {
         folder: &'a BoundFolder,
         scope: &Scope,
         now: Timestamp,
-    ) -> Result<Self, Problems> {
+    ) -> Result<Self> {
         folder.require_no_errors()?;
-        let old_keys = renames::old_keys(base.identities(), folder.identities());
+        let old_keys = renames::between(&base.routines, &folder.routines);
         let kept: HashSet<_> = old_keys.values().copied().collect();
-        let removed =
-            Vec::from_iter(base.routines.values().filter(|old| !kept.contains(&*old.key)));
-        let old_names = (removed.iter().map(|old| (&old.key, &old.settings.name)))
-            .chain(base.elsewhere.iter().map(|spec| (&spec.key, &spec.name)));
-        let in_scope = scope.keys(folder, old_names);
-        let in_scope = in_scope.map_err(|error| Problems(vec![error]))?;
+        let removed = base.keys_and_names().filter(|(key, _)| !kept.contains(key.as_str()));
+        let in_scope = scope.keys(folder, removed)?;
 
-        let mut plan = Self {
-            warnings: folder.warnings.clone(),
-            changed_partials: changed_partials(base, folder),
-            ..Self::default()
-        };
-        plan.warnings.extend(BTreeSet::from_iter(&base.broken_files).into_iter().map(|file| {
+        let (warnings, changed_partials) =
+            (folder.warnings.clone(), changed_partials(base, folder));
+        let (mut plan, mut errors) =
+            (Self { warnings, changed_partials, ..Self::default() }, vec![]);
+        for file in BTreeSet::from_iter(&base.broken_files) {
             let message =
                 "it had errors at the base, so it is compared with as much as could be read";
-            Warning::new(Code::UnreadableBase, message).in_file(file)
-        }));
-        let old_lock = base.lock.with_keys(&old_keys);
-        plan.warnings.extend(folder.lock.rebound_since(&old_lock).map(|name| {
+            plan.warnings.push(Warning::new(Code::UnreadableBase, message).in_file(file));
+        }
+        for name in folder.lock.rebound_since(&base.lock.with_keys(&old_keys)) {
             let message = format!("the lock now binds {} to something else", text::cited(name));
-            Warning::new(Code::LockChanged, message)
-        }));
-        let mut errors = Vec::new();
+            plan.warnings.push(Warning::new(Code::LockChanged, message));
+        }
         for routine in folder.routines.values().filter(|routine| in_scope.contains(&routine.key)) {
             let old = old_keys.get(&*routine.key).map(|key| &base.routines[*key]);
-            let change = change(routine, old, folder, now);
+            let change = change(routine, old, folder.lock.id_of(&routine.key), now);
             errors.extend(routine.errors_in_sending(|field| {
                 change.fields.contains(&field) && !check::is_live(routine, field, folder, now)
             }));
-            match change.fields.is_empty()
-                && change.github_triggers.is_empty()
-                && change.warnings.is_empty()
-            {
-                true => plan.unchanged += 1,
-                false => plan.changes.push(change),
+            match change.has_calls() || !change.warnings.is_empty() {
+                true => plan.changes.push(change),
+                false => plan.unchanged += 1,
             }
         }
-        for Routine { key, settings, file, .. } in
-            removed.into_iter().filter(|old| in_scope.contains(&old.key))
+        let removed = base.routines.values().filter(|old| !kept.contains(&*old.key));
+        for Routine { key, settings, file, .. } in removed.filter(|old| in_scope.contains(&old.key))
         {
-            let warning = warnings::delete_on_the_web(base.lock.id_of(key));
-            match folder.stray_for(key, &settings.name) {
-                Some(stray) => plan.warnings.push(warnings::moved_file(stray).in_file(file)),
-                None => plan.changes.push(Change {
-                    warnings: vec![warning],
-                    ..Change::disable(key, settings.baseline())
-                }),
+            let change = Change::disable(key, base.lock.id_of(key), settings.baseline(), now);
+            match folder.moved_file(key, &settings.name) {
+                Some(warning) => plan.warnings.push(warning.in_file(file)),
+                None => plan.changes.push(change),
             }
         }
         errors.dedup();
-        Problems::check(errors).map(|()| plan)
+        Problems::check(errors)?;
+        Ok(plan)
     }
 }
 
 fn change<'a>(
     routine: &'a Routine,
     old: Option<&'a Routine>,
-    folder: &BoundFolder,
+    id: Option<&TriggerId>,
     now: Timestamp,
 ) -> Change<'a> {
-    let mut settings = routine.settings.clone();
-    if old.is_none() {
-        settings.tools.get_or_insert_with(|| USUAL_TOOLS.map(str::to_owned).into());
-    }
+    let (mut settings, wanted) = (routine.settings.clone(), &routine.github_triggers);
+    let is_absent = |field: &Field| routine.settings.value(*field).is_null();
     if let Some(Routine { settings: old, .. }) = old {
-        for field in old.optional_fields().filter(|field| routine.settings.value(*field).is_null())
-        {
-            reset(&mut settings, field, old);
-        }
+        old.optional_fields().filter(is_absent).for_each(|field| reset(&mut settings, field, old));
         settings.remove_from_extra(old.extra_leaves());
+    } else if is_absent(&Field::Tools) {
+        reset(&mut settings, Field::Tools, &routine.settings);
     }
-    let mut change = Change::new(routine, settings, old.map(|old| old.settings.baseline()), now);
-    let old_triggers = old.map_or(&[][..], |old| &old.github_triggers);
-    change.github_triggers = GithubTrigger::to_create(&routine.github_triggers, old_triggers);
-    let id = folder.lock.id_of(&routine.key);
-    if !change.fields.is_empty() {
-        change.warnings = warnings::about(&change);
-    }
-    change.warnings.extend(github::open_to_strangers(&change));
-    let mut dropped = GithubTrigger::dropped(&routine.github_triggers, old_triggers);
-    dropped.extend(GithubTrigger::with_other_filter(&routine.github_triggers, old_triggers));
-    change
-        .warnings
-        .extend(dropped.iter().map(|trigger| warnings::dropped_github_trigger(trigger, id)));
+    let baseline = old.map(|old| old.settings.baseline());
+    let mut change = Change::new(&routine.key, Some(routine), settings, baseline, now);
+    let sent = old.map_or(&[][..], |old| &old.github_triggers);
+    change.github_triggers = GithubTrigger::to_create(wanted, sent);
+    change.warnings = warnings::about(&change);
+    let link = id.map_or(WEB_PAGE.to_owned(), TriggerId::link);
+    change.warnings.extend(github::outdated(wanted, sent, &link));
     if let (None, Some(id)) = (old, id) {
-        let message = format!(
-            "the lock binds it to {id} already, so {} is not made anew",
-            text::cited(&routine.settings.name)
-        );
+        let name = text::cited(&routine.settings.name);
+        let message = format!("the lock binds it to {id} already, so {name} is not made anew");
         change.warnings.push(Warning::new(Code::Adopted, message));
     }
     change
@@ -122,14 +99,13 @@ fn change<'a>(
 
 /// Returns the files whose names start with `_`, and that were added, edited or removed.
 fn changed_partials(base: &BoundFolder, folder: &BoundFolder) -> Vec<String> {
-    let libraries = [base, folder].map(|side| Library::open(&side.source.path).ok());
-    let names =
-        [base, folder].into_iter().flat_map(|side| listing::passed_over(&side.source.path, &[]));
-    let partials =
-        BTreeSet::from_iter(names.filter(|name| name.split('/').any(|part| part.starts_with('_'))));
+    let paths = [&base.source.path, &folder.source.path];
+    let libraries = paths.map(|path| Library::open(path).ok());
     let has_changed = |name: &String| {
         let [old, new] = libraries.each_ref().map(|library| library.as_ref()?.read(name).ok());
         old != new
     };
-    partials.into_iter().filter(has_changed).collect()
+    let names = BTreeSet::from_iter(paths.iter().flat_map(|path| listing::passed_over(path, &[])));
+    let is_partial = |name: &String| name.split('/').any(|part| part.starts_with('_'));
+    names.into_iter().filter(is_partial).filter(has_changed).collect()
 }

@@ -4,8 +4,10 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use crate::backend::claude::api::{
-    Baseline, Call, Field, GithubTrigger, Settings, Trigger, rules, stray_outcomes,
+    Baseline, Call, Field, GithubTrigger, Settings, Trigger, TriggerId, WEB_PAGE, rules,
+    stray_outcomes,
 };
+use crate::backend::claude::conflicts::listed;
 use crate::backend::claude::lower::overruled_extra;
 use crate::backend::claude::{Reason, Routine};
 use crate::context::Connector;
@@ -18,7 +20,6 @@ use crate::{digest, text};
 pub(crate) struct Change<'a> {
     /// The routine's key in its folder. See [`key`].
     pub(crate) key: &'a str,
-    pub(crate) action: Action,
     /// What the file says, unless it was removed.
     pub(crate) routine: Option<&'a Routine>,
     /// The service's copy. A new routine has none, and nor does a plan against a commit.
@@ -27,8 +28,7 @@ pub(crate) struct Change<'a> {
     pub(crate) old: Option<Baseline<'a>>,
     /// What the service should hold after the call.
     pub(crate) settings: Settings,
-    /// The fields that the call sets. With none there is no call, and only GitHub triggers are
-    /// added.
+    /// The fields that the call sets. With none, only GitHub triggers are added.
     pub(crate) fields: Vec<Field>,
     /// Why it would be skipped without `--overwrite` or `--adopt`.
     pub(crate) overrides: Option<Reason>,
@@ -48,51 +48,62 @@ pub(crate) enum Action {
 }
 
 impl<'a> Change<'a> {
-    /// Returns the change from `old` to `settings`, which is a create if there is no old routine.
     pub(super) fn new(
-        routine: &'a Routine,
+        key: &'a str,
+        routine: Option<&'a Routine>,
         settings: Settings,
         old: Option<Baseline<'a>>,
         now: Timestamp,
     ) -> Self {
-        let action = if old.is_some() { Action::Update } else { Action::Create };
-        let fields = settings.differences(old, now);
-        Self { routine: Some(routine), ..Self::of(&routine.key, action, old, settings, fields) }
-    }
-
-    pub(super) fn disable(key: &'a str, old: Baseline<'a>) -> Self {
-        let settings = Settings { enabled: false, ..old.settings.clone() };
-        Self::of(key, Action::Disable, Some(old), settings, vec![Field::Enabled])
-    }
-
-    fn of(
-        key: &'a str,
-        action: Action,
-        old: Option<Baseline<'a>>,
-        settings: Settings,
-        fields: Vec<Field>,
-    ) -> Self {
-        let (routine, live, overrides, then_enable, github_triggers, warnings) = Default::default();
         Self {
             key,
-            action,
             routine,
-            live,
+            live: None,
             old,
+            fields: settings.differences(old, now),
             settings,
-            fields,
-            overrides,
-            then_enable,
-            github_triggers,
-            warnings,
+            overrides: None,
+            then_enable: false,
+            github_triggers: Vec::new(),
+            warnings: Vec::new(),
         }
+    }
+
+    pub(super) fn disable(
+        key: &'a str,
+        id: Option<&TriggerId>,
+        old: Baseline<'a>,
+        now: Timestamp,
+    ) -> Self {
+        let link = id.map_or(WEB_PAGE.to_owned(), TriggerId::link);
+        let advice =
+            format!("the folder no longer has it; to delete the routine too, go to {link}");
+        let warnings = vec![Warning::new(Code::DeleteOnTheWeb, advice)];
+        let settings = Settings { enabled: false, ..old.settings.clone() };
+        Self {
+            fields: vec![Field::Enabled],
+            warnings,
+            ..Self::new(key, None, settings, Some(old), now)
+        }
+    }
+
+    pub(crate) fn action(&self) -> Action {
+        match (self.old, self.routine) {
+            (None, _) => Action::Create,
+            (_, None) => Action::Disable,
+            _ => Action::Update,
+        }
+    }
+
+    pub(super) fn has_calls(&self) -> bool {
+        !self.fields.is_empty() || !self.github_triggers.is_empty()
     }
 
     /// Leaves the routine disabled until it has been read back, since the service drops or adds
     /// things without an error.
     pub(super) fn enable_last(&mut self) {
         self.then_enable = std::mem::take(&mut self.settings.enabled);
-        self.fields.retain(|field| *field != Field::Enabled || self.action == Action::Create);
+        self.fields.retain(|field| *field != Field::Enabled || self.old.is_none());
     }
 
     pub(crate) fn file(&self) -> &'a str {
@@ -104,7 +115,7 @@ impl<'a> Change<'a> {
     }
 
     /// Returns the zone in which its times are shown.
-    pub(crate) fn zone(&self) -> Zone {
+    pub(super) fn zone(&self) -> Zone {
         self.routine.map_or_else(Zone::utc, |routine| routine.schedule.zone.clone())
     }
 
@@ -127,50 +138,47 @@ impl<'a> Change<'a> {
 
     /// Gives each newly attached connector its whole URL, which a plan never holds.
     pub(crate) fn restore_urls(&mut self, connectors: &[Connector]) -> Result<(), Problem> {
-        for connection in
-            self.settings.connectors.iter_mut().filter(|connection| !connection.is_attached())
-        {
-            let mut same = connectors.iter().filter(|known| known.id.to_string() == connection.id);
+        let file = self.file();
+        for new in self.settings.connectors.iter_mut().filter(|new| !new.is_attached()) {
+            let mut same = connectors.iter().filter(|known| known.id.to_string() == new.id);
             if let Some(url) = same.find_map(|known| known.full_url.clone()) {
-                connection.url = url;
-            } else if connection.is_url_trimmed {
-                let name = text::cited(&connection.name);
-                return Err(Problem::new(
-                    format!(
-                        "the URL of the connector {name} has a query that could not be read"
-                    ),
-                    "check that `doctor --account claude` lists it, or give its whole URL in a `--context`",
-                ).in_file(key::file_of(self.key)));
+                new.url = url;
+            } else if new.is_url_trimmed {
+                let name = text::cited(&new.name);
+                let message =
+                    format!("the URL of the connector {name} has a query that could not be read");
+                let hint = "check that `doctor --account claude` lists it, or give its whole URL in a `--context`";
+                return Err(Problem::new(message, hint).in_file(file));
             }
         }
         Ok(())
     }
 
-    /// Checks the service's copy after the call. It may have moved the minute, which is a warning.
-    pub(crate) fn verify(
-        &self,
-        saved: &Trigger,
-        now: Timestamp,
-    ) -> Result<Option<Warning>, Problem> {
-        let is_update = self.action != Action::Disable;
+    /// Checks the service's copy after the call.
+    pub(crate) fn verify(&self, saved: &Trigger, now: Timestamp) -> Result<(), Problem> {
         let mut wrong = self.settings.differences(Some(saved.baseline()), now);
-        wrong.retain(|field| self.fields.contains(field) || is_update && *field != Field::Enabled);
+        let has_file = self.routine.is_some();
+        wrong.retain(|field| self.fields.contains(field) || has_file && *field != Field::Enabled);
         if !wrong.is_empty() {
-            let name = |field: &Field| {
-                if *field == Field::Enabled { "state".to_owned() } else { field.to_string() }
-            };
+            let fields = listed(&wrong).replace("enabled", "state");
             return Err(Problem::new(
-                format!(
-                    "the service's copy differs from the plan in its {}",
-                    Vec::from_iter(wrong.iter().map(name)).join(", ")
-                ),
+                format!("the service's copy differs from the plan in its {fields}"),
                 format!("`routines plan` shows how, and so does {}", saved.id.link()),
             ));
         }
         if self.then_enable || self.fields.contains(&Field::Schedule) {
             saved.check_next_run(&self.zone())?;
         }
-        Ok(moved_minute(&self.settings, saved).map(|warning| warning.in_file(self.file())))
+        Ok(())
+    }
+
+    pub(crate) fn moved_minute(&self, live: &Trigger) -> Option<Warning> {
+        let minute = self.settings.schedule.minute_moved_in(&live.settings.schedule)?;
+        let reason = "as it may move minute 0; any other minute is kept";
+        Some(Warning::new(
+            Code::OnTheHour,
+            format!("the service runs it at :{minute:02}, {reason}"),
+        ))
     }
 
     /// Fails if the call would send a value that does not work. The file's own errors come first,
@@ -184,13 +192,11 @@ impl<'a> Change<'a> {
         if errors.is_empty() {
             // A placeholder that the live copy has already is let through, as no edit could fix it.
             let inherited = self.live.map(|live| rules::unfilled(live.raw())).unwrap_or_default();
-            let violations = rules::violations(&json!(self.call()), now)
-                .into_iter()
-                .filter(|violation| !inherited.contains(violation));
-            let overruled =
-                self.settings.overruled_extra().into_iter().map(|path| overruled_extra(&path));
-            let all = violations.chain(overruled).chain(self.stray_outcome());
-            errors.extend(all.map(|error| error.at(routine.place.clone())));
+            let mut all = rules::violations(&json!(self.call()), now);
+            all.retain(|violation| !inherited.contains(violation));
+            all.extend(self.settings.overruled_extra().iter().map(|path| overruled_extra(path)));
+            all.extend(self.stray_outcome());
+            errors.extend(all.into_iter().map(|error| error.at(routine.place.clone())));
         }
         if errors.is_empty() { Ok(()) } else { Err(errors) }
     }
@@ -199,18 +205,7 @@ impl<'a> Change<'a> {
     fn stray_outcome(&self) -> Option<Problem> {
         self.live.filter(|_| self.fields.contains(&Field::Repositories))?;
         let url = stray_outcomes(&self.body(), &self.settings.repositories).pop()?;
-        let message = format!("its `outcomes` would still name {url}");
-        Some(Problem::new(
-            message,
-            "set `branch` to replace them, or `branch: \"\"` to remove them",
-        ))
+        let hint = "set `branch` to replace them, or `branch: \"\"` to remove them";
+        Some(Problem::new(format!("its `outcomes` would still name {url}"), hint))
     }
-}
-
-pub(super) fn moved_minute(wanted: &Settings, live: &Trigger) -> Option<Warning> {
-    let minute = wanted.schedule.minute_moved_in(&live.settings.schedule)?;
-    let message = format!(
-        "the service runs it at :{minute:02}, as it may move minute 0; any other minute is kept"
-    );
-    Some(Warning::new(Code::OnTheHour, message))
 }

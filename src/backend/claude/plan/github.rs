@@ -1,9 +1,8 @@
 //! The GitHub triggers to create for a routine that exists.
 
-use super::{Change, Scope, TriggerState, warnings};
-use crate::backend::claude::api::{GithubTrigger, Trigger, TriggerId};
+use super::{Change, Scope, TriggerState};
+use crate::backend::claude::api::{GithubTrigger, Trigger};
 use crate::backend::claude::{Lock, Reason, Routine};
-use crate::github::Kind;
 use crate::warning::{Code, Warning};
 
 /// Adds to the change the triggers that the routine is known to lack. Returns why its triggers would
@@ -26,81 +25,63 @@ pub(super) fn plan(
         let new = GithubTrigger::to_create(&unrecorded, &scope.state.sent_triggers(id));
         sent.doubt(id, &GithubTrigger::to_create(&unrecorded, &new));
     }
-    if let Some(state) = scope.doubtful_triggers {
+    if let Some(state) = scope.github_triggers {
         sent.settle(id, state == TriggerState::Present);
     }
-    let recorded = sent.of(id);
+    let (recorded, doubtful, link) = (sent.of(id), sent.in_doubt(id), id.link());
     change.github_triggers = GithubTrigger::to_create(wanted, &recorded);
-    if recorded.is_empty()
-        && !change.github_triggers.is_empty()
-        && scope.doubtful_triggers.is_none()
-    {
-        change.warnings.push(unseen(id));
+    if recorded.is_empty() && !wanted.is_empty() && scope.github_triggers.is_none() {
+        let risk = "triggers made on the web cannot be seen, and a repeat fires twice";
+        change
+            .warnings
+            .push(Warning::new(Code::GithubTrigger, format!("{risk}; look at {link} first")));
     }
 
-    let stale = GithubTrigger::with_other_filter(wanted, &recorded);
-    let dropped = GithubTrigger::dropped(wanted, &recorded);
-    let mut found = Vec::from_iter(stale.iter().map(|trigger| other_filter(trigger, id)));
-    found.extend(dropped.iter().map(|trigger| warnings::dropped_github_trigger(trigger, Some(id))));
-    found.extend(sent.unanswered(id).map(|trigger| in_doubt(trigger, id)));
+    let mut found = outdated(wanted, &recorded, &link);
+    let flaw = format!(
+        "may or may not exist, so it is not sent; look at {link}, and apply with `--github-triggers present` or `missing`"
+    );
+    found.extend(doubtful.iter().map(|trigger| warning(Code::GithubTrigger, trigger, &flaw)));
     // Only the reply shows whether the service kept a filter.
-    let is_unchecked = sent.unanswered(id).any(|trigger| !trigger.filter.is_empty());
-    let may_be_wider = !stale.is_empty() || is_unchecked && !live.settings.enabled;
-    let reason = if may_be_wider && change.settings.enabled {
-        Some(Reason::GithubFilter)
-    } else {
-        (!found.is_empty()).then_some(Reason::GithubTriggers)
+    let may_be_wider = !GithubTrigger::with_other_filter(wanted, &recorded).is_empty()
+        || !live.settings.enabled && doubtful.iter().any(|trigger| !trigger.filter.is_empty());
+    let reason = match may_be_wider && change.settings.enabled {
+        true => Some(Reason::GithubFilter),
+        false => (!found.is_empty()).then_some(Reason::GithubTriggers),
     };
+    let flaw = format!("names no action, and may never fire; to replace it, {}", deletion(&link));
     let bare = recorded.iter().filter(|trigger| trigger.has_bare_kind());
-    found.extend(bare.map(|trigger| without_action(trigger, id)));
+    found.extend(bare.map(|trigger| warning(Code::GithubTrigger, trigger, &flaw)));
     (reason, found)
 }
 
-/// Returns advice if anyone could start the routine through a trigger that the change creates.
-pub(super) fn open_to_strangers(change: &Change) -> Option<Warning> {
-    let event = change.github_triggers.iter().find_map(GithubTrigger::event_open_to_strangers)?;
-    let remedy = match event.kind() {
-        Kind::PullRequest => "add `github_filter: {pr.author: [LOGIN]}`",
-        Kind::Issues => "add `github_filter: {issue.author: [LOGIN]}`",
-        _ => "no filter can name who comments, so have the prompt check that",
-    };
-    let message = format!(
-        "anyone who can see the repository can start it with `{event}`, and it reads their text with your access; {remedy}"
-    );
-    Some(Warning::new(Code::OpenTrigger, message))
+/// Returns a warning for each trigger that was `sent`, and is no longer `wanted` as it is.
+pub(super) fn outdated(
+    wanted: &[GithubTrigger],
+    sent: &[GithubTrigger],
+    link: &str,
+) -> Vec<Warning> {
+    let (mut warnings, deletion) = (Vec::new(), deletion(link));
+    for trigger in GithubTrigger::with_other_filter(wanted, sent) {
+        let flaw = format!(
+            "does not have the file's `github_filter`, and no call can change it; {deletion}, or set `enabled: false` until then"
+        );
+        warnings.push(warning(Code::DeleteOnTheWeb, &trigger, &flaw));
+    }
+    for trigger in GithubTrigger::dropped(wanted, sent) {
+        let events = trigger.describe();
+        let message = format!(
+            "it still fires on {events}, as no call can change or delete a trigger; {deletion}"
+        );
+        warnings.push(Warning::new(Code::DeleteOnTheWeb, message));
+    }
+    warnings
 }
 
-fn unseen(id: &TriggerId) -> Warning {
-    let message = format!(
-        "triggers made on the web cannot be seen, and a repeat fires twice; look at {} first",
-        id.link()
-    );
-    Warning::new(Code::GithubTrigger, message)
+fn deletion(link: &str) -> String {
+    format!("delete it at {link}, and then from the lock")
 }
 
-fn other_filter(trigger: &GithubTrigger, id: &TriggerId) -> Warning {
-    let message = format!(
-        "its trigger on {} does not have the file's `github_filter`, and no call can change it; delete it at {}, and then from the lock, or set `enabled: false` until then",
-        trigger.describe(),
-        id.link()
-    );
-    Warning::new(Code::DeleteOnTheWeb, message)
-}
-
-fn in_doubt(trigger: &GithubTrigger, id: &TriggerId) -> Warning {
-    let message = format!(
-        "its trigger on {} may or may not exist, so it is not sent; look at {}, and apply with `--github-triggers present` or `missing`",
-        trigger.describe(),
-        id.link()
-    );
-    Warning::new(Code::GithubTrigger, message)
-}
-
-fn without_action(trigger: &GithubTrigger, id: &TriggerId) -> Warning {
-    let message = format!(
-        "its trigger on {} names no action, and may never fire; to replace it, delete it at {}, and then from the lock",
-        trigger.describe(),
-        id.link()
-    );
-    Warning::new(Code::GithubTrigger, message)
+fn warning(code: Code, trigger: &GithubTrigger, flaw: &str) -> Warning {
+    Warning::new(code, format!("its trigger on {} {flaw}", trigger.describe()))
 }

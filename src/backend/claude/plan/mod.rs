@@ -10,7 +10,7 @@ mod warnings;
 use std::collections::HashSet;
 
 pub(crate) use self::change::{Action, Change};
-
+pub(crate) use self::wanted::require_applied;
 pub(super) use self::wanted::{needs_a_call, wanted};
 use super::{BoundFolder, Conflict, Lock, StateFolder};
 use crate::error::Problem;
@@ -35,23 +35,34 @@ pub(crate) struct Plan<'a> {
 }
 
 /// What a plan may touch.
-#[derive(Default)]
+#[derive(Default, clap::Args)]
 pub(crate) struct Scope {
-    /// The files or names to plan. If there are none, the whole folder is planned.
-    pub(crate) only: Vec<String>,
-    /// Whether to create routines although a partial list may hide them.
-    pub(crate) allows_partial_list: bool,
-    /// Whether to change routines that were edited, paused or deleted elsewhere.
-    pub(crate) overwrites: bool,
-    /// Whether a file may take over a live routine that has its name.
-    pub(crate) adopts: bool,
-    /// What the user saw of the GitHub triggers that may or may not exist.
-    pub(crate) doubtful_triggers: Option<TriggerState>,
+    /// Leave out all routines but this one. May be repeated
+    #[arg(long, value_name = "FILE_OR_NAME")]
+    pub(super) only: Vec<String>,
+
+    /// Also change routines that were edited, paused or deleted elsewhere, after saving a copy
+    #[arg(long)]
+    pub(super) overwrite: bool,
+
+    /// Let a file take over the live routine that has its name, though the lock does not know it
+    #[arg(long)]
+    pub(super) adopt: bool,
+
+    /// Say what the routine's page shows of the GitHub triggers that are in doubt. Missing ones are sent
+    #[arg(long, value_name = "STATE")]
+    pub(super) github_triggers: Option<TriggerState>,
+
+    /// Create routines even though the list is partial, and so may hide one of the same name
+    #[arg(long)]
+    pub(super) allow_partial_list: bool,
+
+    #[arg(skip = StateFolder::of_user())]
     pub(crate) state: StateFolder,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-pub(crate) enum TriggerState {
+pub(super) enum TriggerState {
     Present,
     Missing,
 }
@@ -68,28 +79,18 @@ impl Scope {
         self.only.is_empty() || self.only.iter().any(|typed| key::is_meant_by(typed, key, name))
     }
 
-    /// Returns the keys in scope, among the folder's and those of the `removed` routines with their names.
+    /// Returns the keys in scope, among the folder's and those of the `old` routines with their names.
     fn keys<'a>(
         &self,
         folder: &'a BoundFolder,
-        removed: impl Iterator<Item = (&'a String, &'a String)>,
+        old: impl Iterator<Item = (&'a String, &'a String)>,
     ) -> Result<HashSet<&'a String>, Problem> {
-        let all = Vec::from_iter(
-            folder
-                .routines
-                .iter()
-                .map(|(key, routine)| (key, &routine.settings.name))
-                .chain(folder.elsewhere.iter().map(|spec| (&spec.key, &spec.name)))
-                .chain(removed),
-        );
-        let mut keys: HashSet<_> =
-            all.iter().map(|(key, _)| *key).filter(|_| self.only.is_empty()).collect();
-        for typed in &self.only {
-            let mut meant =
-                all.iter().filter(|(key, name)| key::is_meant_by(typed, key, name)).peekable();
-            meant.peek().ok_or_else(|| folder.no_such_routine(typed))?;
-            keys.extend(meant.map(|(key, _)| *key));
+        let mut all = Vec::from_iter(folder.keys_and_names().chain(old));
+        all.retain(|(key, name)| self.includes(key, name));
+        let is_known = |typed| all.iter().any(|(key, name)| key::is_meant_by(typed, key, name));
+        match self.only.iter().find(|typed| !is_known(typed.as_str())) {
+            Some(typed) => Err(folder.no_such_routine(typed)),
+            None => Ok(all.iter().map(|(key, _)| *key).collect()),
         }
-        Ok(keys)
     }
 }

@@ -2,13 +2,18 @@
 
 use std::collections::BTreeSet;
 
+use anyhow::{Result, bail};
 use jiff::Timestamp;
 
-use crate::backend::claude::api::{Field, Settings, Trigger};
+use crate::backend::claude::api::{Field, Settings, Trigger, TriggerList};
+use crate::backend::claude::conflicts::listed;
 use crate::backend::claude::lock::Binding;
 use crate::backend::claude::lower::USUAL_TOOLS;
 use crate::backend::claude::{BoundFolder, Names, Routine};
+use crate::context::Context;
 use crate::error::Problem;
+use crate::routine::key;
+use crate::text;
 
 /// Returns the file's settings with names resolved to ids, adjusted to the live copy if there is one.
 pub(crate) fn wanted(
@@ -38,10 +43,8 @@ pub(super) fn wanted_since(
         return Ok(Settings { schedule: same.unwrap_or(wanted.schedule), ..wanted });
     };
     if let Some(entry) = entry {
-        for &field in entry.stated.iter().filter(|field| routine.settings.value(**field).is_null())
-        {
-            reset(&mut wanted, field, live);
-        }
+        let deleted = entry.stated.iter().filter(|field| routine.settings.value(**field).is_null());
+        deleted.for_each(|field| reset(&mut wanted, *field, live));
         if entry.stated.contains(&Field::Extra) {
             let mut leaves = live.leaves();
             leaves.retain(|path, _| entry.has_stated(path));
@@ -50,11 +53,10 @@ pub(super) fn wanted_since(
     }
     // The service stores the branch once for each repository, so a branch that the file leaves out
     // must be sent again when the repositories change.
-    if let (None, Some(branch)) =
-        (&wanted.branch, live.branch.as_ref().filter(|name| !name.is_empty()))
-    {
+    if wanted.branch.is_none() {
+        let branch = live.branch.clone().filter(|name| !name.is_empty());
         wanted.branch =
-            Some(if wanted.repositories.is_empty() { String::new() } else { branch.clone() });
+            branch.map(|name| if wanted.repositories.is_empty() { "".into() } else { name });
     }
     Ok(wanted)
 }
@@ -74,13 +76,7 @@ pub(super) fn reset(wanted: &mut Settings, field: Field, old: &Settings) {
         Field::Before => new.before = Some(Vec::new()),
         Field::Extra => new.remove_from_extra(old.chosen_leaves()),
         // A file always sets the others, but for the environment, which has no one default.
-        Field::Name
-        | Field::Schedule
-        | Field::Environment
-        | Field::Repositories
-        | Field::Connectors
-        | Field::Prompt
-        | Field::Enabled => {}
+        _ => {}
     }
     if new.overruled_extra() == wanted.overruled_extra() {
         *wanted = new;
@@ -95,4 +91,37 @@ pub(crate) fn needs_a_call(wanted: &Settings, live: &Trigger, now: Timestamp) ->
         && !live.settings.enabled
         && (live.state.has_fired() || !fields.contains(&Field::Schedule));
     !is_over && !fields.is_empty()
+}
+
+/// Fails if the routine has a file, and differs from it in a setting that a run depends on.
+pub(crate) fn require_applied(
+    live: &Trigger,
+    folder: &BoundFolder,
+    context: &Context,
+) -> Result<()> {
+    let Some(key) = folder.lock.keys_by_id().remove(&live.id) else { return Ok(()) };
+    let (file, id) = (key::file_of(&key), &live.id);
+    if folder.broken_files.contains(file) {
+        folder.require_no_errors()?;
+    }
+    let Some(routine) = folder.routines.get(&key) else { return Ok(()) };
+    let names = Names::new(context, &folder.lock, &TriggerList::of(live.clone()));
+    // A name that neither the lock nor the routine knows cannot have been applied.
+    let mut fields = "environment or connectors".to_owned();
+    if let Ok(wanted) = wanted(routine, Some(&live.settings), folder, &names, context.now) {
+        let ignored = [Field::Name, Field::Schedule, Field::Notify, Field::Enabled];
+        let mut differing = wanted.differences(Some(live.baseline()), context.now);
+        differing.retain(|field| !ignored.contains(field));
+        fields = listed(&differing);
+    }
+    if !fields.is_empty() {
+        let (path, file) = (folder.source.show(file), text::cited(file));
+        bail!(Problem::new(
+            format!("nothing was started, as the live routine differs from {file} in: {fields}"),
+            format!(
+                "`routines apply` sends the file, and `run --template {path}` tries it on this machine; `routines run {id}` starts the routine as it is"
+            ),
+        ));
+    }
+    Ok(())
 }

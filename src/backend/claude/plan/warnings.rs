@@ -2,146 +2,90 @@
 
 use jiff::Timestamp;
 
-use super::change::{Action, Change, moved_minute};
-use crate::backend::claude::api::extra::Difference;
-use crate::backend::claude::api::{
-    Baseline, Field, GithubTrigger, Settings, Trigger, TriggerId, WEB_PAGE,
-};
+use super::change::{Action, Change};
+use crate::backend::claude::api::{Baseline, Field, GithubTrigger, Settings, Trigger};
 use crate::backend::claude::lower::USUAL_TOOLS;
-use crate::backend::claude::{Names, Routine};
-use crate::routine::Stray;
+use crate::github::Kind;
 use crate::text;
 use crate::warning::{Code, Warning};
 
-/// Returns the warnings that need only the old settings and the new.
+/// Returns the warnings about what a change sends.
 pub(super) fn about(change: &Change) -> Vec<Warning> {
     let (wanted, mut warnings) = (&change.settings, Vec::new());
-    if let Some(old) = change.old {
-        warnings.extend(
-            gained_tools(wanted, old.settings).filter(|_| change.fields.contains(&Field::Tools)),
-        );
-        warnings.extend(gained_connectors(wanted, old.settings));
-        warnings.extend(tools_in_extra(wanted, old));
+    if let Some(routine) = change.routine.filter(|_| !change.fields.is_empty()) {
+        if let Some(old) = change.old {
+            let sends_tools = change.fields.contains(&Field::Tools);
+            warnings.extend(gained_tools(wanted, old.settings).filter(|_| sends_tools));
+            warnings.extend(gained_connectors(wanted, old.settings));
+            warnings.extend(tools_in_extra(wanted, old));
+        }
+        warnings.extend(routine.repository_warnings());
+        if change.fields.contains(&Field::Schedule) {
+            warnings.extend_from_slice(&routine.schedule.warnings);
+        }
     }
-    warnings.extend(change.routine.into_iter().flat_map(Routine::repository_warnings));
-    if change.fields.contains(&Field::Schedule) {
-        warnings.extend(
-            change.routine.into_iter().flat_map(|routine| routine.schedule.warnings.clone()),
-        );
-    }
-    warnings
-}
-
-/// Returns the warnings that need the service's copy or the account.
-pub(super) fn about_live(change: &Change, names: &Names) -> Vec<Warning> {
-    let (wanted, mut warnings) = (&change.settings, Vec::new());
-    warnings.extend(overridden(change));
-    let is_enabled = wanted.enabled || change.then_enable;
-    warnings.extend(change.live.and_then(auto_disabled).filter(|_| is_enabled));
-    if change.fields.contains(&Field::Environment)
-        && wanted.environment.as_ref().is_some_and(|id| names.environments.is_own_machine(id))
-    {
-        let message = "this environment is your own machine, not the cloud";
-        warnings.push(Warning::new(Code::OwnMachine, message));
-    }
-    warnings
-}
-
-/// Returns a warning for what `--overwrite` or `--adopt` lets the change do.
-pub(super) fn overridden(change: &Change) -> Option<Warning> {
-    Some(change.overrides.as_ref()?.warning(match change.action {
+    warnings.extend(open_to_strangers(&change.github_triggers));
+    let consequence = match change.action() {
         Action::Create => "`apply` creates it again",
         Action::Update => "`apply` saves the live copy and overwrites it",
         Action::Disable => "someone may still need it, and `apply` disables it",
-    }))
-}
-
-pub(super) fn imported_file_differs(fields: &[Field]) -> Warning {
-    let fields = Vec::from_iter(fields.iter().map(Field::to_string)).join(", ");
-    let message = format!(
-        "it is as it was imported, and its routine differs in its {fields}; `routines import` brings it up to date"
-    );
-    Warning::new(Code::NotImported, message)
-}
-
-pub(super) fn dropped_github_trigger(trigger: &GithubTrigger, id: Option<&TriggerId>) -> Warning {
-    let message = format!(
-        "it still fires on {}, as no call can change or delete a trigger; delete it at {}, and then from the lock",
-        trigger.describe(),
-        link(id)
-    );
-    Warning::new(Code::DeleteOnTheWeb, message)
+    };
+    warnings.extend(change.overrides.iter().map(|reason| reason.warning(consequence)));
+    if let Some(state) = change.live.map(|live| &live.state).filter(|state| !state.has_fired())
+        && let Some(reason) = &state.ended_reason
+        && (wanted.enabled || change.then_enable)
+    {
+        let message = format!("the service turned it off ({reason}), and may again");
+        warnings.push(Warning::new(Code::InTrouble, message));
+    }
+    warnings
 }
 
 pub(super) fn similar_name(live: &Trigger) -> Warning {
-    let message = format!(
-        "{} has nearly this name, {}; to take it over, spell the name the same and add `--adopt`",
-        live.id,
-        text::cited(live.name())
-    );
-    Warning::new(Code::SimilarName, message)
-}
-
-pub(super) fn deleted_one_off() -> Warning {
-    let message =
-        "its routine was deleted and its time has passed; give it a new date, or remove the file";
-    Warning::new(Code::TimePassed, message)
+    let (id, name) = (&live.id, text::cited(live.name()));
+    let advice = "to take it over, spell the name the same and add `--adopt`";
+    Warning::new(Code::SimilarName, format!("{id} has nearly this name, {name}; {advice}"))
 }
 
 /// Returns why a routine that needs no call may still not do what its file says.
-pub(super) fn without_change(
-    routine: &Routine,
-    wanted: &Settings,
-    live: &Trigger,
-    now: Timestamp,
-) -> Option<Warning> {
-    if live.settings.enabled {
-        let error = live.state.next_run.and(live.check_next_run(&routine.schedule.zone).err());
-        let off_schedule =
-            error.map(|error| Warning::new(Code::InTrouble, format!("{error}; {}", error.hint)));
-        trouble(routine, live, now).or(off_schedule).or_else(|| moved_minute(wanted, live))
-    } else if !live.state.has_fired() && wanted.enabled {
-        Some(Warning::new(
+pub(super) fn without_change(change: &Change, live: &Trigger, now: Timestamp) -> Option<Warning> {
+    let zone = change.zone();
+    let is_edited = || {
+        let fields = change.settings.differences(change.old, now);
+        fields.iter().any(|field| *field != Field::Enabled)
+    };
+    let (code, message) = match (live.trouble(now), live.check_next_run(&zone)) {
+        (Some(trouble), _) if live.settings.enabled => {
+            (Code::InTrouble, format!("{}; see {}", trouble.describe(&zone), live.id.link()))
+        }
+        (_, Err(error)) if live.settings.enabled && live.state.next_run.is_some() => {
+            (Code::InTrouble, format!("{error}; {}", error.hint))
+        }
+        _ if live.settings.enabled => return change.moved_minute(live),
+        _ if !live.state.has_fired() && change.settings.enabled => (
             Code::TimePassed,
-            "its time passed while it was off, so it needs a new date to run",
-        ))
-    } else {
-        let is_edited = wanted
-            .differences(Some(live.baseline()), now)
-            .iter()
-            .any(|field| *field != Field::Enabled);
-        is_edited.then(|| {
-            Warning::new(
-                Code::TimePassed,
-                "its time has passed, so edits are sent only with a new date",
-            )
-        })
-    }
+            "its time passed while it was off, so it needs a new date to run".into(),
+        ),
+        _ if is_edited() => {
+            (Code::TimePassed, "its time has passed, so edits are sent only with a new date".into())
+        }
+        _ => return None,
+    };
+    Some(Warning::new(code, message))
 }
 
-fn trouble(routine: &Routine, live: &Trigger, now: Timestamp) -> Option<Warning> {
-    let trouble = live.trouble(now)?;
-    let message = format!("{}; see {}", trouble.describe(&routine.schedule.zone), live.id.link());
-    Some(Warning::new(Code::InTrouble, message))
-}
-
-/// Returns a warning for a routine whose file seems to have moved to where it is not read.
-pub(super) fn moved_file(stray: &Stray) -> Warning {
+/// Returns advice if anyone could start the routine through one of these triggers.
+fn open_to_strangers(triggers: &[GithubTrigger]) -> Option<Warning> {
+    let event = triggers.iter().find_map(GithubTrigger::event_open_to_strangers)?;
+    let remedy = match event.kind() {
+        Kind::PullRequest => "add `github_filter: {pr.author: [LOGIN]}`",
+        Kind::Issues => "add `github_filter: {issue.author: [LOGIN]}`",
+        _ => "no filter can name who comments, so have the prompt check that",
+    };
     let message = format!(
-        "it seems to have moved to {}, so its routine is left as it is; move it back, or delete it to disable the routine",
-        text::cited(&stray.path)
+        "anyone who can see the repository can start it with `{event}`, and it reads their text with your access; {remedy}"
     );
-    Warning::new(Code::PassedOver, message)
-}
-
-pub(super) fn delete_on_the_web(id: Option<&TriggerId>) -> Warning {
-    let advice =
-        format!("the folder no longer has it; to delete the routine too, go to {}", link(id));
-    Warning::new(Code::DeleteOnTheWeb, advice)
-}
-
-fn link(id: Option<&TriggerId>) -> String {
-    id.map_or(WEB_PAGE.to_owned(), TriggerId::link)
+    Some(Warning::new(Code::OpenTrigger, message))
 }
 
 fn gained_tools(wanted: &Settings, old: &Settings) -> Option<Warning> {
@@ -159,14 +103,11 @@ fn gained_tools(wanted: &Settings, old: &Settings) -> Option<Warning> {
 
 /// Keys such as `permitted_tools` are too little known to tell whether a change narrows or widens.
 fn tools_in_extra(wanted: &Settings, old: Baseline) -> Option<Warning> {
-    let changed = wanted
-        .extra_differences(Some(old))
-        .into_iter()
-        .map(|Difference { path, wanted, .. }| (path, wanted));
-    let removed = wanted.removed_extra.iter().map(|(path, value)| (path.clone(), value));
-    let (path, _) =
-        changed.chain(removed).find(|(path, value)| format!("{path} {value}").contains("tool"))?;
-    let message = format!("this may widen its tools, through {} in `extra`", text::cited(&path));
+    let changed = wanted.extra_differences(Some(old));
+    let changed = changed.iter().map(|difference| (&difference.path, difference.wanted));
+    let mut all = changed.chain(&wanted.removed_extra);
+    let (path, _) = all.find(|(path, value)| format!("{path} {value}").contains("tool"))?;
+    let message = format!("this may widen its tools, through {} in `extra`", text::cited(path));
     Some(Warning::new(Code::ToolsWidened, message))
 }
 
@@ -179,12 +120,4 @@ fn gained_connectors(wanted: &Settings, old: &Settings) -> Option<Warning> {
 fn widened(code: Code, what: &str, gained: Vec<&str>) -> Option<Warning> {
     let message = format!("this widens its {what}: it gains {}", gained.join(", "));
     (!gained.is_empty()).then(|| Warning::new(code, message))
-}
-
-fn auto_disabled(live: &Trigger) -> Option<Warning> {
-    let reason = live.state.ended_reason.as_ref().filter(|_| !live.state.has_fired())?;
-    Some(Warning::new(
-        Code::InTrouble,
-        format!("the service turned it off ({reason}), and may again"),
-    ))
 }

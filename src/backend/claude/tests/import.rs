@@ -2,11 +2,17 @@
 
 use serde_json::json;
 
-use super::ownership::PROMPT;
-use super::{Account, DAILY};
+use super::{Account, LOCK, Mock, PROMPT};
 use crate::backend::claude::lock::Digest;
-use crate::error::Explanation;
-use crate::testing::service::{Service as Mock, body, job, wiki};
+use crate::testing::service::{body, job, wiki};
+
+#[test]
+fn an_import_overrides_the_folders_defaults() {
+    let account = Account::new(Mock::named(&["a"]));
+    let defaults = "effort: high\nmodel: opus\nnotify: [push]\nconnectors: [Chat]\ngithub_events: [issues]\nbefore: Hi";
+    account.save("_defaults.yaml", defaults).import(false);
+    assert_eq!(account.apply(), 0);
+}
 
 #[test]
 fn importing_again_neither_cancels_a_default_nor_copies_it() {
@@ -16,67 +22,52 @@ fn importing_again_neither_cancels_a_default_nor_copies_it() {
     account.save("_defaults.yaml", "model: opus\nnotify: push\nbefore: Hi\ntools: [Read]");
     account.import(false);
     assert_eq!(account.read("a.md"), imported);
-
-    *account.mock.borrow_mut().triggers[0].pointer_mut(PROMPT).unwrap() = "Label.".into();
-    let refreshed = imported.replace("Sort the issues.", "Label.");
+    account.set(PROMPT, "Label.");
     for changes in [1, 0] {
         account.import(false);
-        assert_eq!(account.read("a.md"), refreshed);
-        assert_eq!(account.apply().unwrap(), changes);
+        assert_eq!(account.read("a.md"), imported.replace("Sort the issues.", "Label."));
+        assert_eq!(account.apply(), changes);
     }
-    account.mock.borrow_mut().triggers[0]["notifications"]["channel"]["push"] = false.into();
-    account.import(false);
+    account.set("/notifications/channel/push", false).import(false);
     assert!(account.read("a.md").contains("notify: []"));
 }
 
 #[test]
-fn a_new_file_leaves_out_what_the_defaults_give() {
-    let account = Account::new(Mock::named(&["a"]));
-    account.save("_defaults.yaml", "timezone: Europe/Berlin\ntools: [Read]");
-    account.import(false);
-    let source = account.read("a.md");
-    assert!(!source.contains("timezone") && !source.contains("tools"), "{source}");
-    assert_eq!(account.apply().unwrap(), 0);
+fn an_untouched_file_takes_web_edits_and_keeps_its_other_lines() {
+    let account = Account::applied("# Keep it small.\ntools: Read Grep");
+    account.set(PROMPT, "Go {{ carefully }}.").set("/enabled", false).set("/persist_session", true);
+    assert!(account.import(false).contains("`--only NAME` takes"));
+    assert_eq!((&*account.import(true), account.apply()), ("", 0));
+    assert_eq!(
+        account.read("a.md"),
+        "---\nname: a\ntimezone: Europe/Berlin\nschedule: daily at 9:07\n# Keep it small.\ntools: Read Grep\n\
+         persist_session: true\nenabled: false\n---\nGo {% raw %}{{ carefully }}.{% endraw %}\n"
+    );
 }
 
 #[test]
-fn notifications_that_are_all_off_are_restored() {
-    let off = json!({"channel": {"email": false, "push": false, "slack": false}});
-    let account = Account::new(Mock::with([body("a", json!({"notifications": off}))]));
-    account.import(false);
-    account.mock.borrow_mut().triggers.clear();
-    account.force(true);
-    account.apply().unwrap();
-    assert_eq!(account.mock.borrow().triggers[0]["notifications"], off);
-}
-
-#[test]
-fn a_routine_with_no_prompt_is_named_and_not_created_again() {
-    let account = Account::new(Mock::named(&["a"]));
-    account.mock.borrow_mut().triggers[0]["job_config"]["ccr"]["events"] = json!([]);
-    assert!(account.import(false)[0].contains("a prompt, which it lacks"));
-    assert_eq!(account.apply().unwrap(), 0);
-    account.mock.borrow_mut().triggers.clear();
-    account.force(true);
-    assert!(format!("{:?}", account.apply().unwrap_err().root_cause()).contains("prompt is empty"));
-    assert!(account.states().is_empty());
+fn a_file_with_jinja_or_each_takes_no_web_edit_and_is_not_told_to() {
+    for (keys, body, reason) in [("", "{{ 'Go' }}.", "Jinja"), ("each: [{n: 1}]", "Go.", "`each`")]
+    {
+        let account = Account::with_file(keys);
+        account.replace("a.md", "Go.", body).apply();
+        let source = account.set(PROMPT, "Stop.").read("a.md");
+        assert!(account.import(false).contains(reason) && account.import(true).contains(reason));
+        assert_eq!(account.read("a.md"), source);
+        assert_eq!(account.warnings(), ["changed-on-the-web"]);
+    }
 }
 
 #[test]
 fn a_web_edit_that_moves_another_value_is_taken_with_a_warning() {
-    for (rest, key, value, moved) in [
-        ("schedule: nightly\n---\nGo.", "name", "Another", "schedule"),
-        ("schedule: 7 9 * * *\n---\nIn {{ timezone }}.", "cron_expression", "7 3 * * *", "prompt"),
+    for (schedule, body, pointer, value, moved) in [
+        ("schedule: nightly", "Go.", "/name", "Another", "schedule"),
+        ("schedule: 7 9 * * *", "In {{ timezone }}.", "/cron_expression", "7 3 * * *", "prompt"),
     ] {
-        let account = Account::new(Mock::default());
-        account.save("a.md", &format!("---\nname: a\ntimezone: Europe/Berlin\n{rest}"));
-        account.apply().unwrap();
-        account.mock.borrow_mut().triggers[0][key] = value.into();
-        let [warning] = &account.import(true)[..] else { panic!("there must be one warning") };
-        assert!(
-            warning.contains(&format!("differs from the service in its {moved};")),
-            "{warning}"
-        );
+        let account = Account::with_file(schedule);
+        account.replace("a.md", "Go.", body).apply();
+        let warnings = account.set(pointer, value).import(true);
+        assert!(warnings.contains(&format!("from the service in its {moved};")), "{warnings}");
         assert!(account.read("a.md").contains(value));
     }
 }
@@ -84,19 +75,8 @@ fn a_web_edit_that_moves_another_value_is_taken_with_a_warning() {
 #[test]
 fn a_placeholder_from_the_web_stays_text_beside_the_files_own_variables() {
     let account = Account::applied("variables: {level: high}\neffort: '{{ vars.level }}'");
-    account.mock.borrow_mut().triggers[0]["name"] = "At {{ vars.level }}".into();
-    assert!(account.import(true).is_empty());
-    assert_eq!(account.apply().unwrap(), 0);
-}
-
-#[test]
-fn only_a_file_that_can_take_web_edits_is_told_to() {
-    let account = Account::new(Mock::default());
-    account.write("a", &format!("{DAILY}\neach: [{{n: 1}}]"));
-    account.apply().unwrap();
-    account.mock.borrow_mut().triggers[0]["enabled"] = false.into();
-    let [warning] = &account.import(false)[..] else { panic!("there must be one warning") };
-    assert!(warning.contains("it has `each`") && !warning.contains("--only"), "{warning}");
+    assert_eq!(account.set("/name", "At {{ vars.level }}").import(true), "");
+    assert_eq!(account.apply(), 0);
 }
 
 #[test]
@@ -110,48 +90,32 @@ fn secrets_stay_out_of_the_file_and_on_the_service() {
     let keys =
         json!({"job_config": job, "clear_mcp_connections": false, "mcp_connections": [wiki]});
     let account = Account::new(Mock::with([body("a", keys)]));
-    assert!(account.import(false)[0].contains("its headers, tokens or private URLs"));
-    assert!(!(account.read("a.md") + &account.lock()).contains("hush"));
-    assert_eq!(account.apply().unwrap(), 0);
-    let edited = account
-        .read("a.md")
-        .replace("Go.", "Stop.")
-        .replace("connectors:\n", "connectors:\n  - Chat\n");
-    account.save("a.md", &edited);
-    assert_eq!(account.apply().unwrap(), 1);
-    assert_eq!(account.mock.borrow().triggers[0].to_string().matches("hush").count(), 3);
+    assert!(account.import(false).contains("its headers, tokens or private URLs"));
+    assert!(!(account.read("a.md") + &account.read(LOCK)).contains("hush"));
+    assert_eq!(account.apply(), 0);
+    account.replace("a.md", "Go.", "Stop.").replace("a.md", "connectors:", "connectors:\n  - Chat");
+    assert_eq!((account.apply(), account.live("").to_string().matches("hush").count()), (1, 3));
 }
 
 #[test]
 fn braces_that_an_earlier_import_left_unquoted_are_text_until_the_file_is_edited() {
-    let account = Account::new(Mock::named(&["a {{ vars.x }}"]));
+    let (account, file) = (Account::new(Mock::named(&["a {{ vars.x }}"])), "a-vars-x.md");
     account.import(false);
-    let quoted = account.read("a-vars-x.md");
-    let bare = quoted
-        .lines()
-        .map(|line| if line.starts_with("name:") { "name: a {{ vars.x }}" } else { line });
-    let bare = Vec::from_iter(bare).join("\n");
+    let quoted = account.read(file);
+    let name = quoted.lines().find(|line| line.starts_with("name:")).unwrap();
+    let bare = account.replace(file, name, "name: a {{ vars.x }}").read(file);
     let [old, new] = [&quoted, &bare].map(|text| json!(Digest::of(text)).to_string());
-    account.save("routines.lock", &account.lock().replace(&old, &new));
-    account.save("a-vars-x.md", &bare);
-    assert_eq!(account.apply().unwrap(), 0);
-    account.save("a-vars-x.md", &(bare + " More."));
-    assert!(
-        Explanation::plain(&account.apply().unwrap_err()).contains("`vars.x`, which has no value")
-    );
+    assert_eq!(account.replace(LOCK, &old, &new).apply(), 0);
+    account.save(file, &(bare + " More.")).fails("`vars.x`, which has no value");
 }
 
 #[test]
 fn the_account_is_asked_only_before_a_connector_is_attached() {
-    let account = Account::new(Mock::default());
-    let asks = || {
+    let keys = "environment: env_1\nconnectors: [Chat]";
+    let asks = |account: &Account| {
         let (folder, live, names) = account.inputs().unwrap();
         names.needs_account(&folder, &live)
     };
-    let keys = "schedule: none\nenvironment: env_1\nconnectors: [Chat]";
-    account.write("a", keys);
-    account.apply().unwrap();
-    assert!(!asks());
-    account.write("b", keys);
-    assert!(asks());
+    let account = Account::applied(keys);
+    assert!(!asks(&account) && asks(account.write("c", keys)));
 }

@@ -3,11 +3,9 @@
 mod edits;
 mod github;
 mod import;
-mod merges;
 mod ownership;
 mod properties;
 mod recovery;
-mod renames;
 mod restore;
 
 use std::cell::{Cell, RefCell};
@@ -17,16 +15,20 @@ use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
+use super::api::{Reply, Service, TriggerList};
 use super::{Apply, BoundFolder, Import, Names, Plan, Scope, StateFolder};
-use crate::backend::claude::api::{Reply, Service, TriggerList};
 use crate::context::{Context, ContextFile};
-use crate::input::json::items;
+use crate::error::Explanation;
 use crate::schedule::Zone;
 use crate::system::file;
 use crate::testing::facts;
 use crate::testing::service::Service as Mock;
 
-const DAILY: &str = "schedule: daily at 9:07";
+const LOCK: &str = "routines.lock";
+const PROMPT: &str = "/job_config/ccr/events/0/data/message/content";
+const TOOLS: &str = "/job_config/ccr/session_context/allowed_tools";
+const EFFORT: &str = "/job_config/ccr/session_context/effort_level";
+const REVISION: &str = "/job_config/ccr/session_context/sources/0/git_repository/revision";
 
 struct Account {
     folder: TempDir,
@@ -34,70 +36,108 @@ struct Account {
     context: Context,
     mock: RefCell<Mock>,
     /// What `claude auth status` would tell of it.
-    login: Cell<&'static str>,
-    takes_over: Cell<bool>,
-    scope: RefCell<Scope>,
+    login: &'static str,
+    takes_over: bool,
+    scope: Scope,
     calls: Cell<usize>,
-    /// The number of the call, counted from 1, on which the service acts and the reply is lost.
-    loses_reply: Cell<usize>,
-    /// The number of the call that is recorded as sent, and never reaches the service.
-    loses_call: Cell<usize>,
+    /// The number of the call that fails, counted from 1, and whether it still reaches the service.
+    loss: Cell<(usize, bool)>,
+}
+
+impl Default for Account {
+    fn default() -> Self {
+        let file = <ContextFile>::parse(&facts::usual().to_string(), "facts").unwrap();
+        let stated = file.into_stated("facts").unwrap();
+        let context = stated.into_context(facts::NOW.parse().unwrap(), Zone::utc());
+        let [folder, state] = [(); 2].map(|()| TempDir::new().unwrap());
+        let scope = Scope { state: StateFolder(Some(state.path().to_owned())), ..Scope::default() };
+        let (mock, login, takes_over, calls, loss) = Default::default();
+        Self { folder, state, context, mock, login, takes_over, scope, calls, loss }
+    }
 }
 
 impl Account {
     fn new(mock: Mock) -> Self {
-        let file = <ContextFile>::parse(&facts::usual().to_string(), "facts").unwrap();
-        let context = file
-            .into_stated("facts")
-            .unwrap()
-            .into_context(facts::NOW.parse().unwrap(), Zone::utc());
-        let [folder, state] = [(); 2].map(|()| TempDir::new().unwrap());
-        let scope = Scope { state: StateFolder(Some(state.path().to_owned())), ..Scope::default() };
-        let (login, takes_over, calls, loses_reply, loses_call) = Default::default();
-        Self {
-            folder,
-            state,
-            context,
-            mock: mock.into(),
-            login,
-            takes_over,
-            scope: scope.into(),
-            calls,
-            loses_reply,
-            loses_call,
-        }
+        Self { mock: mock.into(), ..Self::default() }
     }
 
-    fn write(&self, name: &str, keys: &str) {
-        let source = format!("---\nname: {name}\ntimezone: Europe/Berlin\n{keys}\n---\nGo.\n");
-        self.save(&format!("{name}.md"), &source);
+    /// No live routine, and a file `a.md` with these keys.
+    fn with_file(keys: &str) -> Self {
+        let account = Self::default();
+        account.write("a", keys);
+        account
     }
 
-    fn save(&self, name: &str, text: &str) {
+    /// Two routines, `a` and `b`, that were written by hand and applied.
+    fn applied(keys: &str) -> Self {
+        let account = Self::with_file(keys);
+        account.write("b", keys).apply();
+        account
+    }
+
+    /// The routine runs daily, unless the keys say what starts it.
+    fn write(&self, name: &str, keys: &str) -> &Self {
+        let has_start = keys.contains("schedule:") || keys.contains("github_events:");
+        let schedule = if has_start { "" } else { "schedule: daily at 9:07\n" };
+        let keys = format!("name: {name}\ntimezone: Europe/Berlin\n{schedule}{keys}");
+        self.save(&format!("{name}.md"), &format!("---\n{keys}\n---\nGo.\n"))
+    }
+
+    fn save(&self, name: &str, text: &str) -> &Self {
         file::write(&self.folder.path().join(name), text).unwrap();
+        self
     }
 
-    fn read(&self, file: &str) -> String {
-        fs::read_to_string(self.folder.path().join(file)).unwrap()
+    fn replace(&self, name: &str, old: &str, new: &str) -> &Self {
+        assert!(self.read(name).contains(old), "{name} lacks {old}");
+        self.save(name, &self.read(name).replace(old, new))
     }
 
-    fn lock(&self) -> String {
-        fs::read_to_string(self.folder.path().join("routines.lock")).unwrap_or_default()
+    fn remove(&self, name: &str) -> &Self {
+        fs::remove_file(self.folder.path().join(name)).unwrap();
+        self
+    }
+
+    fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.folder.path().join(name)).unwrap_or_default()
+    }
+
+    /// Edits the first routine on the web.
+    fn set(&self, pointer: &str, value: impl Into<Value>) -> &Self {
+        let (parent, key) = pointer.rsplit_once('/').unwrap();
+        self.mock.borrow_mut().triggers[0].pointer_mut(parent).unwrap()[key] = value.into();
+        self
+    }
+
+    fn live(&self, pointer: &str) -> Value {
+        self.mock.borrow().triggers[0].pointer(pointer).cloned().unwrap_or_default()
+    }
+
+    fn states(&self) -> String {
+        let state =
+            |live: &Value| format!("{} {}", live["name"].as_str().unwrap(), live["enabled"]);
+        Vec::from_iter(self.mock.borrow().triggers.iter().map(state)).join(", ")
     }
 
     /// Sets both `--overwrite` and `--adopt`.
-    fn force(&self, is_forced: bool) {
-        let mut scope = self.scope.borrow_mut();
-        (scope.overwrites, scope.adopts) = (is_forced, is_forced);
+    fn force(&mut self, is_forced: bool) -> &Self {
+        (self.scope.overwrite, self.scope.adopt) = (is_forced, is_forced);
+        self
+    }
+
+    /// Deletes every routine on the web, so that a forced apply creates it again.
+    fn wipe(&mut self) -> &Self {
+        self.mock.get_mut().triggers.clear();
+        self.force(true)
     }
 
     fn service(&self) -> Service<'_> {
         Service::new(|call, before_sending| {
             before_sending()?;
             self.calls.set(self.calls.get() + 1);
-            ensure!(self.calls.get() != self.loses_call.get(), "the call was lost");
+            ensure!(self.loss.get() != (self.calls.get(), false), "the call was lost");
             let (status, body) = self.mock.borrow_mut().call(&json!(call));
-            ensure!(self.calls.get() != self.loses_reply.get(), "the reply was lost");
+            ensure!(self.loss.get() != (self.calls.get(), true), "the reply was lost");
             Ok(Reply::new(status, body))
         })
     }
@@ -106,75 +146,67 @@ impl Account {
         self.calls.set(0);
         let mut folder = BoundFolder::read(self.folder.path(), &self.context)?;
         let live = self.service().list(Service::ALL_PAGES, folder.lock.ids().cloned())?;
-        folder.warnings.extend(folder.lock.claim(
-            Some(self.login.get()),
-            &live,
-            self.takes_over.get(),
-        )?);
+        folder.warnings.extend(folder.lock.claim(Some(self.login), &live, self.takes_over)?);
         let names = Names::new(&self.context, &folder.lock, &live);
         Ok((folder, live, names))
     }
 
-    /// Returns the messages of its warnings.
-    fn import(&self, takes_web_edits: bool) -> Vec<String> {
+    /// Returns its warnings, each on a line.
+    fn import(&self, takes_edits: bool) -> String {
         let (folder, live, names) = self.inputs().unwrap();
-        let import = Import::new(
-            &folder,
-            &live,
-            live.iter().collect(),
-            takes_web_edits,
-            &names,
-            &self.context,
-        )
-        .unwrap();
+        let all = live.iter().collect();
+        let import = Import::new(&folder, &live, all, takes_edits, &names, &self.context).unwrap();
         import.write(&folder).unwrap();
-        import.warnings.into_iter().map(|warning| warning.to_string()).collect()
+        import.warnings.iter().map(|warning| format!("{warning}\n")).collect()
+    }
+
+    fn plan<T>(&self, read: impl FnOnce(Plan) -> T) -> T {
+        let (folder, live, names) = self.inputs().unwrap();
+        read(Plan::new(&folder, &live, &names, &self.scope, self.context.now).unwrap())
     }
 
     /// Returns the codes of a plan's warnings.
     fn warnings(&self) -> Vec<String> {
-        let (folder, live, names) = self.inputs().unwrap();
-        let mut plan =
-            Plan::new(&folder, &live, &names, &self.scope.borrow(), self.context.now).unwrap();
-        plan.warnings_mut().flatten().map(|warning| warning.code.to_string()).collect()
+        self.plan(|mut plan| {
+            plan.warnings_mut().flatten().map(|one| one.code.to_string()).collect()
+        })
     }
 
     fn skipped(&self) -> Vec<String> {
-        let (folder, live, names) = self.inputs().unwrap();
-        let plan = Plan::new(&folder, &live, &names, &self.scope.borrow(), self.context.now);
-        plan.unwrap().skipped.iter().map(|skip| format!("{}: {skip}", skip.file)).collect()
+        self.plan(|plan| {
+            plan.skipped.iter().map(|one| format!("{}: {}", one.file, one.reason)).collect()
+        })
     }
 
-    /// Returns the number of changes. `meanwhile` acts on the service while the plan waits.
-    fn apply_after(&self, meanwhile: impl FnOnce(&mut Mock)) -> Result<usize> {
+    /// Returns the number of changes. `meanwhile` acts while the plan waits.
+    fn try_apply(&self, meanwhile: impl FnOnce()) -> Result<usize> {
         let ((folder, live, names), now) = (self.inputs()?, self.context.now);
-        let Plan { changes, lock, .. } =
-            Plan::new(&folder, &live, &names, &self.scope.borrow(), now)?;
-        meanwhile(&mut self.mock.borrow_mut());
-        let (service, state) = (&self.service(), &self.scope.borrow().state.clone());
-        let apply =
-            Apply { service, folder: &folder, lock, live: &live, has_waited: true, state, now };
+        let Plan { changes, lock, .. } = Plan::new(&folder, &live, &names, &self.scope, now)?;
+        meanwhile();
+        let (service, folder, state) = (&self.service(), &folder, &self.scope.state);
+        let apply = Apply { service, folder, lock, live: &live, has_waited: true, state, now };
         let announced = self.calls.get() + apply.calls(&changes);
         apply.run(&changes, &mut |_, _| Ok(()))?;
         assert_eq!(self.calls.get(), announced);
         Ok(changes.len())
     }
 
-    fn apply(&self) -> Result<usize> {
-        self.apply_after(|_| {})
+    #[track_caller]
+    fn apply(&self) -> usize {
+        self.try_apply(|| {}).unwrap()
     }
 
-    fn states(&self) -> Vec<String> {
-        let state =
-            |live: &Value| format!("{} {}", live["name"].as_str().unwrap(), live["enabled"]);
-        self.mock.borrow().triggers.iter().map(state).collect()
+    #[track_caller]
+    fn fails(&self, reason: &str) {
+        let error = Explanation::plain(&self.try_apply(|| {}).unwrap_err());
+        assert!(error.contains(reason), "{error}");
     }
 
-    fn webhooks(&self) -> Vec<String> {
-        let describe = |hook: &Value| {
-            let words = [&hook["scope_id"]].into_iter().chain(items(&hook["events"]));
-            Vec::from_iter(words.map(|word| word.as_str().unwrap())).join(" ")
-        };
-        self.mock.borrow().webhooks.iter().map(describe).collect()
+    #[track_caller]
+    fn lose_reply(&self, number: usize) -> &Self {
+        self.loss.set((number, true));
+        self.fails("the reply was lost");
+        self.loss.take();
+        self
     }
 }

@@ -1,185 +1,95 @@
-//! Whose change a difference is, and whose folder.
-
-use std::fs;
+//! Which routine a file stands for, and whose it is.
 
 use serde_json::{Value, json};
 use uuid::Uuid;
 
-use super::{Account, DAILY};
-use crate::testing::service::Service as Mock;
-
-pub(super) const PROMPT: &str = "/job_config/ccr/events/0/data/message/content";
-
-impl Account {
-    /// Two routines, `a` and `b`, that were written by hand and applied.
-    pub(super) fn applied(keys: &str) -> Self {
-        let account = Self::new(Mock::default());
-        ["a", "b"].iter().for_each(|name| account.write(name, &format!("{DAILY}\n{keys}")));
-        account.apply().unwrap();
-        account
-    }
-
-    fn fix_and_pause_on_the_web(&self) {
-        let trigger = &mut self.mock.borrow_mut().triggers[0];
-        *trigger.pointer_mut(PROMPT).unwrap() = "Go {{ carefully }}.".into();
-        trigger["enabled"] = false.into();
-    }
-
-    pub(super) fn backups(&self) -> Vec<Value> {
-        let read =
-            |entry: fs::DirEntry| serde_json::from_slice(&fs::read(entry.path()).unwrap()).unwrap();
-        fs::read_dir(self.state.path().join("backups"))
-            .into_iter()
-            .flatten()
-            .flatten()
-            .map(read)
-            .collect()
-    }
-}
+use super::{Account, LOCK, Mock};
 
 #[test]
-fn what_was_paused_fixed_or_deleted_is_skipped_until_it_is_overwritten_and_saved() {
-    let account = Account::new(Mock::default());
-    ["a", "b", "c", "d"].iter().for_each(|name| account.write(name, DAILY));
-    account.apply().unwrap();
-    account.mock.borrow_mut().triggers[0]["enabled"] = false.into();
-    *account.mock.borrow_mut().triggers[1].pointer_mut(PROMPT).unwrap() = "Fixed.".into();
-    account.mock.borrow_mut().triggers.remove(2);
-    let edited = account.mock.borrow().triggers[..2].to_vec();
-    account.write("d", &format!("{DAILY}\neffort: high"));
-    assert_eq!([account.apply().unwrap(), account.apply().unwrap()], [1, 0]);
-    assert_eq!(account.mock.borrow().triggers[..2], edited);
-    let reasons = [
-        "a.md: changed on the web: enabled",
-        "b.md: changed on the web: prompt",
-        "c.md: deleted on the web",
-    ];
-    assert_eq!(account.skipped(), reasons);
-    let (folder, live, _) = account.inputs().unwrap();
-    let conflicts = folder.lock.conflicts(&live);
-    assert_eq!(
-        Vec::from_iter(conflicts.iter().map(|found| format!("{}: {found}", found.file))),
-        reasons
-    );
-
-    account.scope.borrow_mut().overwrites = true;
-    assert_eq!(account.apply().unwrap(), 3);
-    assert!(edited.iter().all(|live| account.backups().contains(live)));
-    assert_eq!(account.states(), ["a true", "b true", "d true", "c true"]);
-    assert!(account.warnings().is_empty());
-}
-
-#[test]
-fn what_the_service_did_by_itself_is_no_web_edit() {
-    let account = Account::applied("");
-    let turn_off = |trigger: &mut Value| {
-        (trigger["enabled"], trigger["ended_reason"]) =
-            (false.into(), "auto_disabled_repo_access".into())
-    };
-    turn_off(&mut account.mock.borrow_mut().triggers[0]);
-    account.mock.borrow_mut().triggers[1]["job_config"]["ccr"]["new_default"] = 1.into();
-    assert_eq!(account.warnings(), ["in-trouble"]);
-}
-
-#[test]
-fn an_untouched_file_takes_web_edits_and_keeps_its_other_lines() {
-    let account = Account::applied("# Keep it small.\ntools: Read Grep");
-    account.fix_and_pause_on_the_web();
-    account.mock.borrow_mut().triggers[0]["persist_session"] = true.into();
-    assert!(account.import(false)[0].contains("`--only NAME` takes"));
-    assert!(account.import(true).is_empty());
-    assert_eq!(
-        account.read("a.md"),
-        "---\nname: a\ntimezone: Europe/Berlin\nschedule: daily at 9:07\n# Keep it small.\ntools: Read Grep\n\
-         persist_session: true\nenabled: false\n---\nGo {% raw %}{{ carefully }}.{% endraw %}\n"
-    );
-    assert_eq!(account.apply().unwrap(), 0);
-}
-
-#[test]
-fn a_file_with_edits_or_jinja_of_its_own_takes_no_web_edit() {
-    for (old, new, reason) in
-        [("9:07", "8:07", "edits of its own"), ("Go.", "{{ 'Go' }}.", "Jinja")]
-    {
-        let account = Account::applied("");
-        let source = account.read("a.md").replace(old, new);
-        account.save("a.md", &source);
-        (reason == "Jinja").then(|| account.apply().unwrap());
-        account.fix_and_pause_on_the_web();
-        assert!(account.import(true)[0].contains(reason));
-        assert_eq!(account.read("a.md"), source);
-        assert_eq!(account.warnings(), ["changed-on-the-web"]);
+fn a_routine_follows_its_name_unless_only_the_name_was_edited() {
+    // Each file is given as its stem, its name and its prompt.
+    for (files, changes, states) in [
+        ("axX bbB caA", 1, "a true, b true, x true"),
+        ("axA bbB caA", 1, "a true, b true, x true"),
+        ("abB baA", 0, "a true, b true"),
+        ("baA", 1, "a true, b false"),
+        ("axX baA", 2, "a true, b false, x true"),
+        ("abA baB", 2, "b true, a true"),
+        ("axA baB", 2, "x true, a true"),
+        ("axX bbB", 1, "x true, b true"),
+    ] {
+        let account = Account::default();
+        let apply = |files: &str| {
+            for file in files.split(' ') {
+                let source =
+                    format!("---\nname: {}\nschedule: none\n---\n{}", &file[1..2], &file[2..]);
+                account.save(&format!("{}.md", &file[..1]), &source);
+            }
+            account.apply()
+        };
+        apply("aaA bbB");
+        account.remove("a.md").remove("b.md");
+        assert_eq!((apply(files), account.apply()), (changes, 0), "{files}");
+        assert_eq!(account.states(), states, "{files}");
     }
 }
 
 #[test]
-fn another_account_is_refused_until_it_takes_the_folder_over() {
-    // An empty account shows only its login, and a saved reply only who made its routines.
-    for (login, names) in [("other", &[][..]), ("", &["theirs"])] {
-        let account = Account::applied("");
-        let lock = account.read("routines.lock");
-        let mut other = Mock::named(names);
-        other.account = Uuid::from_u128(2);
-        other.triggers.iter_mut().for_each(|trigger| {
-            (trigger["id"], trigger["creator"]) =
-                ("trig_9".into(), json!({"account_uuid": Uuid::from_u128(2)}))
-        });
-        account.mock.replace(other);
-        account.login.set(login);
-        fs::remove_file(account.folder.path().join("b.md")).unwrap();
-        assert!(account.apply().unwrap_err().to_string().contains("another account"));
-        assert_eq!(account.read("routines.lock"), lock);
-        assert!(account.mock.borrow().writes().is_empty());
-
-        account.takes_over.set(true);
-        assert_eq!(account.warnings(), ["delete-on-the-web"]);
-        assert_eq!(account.apply().unwrap(), 1);
-        account.takes_over.set(false);
-        assert_eq!(account.apply().unwrap(), 0);
+fn a_new_key_is_followed_after_an_import_saw_a_name_from_the_web() {
+    for (keys, file) in [("", "c.md"), ("each: [{n: 1}]", "a.md")] {
+        let mut account = Account::applied(keys);
+        account.set("/name", "A web").import(false);
+        let source = account.read("a.md").replace("n: 1", "n: 2");
+        account.force(true).remove("a.md").save(file, &source).apply();
+        assert_eq!(account.states(), "a true, b true", "{keys}");
     }
 }
 
 #[test]
-fn a_routine_that_the_lock_does_not_know_is_changed_only_with_adopt_and_saved_first() {
-    let account = Account::new(Mock::named(&["a"]));
-    let private = account.mock.borrow().triggers.clone();
-    account.write("a", DAILY);
-    account.scope.borrow_mut().overwrites = true;
-    assert_eq!([account.apply().unwrap(), account.apply().unwrap()], [0, 0]);
-    assert_eq!(account.warnings(), ["adopted"]);
-    account.scope.borrow_mut().adopts = true;
-    assert_eq!(account.apply().unwrap(), 1);
-    assert_eq!(account.backups(), private);
+fn a_routine_that_the_lock_does_not_know_is_bound_only_by_adopt_even_if_its_file_matches() {
+    let mut account = Account::applied("");
+    account.scope.overwrite = true;
+    assert_eq!(account.remove(LOCK).apply(), 0);
+    assert_eq!(account.warnings(), ["adopted", "adopted"]);
+    assert_eq!(account.write("a", "effort: low").apply(), 0);
+    assert_eq!(account.force(true).apply(), 1);
+    assert!(account.force(false).skipped().is_empty());
 }
 
 #[test]
-fn a_file_that_matches_such_a_routine_does_not_bind_it_either() {
-    let account = Account::applied("");
-    fs::remove_file(account.folder.path().join("routines.lock")).unwrap();
-    assert_eq!((account.apply().unwrap(), account.skipped().len()), (0, 2));
-    account.write("a", &format!("{DAILY}\neffort: low"));
-    assert_eq!(account.apply().unwrap(), 0);
-    account.scope.borrow_mut().adopts = true;
-    assert_eq!(account.apply().unwrap(), 1);
-    account.scope.borrow_mut().adopts = false;
-    assert!(account.skipped().is_empty());
+fn another_account_is_known_by_who_made_its_routines_and_refused_until_it_takes_over() {
+    let (mut account, other) = (Account::applied(""), Uuid::from_u128(2));
+    account.mock.replace(Mock::named(&["theirs"]));
+    account.mock.get_mut().account = other;
+    account.set("/id", "trig_9").set("/creator", json!({"account_uuid": other}));
+    account.remove("b.md").fails("another account");
+    account.takes_over = true;
+    assert_eq!(account.warnings(), ["delete-on-the-web"]);
+    assert_eq!(account.apply(), 1);
+    account.takes_over = false;
+    assert_eq!(account.apply(), 0);
 }
 
 #[test]
 fn an_empty_account_gets_no_enabled_copy_from_a_lock_that_has_no_login() {
-    let account = Account::applied("");
-    let mut lock: Value = serde_json::from_str(&account.read("routines.lock")).unwrap();
+    let mut account = Account::applied("");
+    let mut lock: Value = serde_json::from_str(&account.read(LOCK)).unwrap();
     lock["account"].as_object_mut().unwrap().shift_remove("login");
-    account.save("routines.lock", &format!("{lock:#}\n"));
-    let owners = account.mock.take();
-    account.mock.borrow_mut().account = Uuid::from_u128(2);
-    account.login.set("other");
+    let owners = account.save(LOCK, &format!("{lock:#}\n")).mock.take();
+    (account.mock.get_mut().account, account.login) = (Uuid::from_u128(2), "other");
     assert_eq!(account.skipped().len(), 2);
-    account.force(true);
-    assert!(account.apply().unwrap_err().to_string().contains("another account"));
-    assert_eq!(account.states(), ["a false"]);
-    assert_eq!(serde_json::from_str::<Value>(&account.lock()).unwrap(), lock);
-    account.mock.replace(owners);
-    account.login.set("");
-    assert_eq!(account.apply().unwrap(), 0);
+    account.force(true).fails("another account");
+    assert_eq!(account.states(), "a false");
+    assert_eq!(serde_json::from_str::<Value>(&account.read(LOCK)).unwrap(), lock);
+    (account.mock, account.login) = (owners.into(), "");
+    assert_eq!(account.apply(), 0);
+}
+
+#[test]
+fn a_lock_with_no_files_is_refused_unless_the_routines_are_named() {
+    let mut account = Account::applied("");
+    account.remove("a.md").remove("b.md").fails("no routine files");
+    account.scope.only = vec!["a".to_owned()];
+    account.apply();
+    assert_eq!(account.states(), "a false, b true");
 }

@@ -6,19 +6,16 @@ use std::fs;
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-use super::ownership::PROMPT;
-use super::{Account, DAILY};
+use super::{Account, EFFORT, LOCK, PROMPT, REVISION, TOOLS};
 use crate::backend::claude::lower::USUAL_TOOLS;
-use crate::testing::service::{Service as Mock, body};
+use crate::testing::service::body;
 
 const NAMES: [&str; 3] = ["a", "b", "c"];
-const TOOLS: &str = "/job_config/ccr/session_context/allowed_tools";
-const EFFORT: &str = "/job_config/ccr/session_context/effort_level";
-const REVISION: &str = "/job_config/ccr/session_context/sources/0/git_repository/revision";
 
 /// Values by their JSON pointers into a routine.
 type Values = BTreeMap<&'static str, Value>;
 
+#[derive(Default)]
 struct World {
     account: Account,
     rng: Rng,
@@ -52,7 +49,8 @@ impl World {
 
     fn write(&mut self, name: &'static str, unique: &str) -> String {
         let mut values = Values::from([(PROMPT, unique.into()), ("/enabled", true.into())]);
-        let mut keys = format!("name: {name}\ntimezone: UTC\n{DAILY}\nrepositories: [acme/a]\n");
+        let mut keys =
+            format!("name: {name}\ntimezone: UTC\nschedule: 7 9 * * *\nrepositories: [acme/a]\n");
         let source =
             json!({"git_repository": {"url": "https://github.com/acme/a", "revision": unique}});
         let extra = json!({"job_config": {"ccr": {"session_context": {"sources": [source]}}}});
@@ -78,7 +76,7 @@ impl World {
 
     fn remove(&mut self, name: &str) -> String {
         if self.files.len() > 1 && self.files.remove(name).is_some() {
-            fs::remove_file(self.account.folder.path().join(format!("{name}.md"))).unwrap();
+            self.account.remove(&format!("{name}.md"));
         }
         "remove".to_owned()
     }
@@ -104,7 +102,7 @@ impl World {
             mock.triggers.remove(index);
             self.foreign.remove(&id_of(&live));
             // Without the routine's id in the lock, its file is just a new file.
-            if is_bound(&self.account.lock(), &id_of(&live)) {
+            if is_bound(&self.account.read(LOCK), &id_of(&live)) {
                 self.deleted.insert(name.to_owned());
             }
             return "delete on the web".to_owned();
@@ -122,25 +120,23 @@ impl World {
         self.deleted.clear();
         self.adopted.extend(self.account.mock.borrow().triggers.iter().map(id_of));
         let earlier = self.committed_lock.as_ref().filter(|_| self.rng.bool());
-        self.account.save("routines.lock", earlier.map_or(r#"{"version": 3}"#, String::as_str));
+        self.account.save(LOCK, earlier.map_or(r#"{"version": 3}"#, String::as_str));
         format!("lose the lock, for an earlier one: {}", earlier.is_some())
     }
 
     fn apply(&mut self) -> String {
-        let (account, is_forced) = (&self.account, self.rng.u8(..4) == 0);
+        let is_forced = self.rng.u8(..4) == 0;
         let kill = if self.rng.u8(..3) == 0 { self.rng.usize(2..9) } else { 0 };
-        let kills = [&account.loses_reply, &account.loses_call];
-        kills[self.rng.usize(..2)].set(kill);
-        let step =
-            format!("apply, forced: {is_forced}, killed at {:?}", kills.map(|call| call.get()));
-        account.force(is_forced);
-        let skipped = account.skipped();
-        let outcome = account.apply();
-        kills.iter().for_each(|call| call.set(0));
-        let context = format!("{:#?}\n{step}\n{}", self.history, account.lock());
+        let (account, loss) = (self.account.force(is_forced), (kill, self.rng.usize(..2) == 0));
+        let (step, skipped) =
+            (format!("apply, forced: {is_forced}, loss: {loss:?}"), account.skipped());
+        account.loss.set(loss);
+        let outcome = account.try_apply(|| {});
+        account.loss.take();
+        let context = format!("{:#?}\n{step}\n{}", self.history, account.read(LOCK));
         assert!(outcome.is_ok() || kill > 0, "{outcome:?}\n{context}");
 
-        let (mock, backups) = (account.mock.borrow(), account.backups());
+        let (mock, backups) = (account.mock.borrow(), backups(account));
         for live in &mock.triggers {
             let id = id_of(live);
             self.foreign.entry(id.clone()).or_default().retain(|pointer, value| {
@@ -172,24 +168,27 @@ impl World {
                     has_trigger == wants_one || has_trigger && self.adopted.contains(&id_of(live)),
                     "{name} has other triggers\n{context}"
                 );
-                let mut expected = Values::from([
-                    (TOOLS, json!(USUAL_TOOLS)),
-                    (EFFORT, Value::Null),
-                    (REVISION, Value::Null),
-                ]);
+                let mut expected = Values::from([(EFFORT, Value::Null), (REVISION, Value::Null)]);
+                expected.insert(TOOLS, json!(USUAL_TOOLS));
                 expected.retain(|_, _| !self.adopted.contains(&id_of(live)));
                 expected.extend(stated.clone());
                 for (pointer, value) in expected {
                     assert_eq!(value_at(live, pointer), value, "{name} at {pointer}\n{context}");
                 }
             }
-            self.committed_lock = Some(account.lock());
+            self.committed_lock = Some(account.read(LOCK));
         }
         // The lock forgets a routine once it has disabled it, and its keys with it.
-        let lock = account.lock();
+        let lock = account.read(LOCK);
         self.adopted.extend(mock.triggers.iter().map(id_of).filter(|id| !is_bound(&lock, id)));
         step
     }
+}
+
+fn backups(account: &Account) -> Vec<Value> {
+    let entries =
+        fs::read_dir(account.state.path().join("backups")).into_iter().flatten().flatten();
+    entries.map(|entry| serde_json::from_slice(&fs::read(entry.path()).unwrap()).unwrap()).collect()
 }
 
 fn is_bound(lock: &str, id: &str) -> bool {
@@ -207,22 +206,8 @@ fn value_at(live: &Value, pointer: &str) -> Value {
 #[test]
 fn no_mix_of_edits_lost_locks_and_kills_loses_anything_or_ends_in_a_false_match() {
     for seed in 0..8 {
-        let account = Account::new(Mock::default());
-        account.mock.borrow_mut().stamps_saves = true;
-        let (files, subscribed, foreign, deleted, adopted, committed_lock, history) =
-            Default::default();
-        let rng = Rng::with_seed(seed);
-        let mut world = World {
-            account,
-            rng,
-            files,
-            subscribed,
-            foreign,
-            deleted,
-            adopted,
-            committed_lock,
-            history,
-        };
+        let mut world = World { rng: Rng::with_seed(seed), ..World::default() };
+        world.account.mock.get_mut().stamps_saves = true;
         world.write("a", "First");
         (0..40).for_each(|_| world.step());
     }

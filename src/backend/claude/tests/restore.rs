@@ -3,11 +3,11 @@
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-use super::Account;
+use super::{Account, Mock};
 use crate::backend::claude::api::extra::is_blank;
 use crate::context::Fact;
 use crate::input::json::items;
-use crate::testing::service::{Service as Mock, body, job, wiki};
+use crate::testing::service::{body, job, wiki};
 
 const TEXTS: [&str; 12] = [
     "/effort high",
@@ -97,47 +97,39 @@ pub(super) fn normalized(value: &Value) -> Value {
 fn import_delete_and_apply_restores_every_routine() {
     let mut rng = Rng::with_seed(1);
     for _ in 0..10 {
-        let account = Account::new(Mock::with((0..10).map(|number| any_body(&mut rng, number))));
+        let mut account =
+            Account::new(Mock::with((0..10).map(|number| any_body(&mut rng, number))));
         account.import(false);
-        assert_eq!(account.apply().unwrap(), 0);
-        let before = std::mem::take(&mut account.mock.borrow_mut().triggers);
-        account.force(true);
-        assert_eq!(account.apply().unwrap(), 10);
+        assert_eq!(account.apply(), 0);
+        let before = account.mock.borrow().triggers.clone();
+        assert_eq!([account.wipe().apply(), account.apply()], [10, 0]);
         for (old, new) in before.iter().zip(&account.mock.borrow().triggers) {
             assert_eq!(normalized(new), normalized(old), "\n{new}\n{old}");
         }
-        assert_eq!(account.apply().unwrap(), 0);
     }
 }
 
 /// A routine with a command ahead of its task, and a branch.
-fn weekly() -> Mock {
-    let mut config = job("/effort high");
-    config["ccr"]["events"]
-        .as_array_mut()
-        .unwrap()
-        .push(job("Upgrade.")["ccr"]["events"][0].clone());
-    config["ccr"]["session_context"]["outcomes"] = json!([{"git_repository": {"git_info": {"repo": "acme/widgets", "branches": ["claude/weekly"]}}}]);
-    Mock::with([body("a", json!({"job_config": config}))])
+fn weekly() -> Account {
+    let account = Account::new(Mock::named(&["a"]));
+    let events = ["/effort high", "Upgrade."].map(|text| job(text)["ccr"]["events"][0].take());
+    account.set("/job_config/ccr/events", events).set(OUTCOMES, outcomes("acme/widgets"));
+    account
 }
 
-fn messages(account: &Account) -> Vec<Value> {
-    let events = account.mock.borrow().triggers[0]["job_config"]["ccr"]["events"].clone();
-    items(&events).iter().map(|event| event["data"]["message"]["content"].clone()).collect()
+const OUTCOMES: &str = "/job_config/ccr/session_context/outcomes";
+
+fn outcomes(repository: &str) -> Value {
+    json!([{"git_repository": {"git_info": {"repo": repository, "branches": ["claude/weekly"]}}}])
 }
 
 #[test]
 fn an_imported_file_is_short_and_names_what_it_cannot_carry() {
-    let account = Account::new(weekly());
-    let extras = json!({"api_token_hint": "sk-…", "enabled_plugins": [], "persist_session": false, "created_via": "web"});
-    account.mock.borrow_mut().triggers[0]
-        .as_object_mut()
-        .unwrap()
-        .extend(extras.as_object().unwrap().clone());
-    let [warning] = &account.import(false)[..] else { panic!("there must be one warning") };
-    assert!(
-        warning.ends_with("a.md: it cannot carry its API token, which only the web page can make")
-    );
+    let account = weekly();
+    account.set("/api_token_hint", "sk-…").set("/enabled_plugins", json!([]));
+    let warnings = account.set("/persist_session", false).set("/created_via", "web").import(false);
+    let (_, warning) = warnings.split_once("a.md: ").unwrap();
+    assert_eq!(warning, "it cannot carry its API token, which only the web page can make\n");
     assert_eq!(
         account.read("a.md"),
         "---\nname: a\nschedule: 7 9 * * 1-5\ntimezone: Europe/Berlin\nenvironment: Default\n\
@@ -147,53 +139,28 @@ fn an_imported_file_is_short_and_names_what_it_cannot_carry() {
 }
 
 #[test]
-fn a_body_replaces_the_task_and_before_the_messages_ahead_of_it() {
-    let account = Account::new(weekly());
-    account.force(true);
+fn a_body_replaces_only_the_task_and_the_branch_follows_the_repositories() {
+    let mut account = weekly();
     for (keys, expected) in [
         ("", &["/effort high", "Go."][..]),
         ("before: [One, 'Two, three']", &["One", "Two, three", "Go."]),
         ("before: []", &["Go."]),
     ] {
-        account.write("a", &format!("schedule: none\n{keys}"));
-        account.apply().unwrap();
-        assert_eq!(messages(&account), expected);
+        account.force(true).write("a", &format!("repositories: [acme/shop]\n{keys}")).apply();
+        let events = account.live("/job_config/ccr/events");
+        let messages =
+            items(&events).iter().map(|event| event["data"]["message"]["content"].clone());
+        assert_eq!(Vec::from_iter(messages), expected);
+        assert_eq!(account.live(OUTCOMES), outcomes("acme/shop"));
     }
 }
 
 #[test]
-fn the_branch_follows_the_repositories() {
-    let account = Account::new(weekly());
-    account.force(true);
-    account.write("a", "schedule: none\nrepositories: [acme/shop]");
-    account.apply().unwrap();
-    let session = account.mock.borrow().triggers[0]["job_config"]["ccr"]["session_context"].clone();
-    let info = json!({"repo": "acme/shop", "branches": ["claude/weekly"]});
-    assert_eq!(session["outcomes"], json!([{"git_repository": {"git_info": info}}]));
-}
-
-#[test]
-fn an_import_overrides_the_folders_defaults() {
-    let account = Account::new(Mock::named(&["a"]));
-    let defaults = "effort: high\nmodel: opus\nnotify: [push]\nconnectors: [Chat]\ngithub_events: [issues]\nbefore: Hi";
-    account.save("_defaults.yaml", defaults);
-    account.import(false);
-    assert_eq!(account.apply().unwrap(), 0);
-}
-
-#[test]
-fn extra_that_another_key_overrules_is_refused() {
-    let account = Account::new(Mock::default());
-    for extra in ["{name: b}", "{mcp_connections: [{name: Chat, permitted_tools: [post]}]}"] {
-        account.write("a", &format!("schedule: none\nextra: {extra}"));
-        assert!(format!("{:?}", account.apply().unwrap_err().root_cause()).contains("disagrees"));
-    }
-    account.write("a", "schedule: none\nconnectors: [Chat]\nextra: {mcp_connections: [{name: Chat, permitted_tools: [post]}]}");
-    account.apply().unwrap();
-    assert_eq!(
-        account.mock.borrow().triggers[0]["mcp_connections"][0]["permitted_tools"],
-        json!(["post"])
-    );
+fn notifications_that_are_all_off_are_restored() {
+    let off = json!({"channel": {"email": false, "push": false, "slack": false}});
+    let mut account = Account::new(Mock::named(&["a"]));
+    account.set("/notifications", off.clone()).import(false);
+    assert_eq!((account.wipe().apply(), account.live("/notifications")), (1, off));
 }
 
 #[test]
@@ -209,41 +176,28 @@ fn connectors_that_share_a_name_are_each_restored() {
     account.context.connectors = Fact::missing("not-read", "the account was not read");
     account.import(false);
     // Their URLs come from these other routines, since the lock has none.
-    for (trigger, name) in account.mock.borrow_mut().triggers.iter_mut().zip(["x", "y"]) {
+    for (trigger, name) in account.mock.get_mut().triggers.iter_mut().zip(["x", "y"]) {
         (trigger["id"], trigger["name"]) = (format!("trig_{name}").into(), name.into());
     }
-    account.force(true);
-    account.apply().unwrap();
-    let mock = account.mock.borrow();
-    assert_eq!(
-        Vec::from_iter(mock.triggers[2..].iter().map(|trigger| trigger["mcp_connections"].clone())),
-        connections
-    );
+    account.force(true).apply();
+    let live = &account.mock.borrow().triggers;
+    assert_eq!([2, 3].map(|index| live[index]["mcp_connections"].clone()), connections);
 }
 
 #[test]
-fn an_item_that_is_removed_from_a_list_in_extra_is_removed_on_the_service() {
-    let account = Account::new(Mock::default());
-    for rules in [json!([{"name": "read"}, {"name": "delete"}]), json!([{"name": "read"}])] {
-        let extra = json!({"mcp_connections": [{"name": "Chat", "tool_policy_overrides": rules}]});
-        account.write("a", &format!("schedule: none\nconnectors: [Chat]\nextra: {extra}"));
-        assert_eq!(account.warnings().len(), usize::from(!account.states().is_empty()));
-        account.apply().unwrap();
-        assert_eq!(
-            account.mock.borrow().triggers[0]["mcp_connections"][0]["tool_policy_overrides"],
-            rules
-        );
-    }
+fn a_routine_with_no_prompt_is_named_and_not_created_again() {
+    let mut account = Account::new(Mock::named(&["a"]));
+    assert!(account.set("/job_config/ccr/events", json!([])).import(false).contains("a prompt"));
+    assert_eq!(account.apply(), 0);
+    account.wipe().fails("prompt is empty");
+    assert_eq!(account.states(), "");
 }
 
 #[test]
 fn a_fired_one_off_that_was_deleted_blocks_nothing() {
-    let past =
-        json!({"cron_expression": "", "run_once_at": "2027-01-02T08:00:00Z", "enabled": false});
-    let account = Account::new(Mock::with([body("a", past), body("b", json!({}))]));
-    account.import(false);
-    account.mock.borrow_mut().triggers.clear();
-    account.force(true);
-    assert_eq!([account.apply().unwrap(), account.apply().unwrap()], [1, 0]);
+    let mut account = Account::new(Mock::named(&["a", "b"]));
+    account.set("/cron_expression", "").set("/run_once_at", "2027-01-02T08:00:00Z");
+    account.set("/enabled", false).import(false);
+    assert_eq!([account.wipe().apply(), account.apply()], [1, 0]);
     assert_eq!(account.warnings(), ["time-passed"]);
 }

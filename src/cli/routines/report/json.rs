@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::backend::actions::Difference;
 use crate::backend::claude::api::secrets;
-use crate::backend::claude::{Action, Change, Conflict, Plan};
+use crate::backend::claude::{Action, Change, Plan};
 use crate::redact;
 use crate::warning::{Code, Warning};
 
@@ -13,7 +13,7 @@ pub(crate) fn json(plan: &Plan, workflows: &[Difference], has_calls: bool) -> Va
     let changes = plan.changes.iter().flat_map(|change| entries(change, has_calls));
     let mut json = json!({"version": 1, "changes": Vec::from_iter(changes)});
     add_unless_empty(&mut json, "workflows", &Vec::from_iter(workflows.iter().map(workflow)));
-    add_unless_empty(&mut json, "skipped", &Vec::from_iter(plan.skipped.iter().map(skipped)));
+    add_unless_empty(&mut json, "skipped", &plan.skipped);
     add_unless_empty(&mut json, "warnings", &plan.warnings);
     add_unless_empty(&mut json, "changed_partials", &plan.changed_partials);
     json
@@ -24,39 +24,23 @@ fn workflow(Difference { action, workflow, .. }: &Difference) -> Value {
     json!({"file": spec.file, "name": spec.name, "kind": kind, "workflow": workflow.path()})
 }
 
-fn skipped(Conflict { file, name, id, reason }: &Conflict) -> Value {
-    let mut json = json!({"file": file, "name": name, "id": id, "reason": reason.word()});
-    add_unless_empty(&mut json, "changed_on_the_web", reason.edited_fields());
-    json
-}
-
 /// Returns an entry for each call whose input is known. A new routine has no id for its triggers yet.
 fn entries(change: &Change, has_calls: bool) -> Vec<Value> {
-    let entry = |kind: &str, call: Value| {
-        json!({
-            "file": change.file(),
-            "name": change.settings.name,
-            "kind": kind,
-            "then_enable": false,
-            "warnings": [],
-            "call": call,
-        })
-    };
+    let (file, name) = (change.file(), &change.settings.name);
+    let entry = |kind: &str, call: Value| json!({"file": file, "name": name, "kind": kind, "then_enable": false, "warnings": [], "call": call});
     let mut entries = Vec::new();
     if !change.fields.is_empty() || !has_calls {
-        let mut main =
-            entry(&change.action.to_string(), json!(change.call().filter(|_| has_calls)));
-        let connectors = &change.settings.connectors;
-        if secrets::hide(&mut main["call"])
-            || connectors.iter().any(|connection| connection.is_url_trimmed)
-        {
+        let call = json!(change.call().filter(|_| has_calls));
+        let mut main = entry(&change.action().to_string(), call);
+        let is_trimmed = change.settings.connectors.iter().any(|known| known.is_url_trimmed);
+        if secrets::hide(&mut main["call"]) || is_trimmed {
             main["redacted"] = true.into();
         }
         add_unless_empty(&mut main, "changed_on_the_web", change.web_edits());
         if !has_calls {
             main["fields"] = json!(change.fields);
         }
-        if change.action == Action::Create || !has_calls {
+        if change.action() == Action::Create || !has_calls {
             add_unless_empty(&mut main, "github_triggers", &change.github_triggers);
         }
         entries.push(main);

@@ -2,9 +2,9 @@
 
 mod json;
 mod markdown;
-mod rows;
+mod sections;
 mod text;
 
 pub(super) use self::json::{json, warn_of_secrets};
-pub(super) use self::markdown::markdown;
-pub(super) use self::text::text;
+pub(super) use self::sections::Review;
+pub(super) use self::text::settings;

@@ -1,79 +1,67 @@
 //! A plan for a terminal.
 
-use jiff::Timestamp;
-
-use super::rows::{self, Group, Row};
-use crate::backend::actions::Difference;
-use crate::backend::claude::{Action, Conflict, Names, Plan};
-use crate::escape;
+use super::sections::{Review, Section};
+use crate::backend::claude::{Action, Conflict};
+use crate::escape::single_line;
 use crate::ui::terminal::{BOLD, DIM, GREEN, PLAIN, RED, Report, YELLOW};
 
 const INDENT: &str = "    ";
 
-pub(crate) fn text(plan: &Plan, workflows: &[Difference], names: &Names, now: Timestamp) -> Report {
-    let mut report = Report::default();
-    for group in rows::groups(plan, names, now) {
-        describe(group, &mut report);
-    }
-    for Difference { action, workflow, files } in workflows {
-        heading(
-            *action,
-            &workflow.spec.name,
-            &format!("{}, on GitHub Actions", workflow.spec.file),
-            &mut report,
-        );
-        for (path, old, new) in files {
-            report.push(PLAIN, INDENT).line(DIM, path).diff(&format!("{INDENT}  "), old, new);
+impl Review<'_> {
+    pub(crate) fn text(&self) -> Report {
+        let mut report = Report::default();
+        self.sections.iter().for_each(|section| describe(section, &mut report));
+        for Conflict { file, name, id, reason } in &self.plan.skipped {
+            report.push(YELLOW.bold(), "! skip ").push(BOLD, single_line(name));
+            report.push(DIM, format!(" ({}, {id})", single_line(file)));
+            report.line(PLAIN, format!(": {reason}"));
         }
-        report.line(PLAIN, "");
+        report.warnings("", &self.plan.warnings);
+        if !self.plan.changed_partials.is_empty() {
+            report.push(BOLD, "Shared files that changed: ");
+            report.line(PLAIN, single_line(&self.plan.changed_partials.join(", ")));
+        }
+        match self.counts() {
+            None => report.push(GREEN.bold(), "No changes."),
+            Some(counts) => report.push(BOLD, "Plan: ").push(PLAIN, counts),
+        };
+        report.line(PLAIN, self.others());
+        report
     }
-    for Conflict { file, name, id, reason } in &plan.skipped {
-        report.push(YELLOW.bold(), "! skip").push(BOLD, format!(" {}", escape::single_line(name)));
-        report.push(DIM, format!(" ({}, {id})", escape::single_line(file)));
-        report.line(PLAIN, format!(": {reason}"));
-    }
-    report.warnings("", &plan.warnings);
-    if !plan.changed_partials.is_empty() {
-        report.push(BOLD, "Shared files that changed: ");
-        report.line(PLAIN, escape::single_line(&plan.changed_partials.join(", ")));
-    }
-    match rows::counts(plan, workflows) {
-        None => report.push(GREEN.bold(), "No changes."),
-        Some(counts) => report.push(BOLD, "Plan: ").push(PLAIN, counts),
-    };
-    report.line(PLAIN, rows::others(plan));
-    report
 }
 
-fn heading(action: Action, name: &str, place: &str, report: &mut Report) {
-    let (style, sign) = match action {
-        Action::Create => (GREEN, '+'),
-        Action::Update => (YELLOW, '~'),
-        Action::Disable => (RED, '-'),
+fn describe(section: &Section, report: &mut Report) {
+    let style = |sign| match sign {
+        '+' => GREEN,
+        '~' => YELLOW,
+        '-' => RED,
+        _ => PLAIN,
     };
-    report.push(style.bold(), format!("{sign} {action}"));
-    report.push(BOLD, format!(" {}", escape::single_line(name)));
-    report.line(DIM, format!(" ({})", escape::single_line(place)));
-}
-
-fn describe(Group { changes, rows }: Group, report: &mut Report) {
-    let change = changes[0];
-    for change in changes {
-        let id = change.live.map(|live| format!(", {}", live.id)).unwrap_or_default();
-        heading(change.action, &change.settings.name, &format!("{}{id}", change.file()), report);
+    let sign = match section.action {
+        Action::Create => '+',
+        Action::Update => '~',
+        Action::Disable => '-',
+    };
+    for (name, file, id) in &section.routines {
+        let id = id.map(|id| format!(", {id}")).unwrap_or_default();
+        report.push(style(sign).bold(), format!("{sign} {} ", section.action));
+        settings(report, name, &format!("{file}{id}{}", section.runner), Vec::new());
     }
-    let lines = rows.into_iter().flat_map(|Row { label, old, new }| {
-        let (label, added) = ((DIM, format!("{INDENT}{label}")), (GREEN, format!("+ {new}")));
-        match old {
-            None => vec![[label, added]],
-            Some(old) if old == new => vec![[label, (PLAIN, format!("  {new}"))]],
-            Some(old) => vec![[label, (RED, format!("- {old}"))], [(DIM, String::new()), added]],
-        }
+    let lines = section.rows.iter().flat_map(|(label, values)| {
+        let labels = [format!("{INDENT}{label}"), String::new()].map(|label| (DIM, label));
+        let cells = values.iter().map(|(sign, value)| (style(*sign), format!("{sign} {value}")));
+        labels.into_iter().zip(cells).map(<[_; 2]>::from)
     });
     report.table(&Vec::from_iter(lines));
-    if let Some((old, new)) = rows::prompts(change) {
-        report.push(PLAIN, INDENT).line(DIM, rows::prompt_label(change));
-        report.diff(&format!("{INDENT}  "), old, new);
+    for (label, old, new) in &section.diffs {
+        report.push(PLAIN, INDENT).line(DIM, label).diff(&format!("{INDENT}  "), old, new);
     }
-    report.warnings(INDENT, &change.warnings).line(PLAIN, "");
+    report.warnings(INDENT, section.warnings).line(PLAIN, "");
+}
+
+/// Adds a routine's heading, and its values with their labels.
+pub(crate) fn settings(report: &mut Report, name: &str, file: &str, rows: Vec<(&str, String)>) {
+    report.push(BOLD, single_line(name)).line(DIM, format!(" ({})", single_line(file)));
+    let cells = |(label, value)| [(DIM, format!("{INDENT}{label}")), (PLAIN, value)];
+    report.table(&Vec::from_iter(rows.into_iter().map(cells)));
 }
