@@ -1,6 +1,5 @@
 //! `--account token`, against an HTTP mock on loopback.
 
-use std::os::unix::fs::PermissionsExt as _;
 use std::time::Duration;
 
 use httpmock::{Mock, MockServer};
@@ -351,6 +350,7 @@ fn a_created_environment_is_reported_though_the_prompt_is_lost() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_warning_takes_the_place_of_the_spinner() {
     let service = Service::new();
     service.reply(ENVIRONMENTS, 200, json!({"environments": []}));
@@ -385,7 +385,8 @@ fn the_cache_is_private_and_a_stale_or_damaged_one_is_a_miss() {
 
     let sandbox = &service.sandbox;
     let file = format!("~/.cache/schedule-prompt/{}", sandbox.list("~/.cache/schedule-prompt")[0]);
-    assert_eq!(sandbox.path(&file).metadata().unwrap().permissions().mode() & 0o777, 0o600);
+    #[cfg(unix)]
+    assert_eq!(sandbox.mode(&file), 0o600);
     assert!(!sandbox.read(&file).contains(TOKEN));
 
     let mut stale: Value = serde_json::from_str(&sandbox.read(&file)).unwrap();

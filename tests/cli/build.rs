@@ -1,7 +1,5 @@
 //! `build`: templates into skills.
 
-use std::os::unix::fs::symlink;
-
 use crate::support::{Outcome, Sandbox, transcript};
 
 const CLAUDE: &str = ".claude/skills/demo/SKILL.md";
@@ -192,11 +190,12 @@ fn a_file_that_we_did_not_generate_needs_force() {
 }
 
 #[test]
+#[cfg(unix)]
 fn two_outputs_never_share_a_file() {
     let sandbox = Sandbox::new();
     sandbox.write(".agents/skills/.keep", "");
     sandbox.write(".claude/.keep", "");
-    symlink("../.agents/skills", sandbox.path(".claude/skills")).unwrap();
+    sandbox.symlink("../.agents/skills", ".claude/skills");
     build(&sandbox, "{{ request }}", "").fails(1).says("are one file, through a link");
     sandbox.write("other.md", "---\nname: demo\ndescription: Another.\n---\nBody");
     sandbox.run("build --target gemini").fails(1).says("two sources would both write");

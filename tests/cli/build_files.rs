@@ -1,24 +1,15 @@
 //! `build`: which files are shipped, and `_files/TARGET/`.
 
 use std::fs;
-use std::os::unix::fs::{PermissionsExt as _, symlink};
 
 use crate::support::Sandbox;
 
 const BUILT: &str = ".claude/skills/lint";
 
 fn with_skill() -> Sandbox {
-    let sandbox = Sandbox::new().with_program("git");
+    let sandbox = Sandbox::new();
     sandbox.write("prompts/lint/SKILL.md", "---\ndescription: Lints.\n---\nGo.");
     sandbox
-}
-
-fn set_mode(sandbox: &Sandbox, path: &str, mode: u32) {
-    fs::set_permissions(sandbox.path(path), fs::Permissions::from_mode(mode)).unwrap();
-}
-
-fn mode(sandbox: &Sandbox, path: &str) -> u32 {
-    fs::metadata(sandbox.path(path)).unwrap().permissions().mode() & 0o777
 }
 
 /// A made-up key, which opens nothing.
@@ -38,12 +29,13 @@ fn keys_stay_behind_and_each_is_named_once() {
         ("account.json", serde_json::json!({"private_key": key}).to_string()),
     ];
     secrets.iter().for_each(|(name, text)| sandbox.write(&format!("prompts/lint/{name}"), text));
-    symlink(".env", sandbox.path("prompts/lint/settings")).unwrap();
+    #[cfg(unix)]
+    sandbox.symlink(".env", "prompts/lint/settings");
     sandbox.write("prompts/lint/.env.example", "A=");
     sandbox.write("prompts/lint/guide.md", format!("A key looks like this:\n{}", pem("MIIE...")));
     sandbox.write("prompts/lint/.schedule-prompt-1f.tmp", "A draft that a killed import left.");
     let run = sandbox.run("build prompts --strict").exits(0);
-    for name in secrets.iter().map(|(name, _)| *name).chain(["settings"]) {
+    for name in secrets.iter().map(|(name, _)| *name).chain(cfg!(unix).then_some("settings")) {
         assert_eq!(run.stderr.matches(&format!("lint/{name} is left out")).count(), 1, "{run}");
     }
     assert_eq!(sandbox.list(BUILT), [".env.example", "SKILL.md", "guide.md"]);
@@ -54,13 +46,13 @@ fn what_git_ignores_stays_behind_unless_the_whole_folder_is_ignored() {
     // libgit2 cannot open a repository with an extension that it does not know.
     for is_unknown_to_libgit2 in [false, true] {
         let sandbox = with_skill();
-        sandbox.program("git init").run().exits(0);
+        sandbox.repository();
         sandbox.write(".gitignore", "*.json\nnode_modules/\n");
         sandbox.write(".git/info/exclude", "local.md\n");
         for name in ["token.json", "tracked.json", "local.md", "node_modules/a/b.js", "guide.md"] {
             sandbox.write(&format!("prompts/lint/{name}"), "{}");
         }
-        sandbox.program("git add -f prompts/lint/tracked.json").run().exits(0);
+        sandbox.track("prompts/lint/tracked.json");
         if is_unknown_to_libgit2 {
             sandbox
                 .write(".git/config", "[core]\nrepositoryformatversion=1\n[extensions]\nnew=1\n");
@@ -77,22 +69,23 @@ fn what_git_ignores_stays_behind_unless_the_whole_folder_is_ignored() {
 }
 
 #[test]
+#[cfg(unix)]
 fn no_mode_is_widened() {
     let sandbox = with_skill();
     sandbox.write("prompts/lint/notes.md", "Private.");
     sandbox.write("prompts/lint/go.sh.j2", "true");
     sandbox.run("build prompts").text();
-    set_mode(&sandbox, "prompts/lint/notes.md", 0o600);
-    set_mode(&sandbox, "prompts/lint/go.sh.j2", 0o700);
+    sandbox.set_mode("prompts/lint/notes.md", 0o600);
+    sandbox.set_mode("prompts/lint/go.sh.j2", 0o700);
     sandbox.run("build prompts --check").exits(4);
     sandbox.run("build prompts").text();
-    assert_eq!(mode(&sandbox, &format!("{BUILT}/notes.md")), 0o600);
-    assert_eq!(mode(&sandbox, &format!("{BUILT}/go.sh")), 0o700);
+    assert_eq!(sandbox.mode(&format!("{BUILT}/notes.md")), 0o600);
+    assert_eq!(sandbox.mode(&format!("{BUILT}/go.sh")), 0o700);
 
-    set_mode(&sandbox, &format!("{BUILT}/SKILL.md"), 0o600);
+    sandbox.set_mode(&format!("{BUILT}/SKILL.md"), 0o600);
     sandbox.write("prompts/lint/SKILL.md", "---\ndescription: Lints.\n---\nNew.");
     sandbox.run("build prompts").text();
-    assert_eq!(mode(&sandbox, &format!("{BUILT}/SKILL.md")), 0o600);
+    assert_eq!(sandbox.mode(&format!("{BUILT}/SKILL.md")), 0o600);
 }
 
 #[test]
@@ -105,7 +98,8 @@ fn a_targets_files_go_to_the_output_root() {
     write("plugin/hooks/guard.sh", "echo {{ as it is }}\r\n");
     write("plugin/.env", "A=1");
     write("claude/.mcp.json", "{}");
-    set_mode(&sandbox, "prompts/_files/plugin/hooks/guard.sh", 0o700);
+    #[cfg(unix)]
+    sandbox.set_mode("prompts/_files/plugin/hooks/guard.sh", 0o700);
     let build =
         |flags: &str| sandbox.run(&format!("build prompts --target plugin --out kit {flags}"));
     build("--strict").exits(0).says("plugin/.env is left out");
@@ -114,7 +108,8 @@ fn a_targets_files_go_to_the_output_root() {
     assert_eq!(sandbox.read("kit/.claude-plugin/plugin.json"), r#"{"version": "1.2.0"}"#);
     assert_eq!(sandbox.read("kit/agents/critic.md"), "---\nname: critic\n---\nFor claude.\n");
     assert_eq!(sandbox.read("kit/hooks/guard.sh"), "echo {{ as it is }}\r\n");
-    assert_eq!(mode(&sandbox, "kit/hooks/guard.sh"), 0o700);
+    #[cfg(unix)]
+    assert_eq!(sandbox.mode("kit/hooks/guard.sh"), 0o700);
     build("--check").exits(0);
     build("--check --var version=2").exits(4).prints(r#"+{"version": "2"}"#);
 

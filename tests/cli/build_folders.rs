@@ -1,7 +1,6 @@
 //! `build`: skills that are folders, and the paths that it may write.
 
 use std::fs;
-use std::os::unix::fs::{PermissionsExt as _, symlink};
 
 use crate::support::Sandbox;
 
@@ -17,16 +16,9 @@ fn with_skill() -> Sandbox {
     sandbox.write("prompts/lint/.logo.png", LOGO);
     sandbox.write("prompts/lint/scripts/go.sh.j2", "{{ vars.tool }} # for {{ skill }}\n");
     sandbox.write("prompts/lint/scripts/__pycache__/a.pyc", "");
-    set_mode(&sandbox, "prompts/lint/scripts/go.sh.j2", 0o755);
+    #[cfg(unix)]
+    sandbox.set_mode("prompts/lint/scripts/go.sh.j2", 0o755);
     sandbox
-}
-
-fn set_mode(sandbox: &Sandbox, path: &str, mode: u32) {
-    fs::set_permissions(sandbox.path(path), fs::Permissions::from_mode(mode)).unwrap();
-}
-
-fn is_executable(sandbox: &Sandbox, path: &str) -> bool {
-    fs::metadata(sandbox.path(path)).unwrap().permissions().mode() & 0o100 != 0
 }
 
 #[test]
@@ -38,8 +30,11 @@ fn a_folder_is_one_skill_with_its_files() {
     assert_eq!(fs::read(sandbox.path(&format!("{BUILT}/.logo.png"))).unwrap(), LOGO);
     assert_eq!(sandbox.list(&format!("{BUILT}/scripts")), ["go.sh"]);
     assert_eq!(sandbox.read(".agents/skills/lint/scripts/go.sh"), "ruff # for agents\n");
-    assert!(is_executable(&sandbox, &format!("{BUILT}/scripts/go.sh")));
-    assert!(!is_executable(&sandbox, &format!("{BUILT}/guide.md")));
+    #[cfg(unix)]
+    assert!(
+        sandbox.is_executable(&format!("{BUILT}/scripts/go.sh"))
+            && !sandbox.is_executable(&format!("{BUILT}/guide.md"))
+    );
     for source in ["prompts", "prompts/lint", "prompts/lint/SKILL.md"] {
         sandbox.run(&format!("build {source} --check")).exits(0);
     }
@@ -85,19 +80,20 @@ fn a_skills_own_tests_stay_behind_and_its_data_does_not() {
 }
 
 #[test]
+#[cfg(unix)]
 fn check_sees_a_changed_byte_and_a_lost_run_bit() {
     let sandbox = with_skill();
     sandbox.run("build prompts --target claude").text();
     sandbox.write("prompts/lint/.logo.png", b"\0\xfe");
     sandbox.write("prompts/lint/guide.md", "New\n");
-    set_mode(&sandbox, &format!("{BUILT}/scripts/go.sh"), 0o644);
+    sandbox.set_mode(&format!("{BUILT}/scripts/go.sh"), 0o644);
     snapshot!(
         "folder_check",
         sandbox.run("build prompts --target claude --check").exits(4).to_string()
     );
     sandbox.run("build prompts --target claude").text();
     sandbox.run("build prompts --target claude --check").text();
-    assert!(is_executable(&sandbox, &format!("{BUILT}/scripts/go.sh")));
+    assert!(sandbox.is_executable(&format!("{BUILT}/scripts/go.sh")));
 }
 
 #[test]
@@ -115,16 +111,17 @@ fn a_file_that_the_user_added_needs_force() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_link_in_a_skill_is_followed_only_inside_the_project() {
     let sandbox = with_skill();
     sandbox.write("prompts/_shared/style.md", "Be brief.");
     sandbox.write("private/key", "S3CR3T");
-    symlink("../_shared", sandbox.path("prompts/lint/shared")).unwrap();
+    sandbox.symlink("../_shared", "prompts/lint/shared");
     sandbox.run("build prompts --target claude").text();
     assert_eq!(sandbox.read(&format!("{BUILT}/shared/style.md")), "Be brief.");
     for destination in ["../../private/key", "../../private", "../../nothing", "."] {
         let link = sandbox.path("prompts/lint/link");
-        symlink(destination, &link).unwrap();
+        std::os::unix::fs::symlink(destination, &link).unwrap();
         sandbox.run("build prompts --check").fails(1).says("prompts/lint/link").hides("S3CR3T");
         fs::remove_file(link).unwrap();
     }
@@ -134,6 +131,7 @@ fn a_link_in_a_skill_is_followed_only_inside_the_project() {
 }
 
 #[test]
+#[cfg(unix)]
 fn an_output_that_leads_out_of_the_project_is_neither_shown_nor_written() {
     for (link, destination) in [
         (".claude/skills/lint/SKILL.md", "~/lint/SKILL.md"),
@@ -145,7 +143,7 @@ fn an_output_that_leads_out_of_the_project_is_neither_shown_nor_written() {
         let sandbox = with_skill();
         sandbox.write("~/lint/SKILL.md", "S3CR3T");
         fs::create_dir_all(sandbox.path(link).parent().unwrap()).unwrap();
-        symlink(sandbox.path(destination), sandbox.path(link)).unwrap();
+        sandbox.symlink(sandbox.path(destination), link);
         for flag in ["--check", "--force"] {
             let run = sandbox.run(&format!("build prompts {flag}")).fails(1);
             run.says(&format!("{link} is a link that leads out")).hides("S3CR3T");
@@ -156,6 +154,7 @@ fn an_output_that_leads_out_of_the_project_is_neither_shown_nor_written() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_link_to_a_private_file_of_the_project_is_not_shown_either() {
     let sandbox = with_skill();
     sandbox.write("private", "S3CR3T");
@@ -163,7 +162,7 @@ fn a_link_to_a_private_file_of_the_project_is_not_shown_either() {
     for file in ["SKILL.md", "guide.md"].map(|name| sandbox.path(&format!("{BUILT}/{name}"))) {
         let built = fs::read(&file).unwrap();
         fs::remove_file(&file).unwrap();
-        symlink("../../../private", &file).unwrap();
+        std::os::unix::fs::symlink("../../../private", &file).unwrap();
         sandbox.run("build prompts --check").exits(4).hides("S3CR3T");
         sandbox.run("build prompts").fails(1).says("--force");
         fs::remove_file(&file).unwrap();
@@ -187,7 +186,7 @@ fn a_build_never_overwrites_its_own_source() {
 fn a_skill_past_a_limit_is_refused() {
     let sandbox = with_skill();
     let large = sandbox.path("prompts/lint/model.bin");
-    fs::File::create(&large).unwrap().set_len(1 << 40).unwrap();
+    fs::File::create(&large).unwrap().set_len((256 << 20) + 1).unwrap();
     sandbox.run("build prompts").fails(1).says("the limit of 256 MiB");
 }
 

@@ -1,7 +1,6 @@
 //! `build`: it replaces and removes only what it wrote, and nobody has edited.
 
 use std::fs;
-use std::os::unix::fs::symlink;
 
 use crate::support::Sandbox;
 
@@ -123,6 +122,7 @@ fn the_default_targets_include_those_that_the_project_has_built() {
 }
 
 #[test]
+#[cfg(unix)]
 fn records_merge_in_git_and_name_no_path_of_the_machine() {
     let sandbox = built().with_program("git");
     let git =
@@ -163,7 +163,8 @@ fn a_record_with_a_conflict_is_read_and_mended() {
 fn a_record_cannot_name_a_file_outside_the_root() {
     let sandbox = built();
     sandbox.write("~/mine", "One.\n");
-    symlink(sandbox.path("~/"), sandbox.path("link")).unwrap();
+    #[cfg(unix)]
+    sandbox.symlink(sandbox.path("~/"), "link");
     for path in ["../home/mine", "link/mine"] {
         let record = sandbox.read(RECORD).replace(".claude/skills/lint/docs/notes.md", path);
         sandbox.write(RECORD, record);
@@ -173,10 +174,11 @@ fn a_record_cannot_name_a_file_outside_the_root() {
 }
 
 #[test]
+#[cfg(unix)]
 fn two_agents_share_a_linked_skill_while_its_text_is_the_same_for_both() {
     let sandbox = built();
     fs::remove_dir_all(sandbox.path(".claude/skills/x")).unwrap();
-    symlink("../../.agents/skills/x", sandbox.path(".claude/skills/x")).unwrap();
+    sandbox.symlink("../../.agents/skills/x", ".claude/skills/x");
     sandbox.write("a/x.md", template("New."));
     sandbox.run("build a").text();
     sandbox.run("build a --check").text();
@@ -219,12 +221,13 @@ fn an_edited_skill_that_outlives_its_source_keeps_its_restriction() {
 }
 
 #[test]
+#[cfg(unix)]
 fn an_imported_skill_that_two_agents_share_by_a_link_is_built_in_place() {
     let sandbox = Sandbox::new();
     let text = "---\ndescription: D.\ndisable-model-invocation: true\n---\nFix $ARGUMENTS.";
     sandbox.write(".agents/skills/a/SKILL.md", text);
     fs::create_dir_all(sandbox.path(".claude/skills")).unwrap();
-    symlink("../../.agents/skills/a", sandbox.path(".claude/skills/a")).unwrap();
+    sandbox.symlink("../../.agents/skills/a", ".claude/skills/a");
     sandbox.run("import .claude").text();
     sandbox.run("build prompts").text();
     sandbox.write("prompts/a/SKILL.md", sandbox.read("prompts/a/SKILL.md").replace("Fix", "Mend"));

@@ -3,6 +3,7 @@
 use crate::support::Sandbox;
 
 /// What is typed before Tab, and how the shell goes on.
+#[cfg(unix)]
 const COMPLETIONS: [(&str, &str); 6] = [
     ("ren", "der"),
     ("render --form", "at"),
@@ -12,12 +13,14 @@ const COMPLETIONS: [(&str, &str); 6] = [
     ("buffer paste --sub", "mit"),
 ];
 
+#[cfg(unix)]
 fn sandbox_with(shell: &str) -> Sandbox {
     let sandbox = Sandbox::new().with_program(shell);
     sandbox.write("review.md", "");
     sandbox
 }
 
+#[cfg(unix)]
 fn press_tab_in(shell: &str, flags: &str, set_up: &str) {
     let sandbox = sandbox_with(shell);
     let mut terminal = sandbox.program(&format!("{shell} {flags}")).in_terminal();
@@ -33,18 +36,21 @@ fn press_tab_in(shell: &str, flags: &str, set_up: &str) {
 }
 
 #[test]
+#[cfg(unix)]
 fn bash_completes_commands_flags_values_and_files() {
     press_tab_in("bash", "--norc", "");
 }
 
 #[test]
 #[ignore = "needs zsh"]
+#[cfg(unix)]
 fn zsh_completes_commands_flags_values_and_files() {
     press_tab_in("zsh", "-f", "autoload -U compinit; compinit -u -D;");
 }
 
 #[test]
 #[ignore = "needs fish"]
+#[cfg(unix)]
 fn fish_completes_commands_flags_values_and_files() {
     let sandbox = sandbox_with("fish");
     for (typed, rest) in COMPLETIONS {

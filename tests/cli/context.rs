@@ -67,12 +67,14 @@ fn a_connector_that_cannot_be_used_becomes_a_note() {
 #[test]
 fn the_machines_zone_is_named_or_doubted() {
     let sandbox = Sandbox::new();
-    let link = sandbox.path("localtime");
-    std::os::unix::fs::symlink("zoneinfo/Europe/Rome", &link).unwrap();
+    #[cfg(unix)]
+    sandbox.symlink("zoneinfo/Europe/Rome", "localtime");
     for (tz, zone, notes) in [
         ("Asia/Kolkata", "Asia/Kolkata", 0),
+        #[cfg(unix)]
         (":/usr/share/zoneinfo/Europe/Oslo", "Europe/Oslo", 0),
-        (&format!(":{}", link.display()), "Europe/Rome", 0),
+        #[cfg(unix)]
+        (&format!(":{}", sandbox.shown("localtime")), "Europe/Rome", 0),
         ("", "UTC", 0),
         ("JST-9", "UTC", 1),
         ("Mars/Olympus", "UTC", 1),
@@ -118,6 +120,7 @@ fn a_bad_file_is_named_with_its_line() {
 #[test]
 fn a_bad_value_names_its_flag() {
     let sandbox = Sandbox::new();
+    sandbox.write("large", " ".repeat(17 << 20));
     let lines = [
         "render --timezone Europe/Berln",
         "render --now 2027-01-13",
@@ -125,8 +128,8 @@ fn a_bad_value_names_its_flag() {
         "render --repo widgets",
         "render -C nowhere",
         "render --context absent.json",
-        "render --context /dev/zero",
-        "render --request-file /dev/zero",
+        "render --context large",
+        "render --request-file large",
     ];
     snapshot!("bad_values", transcript(lines.map(|line| sandbox.run(line).fails(1))));
 }

@@ -77,6 +77,7 @@ fn any_changes_nothing_where_one_expression_is_enough() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn run_if_exits_1_only_when_no_run_is_due() {
     let sandbox = Sandbox::new().with_program("sh").with_program("ls").with_program("date");
     let line = |schedule| {

@@ -1,7 +1,6 @@
 //! `init` and `test`.
 
 use std::fs;
-use std::os::unix::fs::{PermissionsExt, symlink};
 
 use crate::support::{Sandbox, transcript};
 
@@ -130,6 +129,7 @@ fn snapshots_survive_git_editors_and_control_characters() {
 }
 
 #[test]
+#[cfg(unix)]
 fn update_never_writes_or_removes_through_a_link() {
     for (link, target) in [
         ("snapshots", "~/mine"),
@@ -140,7 +140,7 @@ fn update_never_writes_or_removes_through_a_link() {
         sandbox.write("~/mine/greet/one.txt", "mine");
         sandbox.write("~/mine/greet/other.txt", "mine");
         fs::rename(sandbox.path(link), sandbox.path("old")).unwrap();
-        symlink(sandbox.path(target), sandbox.path(link)).unwrap();
+        sandbox.symlink(sandbox.path(target), link);
         sandbox.run("test --update").exits(1).says("leads through a link");
         assert_eq!(sandbox.read("~/mine/greet/one.txt"), "mine");
         assert_eq!(sandbox.list("~/mine/greet"), ["one.txt", "other.txt"]);
@@ -148,6 +148,7 @@ fn update_never_writes_or_removes_through_a_link() {
 }
 
 #[test]
+#[cfg(unix)]
 fn nothing_outside_the_project_is_shown() {
     for (link, target) in [
         ("snapshots", "~/mine"),
@@ -162,7 +163,7 @@ fn nothing_outside_the_project_is_shown() {
         sandbox.write("~/mine/greet/private.json", r#"{"request": "private"}"#);
         sandbox.write("~/mine/greet/private.yaml", "");
         _ = fs::rename(sandbox.path(link), sandbox.path("old"));
-        symlink(sandbox.path(target), sandbox.path(link)).unwrap();
+        sandbox.symlink(sandbox.path(target), link);
         for command in ["test", "test templates/greet.md", "test --update"] {
             sandbox.run(command).exits(1).says("link out of the project").hides("private");
         }
@@ -170,11 +171,12 @@ fn nothing_outside_the_project_is_shown() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_link_inside_the_project_is_read_and_so_is_a_linked_project() {
     let sandbox = project();
-    symlink("one.json", sandbox.path("fixtures/two.json")).unwrap();
-    symlink("one.txt", sandbox.path("snapshots/greet/two.txt")).unwrap();
-    symlink(sandbox.path(""), sandbox.path("~/linked")).unwrap();
+    sandbox.symlink("one.json", "fixtures/two.json");
+    sandbox.symlink("one.txt", "snapshots/greet/two.txt");
+    sandbox.symlink(sandbox.path(""), "~/linked");
     sandbox.run("test ../home/linked").exits(0).prints("2 passed");
     sandbox.write("snapshots/greet/one.txt", "old");
     sandbox.run("test --update").exits(1).says("two.txt leads through a link");
@@ -236,14 +238,12 @@ fn a_fixture_that_would_not_be_run_is_an_error() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_skill_that_cannot_be_read_keeps_its_snapshots() {
     let sandbox = project();
     sandbox.write("templates/lint/SKILL.md", "Lint.");
     sandbox.run("test --update").text();
-    let set_mode = |mode| {
-        fs::set_permissions(sandbox.path("templates/lint"), PermissionsExt::from_mode(mode))
-            .unwrap()
-    };
+    let set_mode = |mode| sandbox.set_mode("templates/lint", mode);
     set_mode(0o000);
     // No mode stops the superuser.
     let is_readable = fs::read_dir(sandbox.path("templates/lint")).is_ok();

@@ -3,11 +3,12 @@
 use serde_json::{Value, json};
 
 use crate::support::Sandbox;
-use crate::support::claude::sign_in;
 use crate::support::facts::{each, usual};
 
 const WIDGETS: &str = "https://github.com/acme/widgets";
 
+/// Runs the real git, which wine lacks.
+#[cfg(unix)]
 fn checkout(git_commands: &[&str]) -> Sandbox {
     let sandbox = Sandbox::new().with_program("git").with_stand_in("ssh");
     for command in git_commands {
@@ -18,7 +19,11 @@ fn checkout(git_commands: &[&str]) -> Sandbox {
 }
 
 fn with_origin(url: &str) -> Sandbox {
-    checkout(&["init", &format!("remote add origin {url}")])
+    let sandbox = Sandbox::new();
+    #[cfg(unix)]
+    let sandbox = sandbox.with_program("git").with_stand_in("ssh");
+    sandbox.add_remote("origin", url);
+    sandbox
 }
 
 /// The repository's URL, or the code of the reason that it is missing.
@@ -33,6 +38,7 @@ fn assert_finds(sandbox: &Sandbox, flags: &str, expected: &str) {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_subfolder_and_a_worktree_need_no_git_program() {
     let sandbox = checkout(&[
         "init main",
@@ -48,6 +54,7 @@ fn a_subfolder_and_a_worktree_need_no_git_program() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_sha256_repository_is_read_by_git() {
     let add_origin = format!("remote add origin {WIDGETS}");
     assert_finds(&checkout(&["init --object-format=sha256", &add_origin]), "", WIDGETS);
@@ -55,6 +62,7 @@ fn a_sha256_repository_is_read_by_git() {
 
 #[test]
 #[ignore = "needs git 2.45 or later"]
+#[cfg(unix)]
 fn a_reftable_repository_is_read_by_git() {
     let sandbox =
         checkout(&["init --ref-format=reftable", &format!("remote add origin {WIDGETS}")]);
@@ -66,24 +74,26 @@ fn a_reftable_repository_is_read_by_git() {
 #[test]
 fn the_first_of_several_urls_counts() {
     let sandbox = with_origin(WIDGETS);
-    sandbox.program("git remote set-url --add origin https://gitlab.com/a/b").run().exits(0);
+    let second = "[remote \"origin\"]\nurl = https://gitlab.com/a/b\n";
+    sandbox.write(".git/config", sandbox.read(".git/config") + second);
     assert_finds(&sandbox, "", WIDGETS);
 }
 
 #[test]
 fn instead_of_is_read_in_both_directions() {
-    for (origin, rule) in [
-        ("gh:acme/widgets", "url.git@github.com:.insteadOf gh:"),
-        (WIDGETS, "url.https://mirror.example.com/.insteadOf https://github.com/"),
-        (WIDGETS, "url.git@unknown-alias:.insteadOf https://github.com/"),
+    for (origin, base, prefix) in [
+        ("gh:acme/widgets", "git@github.com:", "gh:"),
+        (WIDGETS, "https://mirror.example.com/", "https://github.com/"),
+        (WIDGETS, "git@unknown-alias:", "https://github.com/"),
     ] {
         let sandbox = with_origin(origin);
-        sandbox.program(&format!("git config --global {rule}")).run().exits(0);
+        sandbox.write("~/.gitconfig", format!("[url \"{base}\"]\ninsteadOf = {prefix}\n"));
         assert_finds(&sandbox, "", WIDGETS);
     }
 }
 
 #[test]
+#[cfg(unix)]
 fn settings_that_git2_overlooks_count() {
     let sandbox = with_origin("gh:acme/widgets");
     let from_variables = sandbox
@@ -102,6 +112,7 @@ fn settings_that_git2_overlooks_count() {
 }
 
 #[test]
+#[cfg(unix)]
 fn ssh_aliases_are_resolved() {
     for (host, expected) in [
         ("gh-work", WIDGETS),
@@ -116,12 +127,9 @@ fn ssh_aliases_are_resolved() {
 
 #[test]
 fn another_remote_is_chosen_with_a_reason() {
-    let sandbox = checkout(&[
-        "init",
-        "remote add origin /srv/mirror.git",
-        "remote add lab git@gitlab.com:acme/platform/widgets.git",
-        &format!("remote add hub {WIDGETS}"),
-    ]);
+    let sandbox = with_origin("/srv/mirror.git");
+    sandbox.add_remote("lab", "git@gitlab.com:acme/platform/widgets.git");
+    sandbox.add_remote("hub", WIDGETS);
     let context = sandbox.run("context").json();
     assert_eq!(found(&context), WIDGETS);
     snapshot!("chosen", each(&context["notes"], "message").join("\n"));
@@ -132,8 +140,10 @@ fn another_remote_is_chosen_with_a_reason() {
 
 #[test]
 fn the_three_absences_are_told_apart() {
-    assert_finds(&checkout(&[]), "", "no-repository");
-    assert_finds(&checkout(&["init"]), "", "no-remote");
+    let sandbox = Sandbox::new();
+    assert_finds(&sandbox, "", "no-repository");
+    sandbox.repository();
+    assert_finds(&sandbox, "", "no-remote");
     assert_finds(&with_origin("/srv/mirror.git"), "", "unreadable-remote");
 }
 
@@ -154,6 +164,7 @@ fn credentials_appear_nowhere() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_typed_remote_may_use_an_ssh_alias() {
     let sandbox = checkout(&[]);
     assert_finds(&sandbox, "--repo gh-work:acme/widgets.git", WIDGETS);
@@ -163,12 +174,13 @@ fn a_typed_remote_may_use_an_ssh_alias() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_stalled_checkout_leaves_the_account_its_time() {
     let sandbox = checkout(&["init", "config include.path pipe"])
         .with_program("mkfifo")
         .with_stand_in("claude");
     sandbox.program("mkfifo .git/pipe").run().exits(0);
-    sign_in(&sandbox, &[json!([])]);
+    crate::support::claude::sign_in(&sandbox, &[json!([])]);
     let context = sandbox.run("context --account claude --timeout 6").json();
     assert_eq!(found(&context), "unreadable-repository");
     assert_eq!(context["missing"]["connectors"]["code"], "connectors-unconfirmed");
@@ -215,7 +227,7 @@ fn no_loopback_address_is_proposed() {
         sandbox.run(&format!("context --repo {url}")).fails(1).says("loopback");
         let stated = sandbox.run_with("context", &json!({"repository": url})).json();
         assert_eq!(found(&stated), "unreadable-remote");
-        sandbox.program(&format!("git remote add upstream {WIDGETS}")).run().exits(0);
+        sandbox.add_remote("upstream", WIDGETS);
         assert_finds(&sandbox, "", WIDGETS);
     }
     assert_finds(&with_origin("tunnel:a/b"), "", "unreadable-remote");
@@ -262,6 +274,7 @@ fn a_fixture_keeps_its_repository_and_gains_no_note() {
 }
 
 #[test]
+#[cfg(unix)]
 fn the_git_facts_follow_head() {
     for format in ["sha1", "sha256"] {
         let sandbox = checkout(&[
@@ -294,7 +307,7 @@ fn the_git_facts_follow_head() {
 #[test]
 fn the_git_facts_are_null_outside_a_checkout_and_for_a_context_without_them() {
     let outside = Sandbox::new().run("context").json();
-    let stored = checkout(&["init"]).run_with("context", &usual()).json();
+    let stored = with_origin(WIDGETS).run_with("context", &usual()).json();
     for context in [outside, stored] {
         assert_eq!(context.get("git"), Some(&Value::Null));
         assert_eq!(context["missing"].get("git"), None);

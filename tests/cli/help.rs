@@ -47,6 +47,7 @@ fn every_way_to_ask_gives_the_same_grouped_overview() {
 }
 
 #[test]
+#[cfg(unix)]
 fn the_examples_use_only_flags_and_values_that_exist() {
     let sandbox = Sandbox::new().with_program("sh");
     for (_, help) in walk(&sandbox, "") {

@@ -1,17 +1,19 @@
 //! Servers that misbehave, machines that are short of memory or disk, and odd files.
 
-use std::ffi::OsStr;
 use std::io::{BufRead as _, BufReader, Write as _};
 use std::net::TcpListener;
-use std::os::unix::ffi::OsStrExt as _;
 use std::thread;
 use std::time::Duration;
+#[cfg(unix)]
+use std::{ffi::OsStr, os::unix::ffi::OsStrExt as _};
 
 use serde_json::json;
 
+use crate::support::Sandbox;
 use crate::support::facts::usual;
 use crate::support::service::{Service, body, job};
-use crate::support::{Sandbox, terminate, wait_until};
+#[cfg(unix)]
+use crate::support::{terminate, wait_until};
 
 const TOKEN: &str = "made-up-token";
 
@@ -138,9 +140,10 @@ fn project() -> Sandbox {
 const IMPORT: &str = "routines import --live live.json --context fixtures/a.json";
 
 /// In an order in which each succeeds.
-const PRINTERS: [&str; 18] = [
+const PRINTERS: &[&str] = &[
     "--help",
     "render",
+    #[cfg(unix)]
     "render -o /dev/stdout",
     "context",
     "doctor",
@@ -182,6 +185,7 @@ fn a_full_stdout_is_an_error() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_write_that_fails_leaves_no_file_and_can_be_tried_again() {
     for (command, blocks) in
         [("init demo", 4), ("test --update", 1), ("build", 1), ("install", 1), (IMPORT, 1)]
@@ -197,6 +201,7 @@ fn a_write_that_fails_leaves_no_file_and_can_be_tried_again() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_signal_during_a_write_leaves_no_draft() {
     let sandbox = Sandbox::new();
     sandbox.write("t.md", "{{ 'x' * 16000000 }}");
@@ -223,6 +228,7 @@ fn a_signal_during_a_write_leaves_no_draft() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_pipe_among_a_projects_files_is_not_waited_for() {
     for (path, command) in [
         ("fixtures/b.json", "test"),
@@ -251,6 +257,7 @@ fn a_project_file_whose_name_is_not_utf8_is_refused() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_path_that_is_not_utf8_is_named_as_well_as_it_can_be() {
     let path = OsStr::from_bytes(b"caf\xe9");
     for flag in ["--context", "--request-file", "--token-file", "-C"] {

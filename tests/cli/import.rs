@@ -1,7 +1,6 @@
 //! `import`: skills and commands into templates.
 
 use std::fs;
-use std::os::unix::fs::{PermissionsExt as _, symlink};
 
 use crate::support::{Outcome, Sandbox, transcript};
 
@@ -58,15 +57,16 @@ fn a_skills_files_come_back_byte_for_byte() {
         ("_notes.md", b"{{ text }}"),
     ];
     files.iter().for_each(|(name, bytes)| sandbox.write(&format!("old/demo/{name}"), bytes));
-    fs::set_permissions(sandbox.path("old/demo/run.sh"), fs::Permissions::from_mode(0o755))
-        .unwrap();
+    #[cfg(unix)]
+    sandbox.set_mode("old/demo/run.sh", 0o755);
     import(&sandbox, "---\ndescription: D.\n---\nGo").text();
     sandbox.run("build prompts --target claude").text();
     assert_eq!(sandbox.list(".claude/skills"), ["demo"]);
     for (name, bytes) in files {
-        let built = sandbox.path(&format!(".claude/skills/demo/{name}"));
-        assert_eq!(fs::read(&built).unwrap(), bytes, "{name}");
-        assert_eq!(built.metadata().unwrap().permissions().mode() & 0o100 != 0, name == "run.sh");
+        let built = format!(".claude/skills/demo/{name}");
+        assert_eq!(fs::read(sandbox.path(&built)).unwrap(), bytes, "{name}");
+        #[cfg(unix)]
+        assert_eq!(sandbox.is_executable(&built), name == "run.sh");
     }
     sandbox.write("old/demo/page.html.j2", "a\r\n");
     import(&sandbox, "Go").fails(1).says("page.html.j2: a `.j2` file is built as UTF-8 with LF");
@@ -203,6 +203,7 @@ fn pages_and_subagents_are_left_and_named_and_a_skill_is_shipped_once() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_home_gives_its_linked_skills_and_nothing_private() {
     let sandbox = Sandbox::new();
     sandbox.write(
@@ -213,10 +214,9 @@ fn a_home_gives_its_linked_skills_and_nothing_private() {
     sandbox.write("~/.claude/commands/b.md", "Use ghp_4fQ9zLk2Wm8Xr1Tb7NcYv3");
     sandbox.write("~/.claude/projects/old/commands/c.md", "S3CR3T");
     sandbox.write("~/.claude/skills/leak/SKILL.md", "Go");
-    symlink("../../.agents/skills/a", sandbox.path("~/.claude/skills/a")).unwrap();
-    symlink("../../projects/old/commands/c.md", sandbox.path("~/.claude/skills/leak/c.md"))
-        .unwrap();
-    symlink("../projects/old/commands/c.md", sandbox.path("~/.claude/commands/d.md")).unwrap();
+    sandbox.symlink("../../.agents/skills/a", "~/.claude/skills/a");
+    sandbox.symlink("../../projects/old/commands/c.md", "~/.claude/skills/leak/c.md");
+    sandbox.symlink("../projects/old/commands/c.md", "~/.claude/commands/d.md");
     let run = sandbox.command("import").arg(sandbox.path("~/.claude")).run().exits(1);
     let run = run.prints("a/.env is left out").prints("2 refused").says("b.md:1: this line seems");
     assert_eq!(run.stderr.matches("[secret]").count(), 1, "{run}");
@@ -296,6 +296,7 @@ fn a_namesake_gets_a_longer_name_and_a_copy_is_left_out() {
 }
 
 #[test]
+#[cfg(unix)]
 fn no_link_brings_in_a_file_from_outside() {
     let sandbox = Sandbox::new();
     sandbox.write("~/private/SKILL.md", "S3CR3T");
@@ -306,8 +307,7 @@ fn no_link_brings_in_a_file_from_outside() {
         ("commands/a.md", "private/SKILL.md"),
         ("linked", "private"),
     ] {
-        symlink(sandbox.path(&format!("~/{destination}")), sandbox.path(&format!("old/{link}")))
-            .unwrap();
+        sandbox.symlink(sandbox.path(&format!("~/{destination}")), &format!("old/{link}"));
     }
     let run = sandbox.run("import old").exits(1).prints("3 refused").hides("S3CR3T");
     assert_eq!(run.stderr.matches("is a link that leads outside").count(), 3, "{run}");

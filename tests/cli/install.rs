@@ -1,5 +1,6 @@
 //! `install`, and `render --skill`, which the installed skill runs.
 
+use std::env::consts::EXE_SUFFIX;
 use std::fs;
 
 use serde_json::json;
@@ -17,39 +18,33 @@ fn each_target_gets_a_fixed_command() {
     let run = sandbox.run("install --target claude,agents,gemini").exits(0);
     let files =
         [CLAUDE, AGENTS, GEMINI].map(|path| format!("\n==> {path}\n{}", sandbox.read(path)));
-    let binary = fs::canonicalize(sandbox.path("../bin")).unwrap().join("schedule-prompt");
-    let text = format!("{run}{}", files.concat()).replace(binary.to_str().unwrap(), "[binary]");
+    let binary =
+        format!("{}/bin/schedule-prompt{EXE_SUFFIX}", sandbox.shown("").trim_end_matches("/work/"));
+    let text = format!("{run}{}", files.concat()).replace(&binary, "[binary]");
     snapshot!("files", text);
 }
 
 #[test]
 fn a_program_off_the_path_is_named_by_its_quoted_path() {
-    // A child process copies it, since a file that this one holds open for writing cannot be run.
-    let sandbox = Sandbox::new().with_program("cp");
-    for (folder, name) in [("my tools", "spaced"), ("$tools", "odd")] {
-        fs::create_dir(sandbox.path(folder)).unwrap();
-        sandbox.program("cp").arg(env!("CARGO_BIN_EXE_schedule-prompt")).arg(folder).run().text();
-        sandbox.link(name, sandbox.path(folder).join("schedule-prompt"));
-    }
-    sandbox.program("spaced install").run().text();
-    let command =
-        format!("'{}' render --skill claude", sandbox.path("my tools/schedule-prompt").display());
+    let sandbox = Sandbox::new();
+    let install = |folder| sandbox.program_at(&sandbox.copy_binary(folder), "install").run();
+    install("my tools").text();
+    let program = sandbox.shown("'my tools'/schedule-prompt");
+    let command = format!("{program}{EXE_SUFFIX} render --skill claude");
     assert!(sandbox.read(CLAUDE).contains(&format!("!`{command}")));
-    sandbox.program("odd install").run().fails(1).says("would misread this program's path");
+    install("$tools").fails(1).says("would misread this program's path");
 }
 
 #[test]
 fn a_program_in_a_cache_is_copied_to_where_it_stays() {
-    let sandbox = Sandbox::new().with_program("cp");
+    let sandbox = Sandbox::new();
     sandbox.write("uv/CACHEDIR.TAG", "");
-    sandbox.program("cp").arg(env!("CARGO_BIN_EXE_schedule-prompt")).arg("uv").run().text();
-    sandbox.link("uvx", sandbox.path("uv/schedule-prompt"));
-    sandbox.program("uvx install").env("PATH", sandbox.path("uv")).run().exits(0);
+    let install = sandbox.program_at(&sandbox.copy_binary("uv"), "install");
+    install.env("PATH", sandbox.path("uv")).run().exits(0);
     fs::remove_dir_all(sandbox.path("uv")).unwrap();
-    let copy = sandbox.path("~/.local/share/schedule-prompt/schedule-prompt");
-    assert!(sandbox.read(CLAUDE).contains(&format!("!`{} render", copy.display())));
-    sandbox.link("copy", copy);
-    sandbox.program("copy render --skill claude").run().exits(0).prints("# Schedule");
+    let copy = sandbox.shown("~/.local/share/schedule-prompt/schedule-prompt") + EXE_SUFFIX;
+    assert!(sandbox.read(CLAUDE).contains(&format!("!`{copy} render")));
+    sandbox.program_at(copy.as_ref(), "render --skill claude").run().exits(0).prints("# Schedule");
 }
 
 #[test]

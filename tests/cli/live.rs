@@ -198,6 +198,7 @@ fn what_text_cannot_hold_is_refused_when_the_skill_is_built() {
 }
 
 #[test]
+#[cfg(unix)]
 fn neither_a_link_nor_a_lookup_ships_a_secret() {
     let sandbox = with_demo("", "{{ vars['a-b'] }} {{ vars.get('c', 0) }} {{ vars.d}}");
     sandbox.write("p/schedule-prompt.toml", "[vars]\na-b = 1\nc = 2\nd = 3\ntoken = 'S3CR3T'");
@@ -207,6 +208,6 @@ fn neither_a_link_nor_a_lookup_ships_a_secret() {
 
     let sandbox = with_demo("", "{% include '_part.md' %}");
     sandbox.write("p/.env", "TOKEN=S3CR3T");
-    std::os::unix::fs::symlink(".env", sandbox.path("p/_part.md")).unwrap();
+    sandbox.symlink(".env", "p/_part.md");
     sandbox.run("build p").fails(1).says("holds secrets");
 }

@@ -24,6 +24,7 @@ fn fits(output: &str, shown: &str) -> bool {
 }
 
 #[test]
+#[cfg(unix)]
 fn the_readmes_examples_print_what_it_shows() {
     let sandbox = Sandbox::new().with_program("sh");
     let run = |line| sandbox.program("sh -c").arg(line).run().exits(0).stdout;

@@ -2,9 +2,11 @@
 
 use serde_json::{Value, json};
 
+#[cfg(unix)]
+use crate::support::Tmux;
 use crate::support::facts::{self, each};
 use crate::support::mcp::{Client, greeting, request};
-use crate::support::{Sandbox, Tmux, transcript};
+use crate::support::{Sandbox, transcript};
 
 const CLAUDE: &str = "claude-code";
 const SERVE: &str = "mcp --context facts.json";
@@ -122,7 +124,7 @@ fn a_session_can_open_without_a_handshake() {
 
 #[test]
 fn each_call_reads_the_checkout_and_the_template_anew() {
-    let sandbox = Sandbox::new().with_program("git");
+    let sandbox = Sandbox::new();
     sandbox.write("own.md", "First: {{ repository is none }}");
     let mut client = Client::connect(sandbox.command("mcp --template own.md"), CLAUDE);
     assert_eq!(client.prompt(json!({})).trim_end().to_lowercase(), "first: true");
@@ -133,8 +135,7 @@ fn each_call_reads_the_checkout_and_the_template_anew() {
     assert_eq!(failed["error"]["code"], -32603);
 
     sandbox.write("own.md", "Second: {{ repository.name }}");
-    sandbox.program("git init --quiet").run().exits(0);
-    sandbox.program("git remote add origin git@github.com:acme/widgets").run().exits(0);
+    sandbox.add_remote("origin", "git@github.com:acme/widgets");
     assert_eq!(client.prompt(json!({})).trim_end(), "Second: widgets");
     client.close();
 }
@@ -163,10 +164,13 @@ fn a_users_template_is_also_offered_under_its_own_name() {
 
 #[test]
 fn a_project_serves_every_template_and_scheduling_only_on_request() {
-    let sandbox = Sandbox::new().with_program("printf");
+    let sandbox = Sandbox::new();
     sandbox.write("p/templates/cron.md", "{% include '../_shared.md' %}");
     sandbox.write("p/_shared.md", "Shared.");
-    sandbox.write("p/templates/say/SKILL.md", "{{ shell(['printf', '<%s>', request]) }}");
+    sandbox.write(
+        "p/templates/say/SKILL.md",
+        "{{ shell(['schedule-prompt', 'context', '--', request]) }}",
+    );
     for (flags, prompts, tools) in [
         ("", &["cron", "say"][..], &["cron", "say"][..]),
         ("--scheduling", &["schedule", "cron", "say"], &["render", "context", "cron", "say"]),
@@ -181,7 +185,8 @@ fn a_project_serves_every_template_and_scheduling_only_on_request() {
     }
     let mut client = Client::connect(sandbox.command("mcp --template p --shell"), CLAUDE);
     assert_eq!(client.call("cron", json!({})).unwrap(), "Shared.");
-    assert_eq!(client.call("say", json!({"request": "$(a) b"})).unwrap(), "<$(a) b>");
+    let said = client.call("say", json!({"request": "$(a) b"})).unwrap();
+    assert!(said.contains(r#""request": "$(a) b""#), "{said}");
     let listed = client.request("tools/list", json!({}));
     assert_eq!(listed["result"]["tools"][1]["annotations"]["readOnlyHint"], false);
 
@@ -340,7 +345,6 @@ fn flags_that_would_fail_every_call_stop_the_start() {
     let lines = [
         ("mcp --context -", 2),
         ("mcp --token-file /dev/stdin", 2),
-        ("mcp --template /dev/null", 2),
         ("mcp --account token --create-environment", 2),
         ("mcp --socket agents", 2),
         ("mcp --force", 2),
@@ -350,10 +354,13 @@ fn flags_that_would_fail_every_call_stop_the_start() {
         ("mcp -C absent", 1),
     ];
     snapshot!("bad_flags", transcript(lines.map(|(line, code)| sandbox.run(line).fails(code))));
+    #[cfg(unix)]
+    sandbox.run("mcp --template /dev/null").fails(2);
 }
 
 #[test]
 #[ignore = "needs tmux"]
+#[cfg(unix)]
 fn tmux_buffers_are_loaded_shown_pasted_and_deleted() {
     let tmux = Tmux::new(Sandbox::new());
     tmux.start_recorder("agent");

@@ -1,7 +1,6 @@
 //! Formats, and where the output goes.
 
 use std::fs;
-use std::os::unix::fs::{PermissionsExt as _, symlink};
 
 use serde_json::{Value, json};
 
@@ -29,15 +28,16 @@ fn a_request_can_come_from_stdin() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_file_is_replaced_through_its_link_with_its_permissions() {
     let sandbox = Sandbox::new();
     sandbox.write("real.json", "old");
-    fs::set_permissions(sandbox.path("real.json"), fs::Permissions::from_mode(0o640)).unwrap();
-    symlink("real.json", sandbox.path("link.json")).unwrap();
+    sandbox.set_mode("real.json", 0o640);
+    sandbox.symlink("real.json", "link.json");
 
     assert_eq!(sandbox.run_with("render -o link.json", &usual()).text(), "");
     assert_eq!(sandbox.read("real.json"), sandbox.run_with("render", &usual()).text());
-    assert_eq!(sandbox.path("real.json").metadata().unwrap().permissions().mode() & 0o777, 0o640);
+    assert_eq!(sandbox.mode("real.json"), 0o640);
     assert_eq!(sandbox.list(""), ["link.json", "real.json"]);
 }
 
@@ -57,12 +57,14 @@ fn a_closed_stdout_is_silent_success() {
 }
 
 #[test]
+#[cfg(unix)]
 fn an_argument_that_is_not_utf8_is_wrong_usage() {
     let argument = <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(b"caf\xe9");
     Sandbox::new().command("render").arg(argument).run().fails(2).says("invalid UTF-8");
 }
 
 #[test]
+#[cfg(unix)]
 fn a_write_that_fails_halfway_leaves_only_the_old_file() {
     let sandbox = Sandbox::new().with_program("sh");
     sandbox.write("out.json", "old");
@@ -75,6 +77,7 @@ fn a_write_that_fails_halfway_leaves_only_the_old_file() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_log_behind_dev_stdout_is_added_to() {
     let sandbox = Sandbox::new();
     sandbox.write("log", "earlier\n");

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::routines::file;
 use crate::support::service::{Service, body, wiki};
-use crate::support::{Outcome, Sandbox, claude, facts};
+use crate::support::{Outcome, Sandbox, facts};
 
 /// Like no key, so that the hint lists them all.
 const UNKNOWN: &str = "qqqqqqqqqqqq";
@@ -65,7 +65,7 @@ fn check(routine: &str) -> Outcome {
 
 #[test]
 fn the_starter_fixtures_and_all_that_context_prints_are_valid() {
-    let (schema, sandbox) = (Schema::open("context"), Sandbox::new().with_stand_in("claude"));
+    let (schema, sandbox) = (Schema::open("context"), Sandbox::new());
     sandbox.run("init").exits(0);
     let fixtures = sandbox.list("fixtures");
     assert!(!fixtures.is_empty());
@@ -95,6 +95,14 @@ fn the_starter_fixtures_and_all_that_context_prints_are_valid() {
         let loose = json!({"Connectors": [connector], "github_access": "yes", "notes": [{}]});
         schema.takes(&sandbox.run_with("context", &loose).json());
     }
+}
+
+#[test]
+#[cfg(unix)]
+fn what_context_prints_of_an_account_is_valid() {
+    use crate::support::claude;
+
+    let (schema, sandbox) = (Schema::open("context"), Sandbox::new().with_stand_in("claude"));
     let connectors = [("Wiki", facts::WIKI_ID, "connected"), ("Chat", facts::CHAT_ID, "failed")];
     let connectors = connectors.map(|(name, id, status)| claude::connector(name, id, status));
     claude::sign_in(&sandbox, &[json!(connectors)]);

@@ -239,6 +239,7 @@ fn messages_is_a_whole_request_in_which_outside_text_stays_text() {
 
 #[test]
 #[ignore = "needs the SDK from .ci/install-clients"]
+#[cfg(unix)]
 fn the_body_has_the_types_of_anthropics_sdk() {
     const CHECK: &str = "import json, sys, pydantic
 from anthropic.types.message_create_params import MessageCreateParamsNonStreaming as Params

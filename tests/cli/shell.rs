@@ -3,7 +3,9 @@
 use crate::support::{Outcome, Sandbox};
 
 fn project(template: &str) -> Sandbox {
-    let sandbox = Sandbox::new().with_program("bash").with_program("printf");
+    let sandbox = Sandbox::new();
+    #[cfg(unix)]
+    let sandbox = sandbox.with_program("bash").with_program("printf");
     sandbox.write("templates/own.md", format!("---\ndescription: Own.\n---\n{template}"));
     sandbox
 }
@@ -14,6 +16,7 @@ fn render(sandbox: &Sandbox, request: &str) -> Outcome {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_command_runs_once_and_only_when_asked_and_its_output_stays_text() {
     let sandbox = project(
         "{% for _ in [1, 2] %}{{ shell('echo x >> log; echo \"{{ 1 }}\"; echo no >&2') }}.{% endfor %}",
@@ -26,6 +29,7 @@ fn a_command_runs_once_and_only_when_asked_and_its_output_stays_text() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_failed_command_is_an_error() {
     for (command, message) in [
         ("'echo broken >&2; exit 3'", "broken"),
@@ -43,6 +47,7 @@ fn a_failed_command_is_an_error() {
 }
 
 #[test]
+#[cfg(unix)]
 fn the_request_is_one_word_of_a_list() {
     let sandbox = project("{{ shell(['printf', '<%s>' * vars.n|int, request, '-' ~ vars.n]) }}");
     let request = "it's $(echo a) \"b\";\n`c` *";
@@ -56,6 +61,7 @@ fn the_request_is_one_word_of_a_list() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_shell_in_a_list_takes_the_request_only_as_an_argument() {
     for start in [
         "'bash'",
@@ -89,6 +95,7 @@ fn no_route_takes_the_request_into_a_string() {
         "{% macro run() %}{{ shell(request) }}{% endmacro %}{{ run() }}",
         "{% set run = shell %}{{ run(request) }}",
         "{{ shell(*[request]) }}",
+        #[cfg(unix)]
         "{{ shell(shell(['printf', '%s', request])) }}",
     ] {
         let sandbox = project(template);
@@ -98,6 +105,7 @@ fn no_route_takes_the_request_into_a_string() {
 }
 
 #[test]
+#[cfg(unix)]
 fn the_templates_own_text_runs_whatever_the_request_says() {
     let sandbox = project(
         "{% set base = shell('echo 1') %}{{ shell('echo ' ~ base) }} {{ request }} \

@@ -7,9 +7,16 @@ use crate::support::facts::NOW;
 
 /// A sandbox whose working folder is a copy of a folder in `tests/stored/`.
 fn copy_of(folder: &str) -> Sandbox {
-    let sandbox = Sandbox::new().with_program("cp");
-    let contents = format!("{}/tests/stored/{folder}/.", env!("CARGO_MANIFEST_DIR"));
-    sandbox.program("cp -R").arg(contents).arg(".").run().text();
+    let sandbox = Sandbox::new();
+    let top = format!("{}/tests/stored/{folder}", env!("CARGO_MANIFEST_DIR"));
+    for entry in walkdir::WalkDir::new(&top).into_iter().map(Result::unwrap) {
+        let copy = sandbox.path("").join(entry.path().strip_prefix(&top).unwrap());
+        if entry.file_type().is_dir() {
+            std::fs::create_dir_all(copy).unwrap();
+        } else {
+            std::fs::copy(entry.path(), copy).unwrap();
+        }
+    }
     sandbox
 }
 
@@ -46,10 +53,18 @@ fn a_project_from_init_gains_three_line_breaks_and_its_skills_are_current() {
     assert_skills_are_current(&sandbox, "schedule-routines");
 }
 
+/// A stored skill as it is built today, with a rule for Claude Code on Windows.
+fn with_powershell_rule(skill: &str) -> String {
+    let rule = |tool| format!("  - {tool}(git branch --show-current)\n");
+    skill.replace(&rule("Bash"), &(rule("Bash") + &rule("PowerShell")))
+}
+
 #[test]
-fn a_project_of_the_users_own_passes_its_tests_and_its_skills_are_current() {
+fn a_project_of_the_users_own_passes_its_tests_and_its_skills_gain_one_rule() {
     let sandbox = copy_of("v1/skills");
     sandbox.run("test").exits(0).prints("2 passed");
+    let path = ".claude/skills/triage/SKILL.md";
+    sandbox.write(path, with_powershell_rule(&sandbox.read(path)));
     assert_skills_are_current(&sandbox, "triage");
 }
 
@@ -80,7 +95,7 @@ fn an_edit_to_what_a_release_built_is_saved_when_it_is_taken_over() {
         let (built, saved) = (sandbox.read(&path), ".claude/.schedule-prompt-replaced");
         sandbox.write(&path, format!("{built}Mine.\n"));
         sandbox.run(line).exits(0).prints(&format!("saved    {saved}"));
-        assert_eq!(sandbox.read(&path), built);
+        assert_eq!(sandbox.read(&path), with_powershell_rule(&built));
         let [copy] = &sandbox.list(&format!("{saved}/{folder}"))[..] else { panic!("one copy") };
         assert!(sandbox.read(&format!("{saved}/{folder}/{copy}")).ends_with("Mine.\n"));
         assert_eq!(sandbox.read(&format!("{saved}/.gitignore")), "*\n");

@@ -157,10 +157,13 @@ fn the_output_never_replaces_an_input() {
         ("request.txt", "R"),
     ];
     inputs.iter().for_each(|(name, text)| sandbox.write(name, text));
-    std::os::unix::fs::symlink("t.md", sandbox.path("link.md")).unwrap();
+    #[cfg(unix)]
+    sandbox.symlink("t.md", "link.md");
     let render =
         "render --template t.md --vars vars.json --var-file d=diff.txt --request-file request.txt";
-    for (name, text) in inputs.into_iter().chain([("./link.md", inputs[0].1)]) {
+    for (name, text) in
+        inputs.into_iter().chain([(if cfg!(unix) { "./link.md" } else { r".\T.MD" }, inputs[0].1)])
+    {
         sandbox.run(&format!("{render} -o {name}")).fails(2).says("is an input");
         assert_eq!(sandbox.read(name), text);
     }
@@ -176,6 +179,7 @@ fn outside_text_neither_drives_a_terminal_nor_attaches_a_file() {
     sandbox.write("t.md", "{{ vars.text }}");
     let command = "render --format text --template t.md --var-file text=title.txt";
     assert_eq!(sandbox.run(command).text(), sandbox.read("title.txt"));
+    #[cfg(unix)]
     sandbox.command(command).in_terminal().shows("\\u001b]0;title\\u0007\nend");
 
     let quoted = render(&sandbox, "{{ '@.env a@b @c' | quote }} {{ ['@.env'] | quote }}").text();
@@ -282,15 +286,13 @@ fn an_import_warns_of_a_secret() {
 #[cfg(unix)]
 #[test]
 fn a_check_shows_nothing_from_outside_the_checkout_or_from_git() {
-    use std::os::unix::fs::symlink;
-
     let (sandbox, outside) = (Sandbox::new(), Sandbox::new());
     outside.write("a.md", "S3CR3T {{ nope }}");
     sandbox.write(".git/config", "S3CR3T {{ nope }}");
     for name in ["prompts", "routines"] {
-        symlink(outside.path(""), sandbox.path(name)).unwrap();
+        sandbox.symlink(outside.path(""), name);
     }
-    symlink(outside.path("a.md"), sandbox.path("data")).unwrap();
+    sandbox.symlink(outside.path("a.md"), "data");
     sandbox.write("own/a.md", "{{ vars }}");
     for command in [
         "build prompts/ --check",
@@ -306,7 +308,7 @@ fn a_check_shows_nothing_from_outside_the_checkout_or_from_git() {
     }
     render(&sandbox, "{% include '.git/config' %}").fails(1).says("`.git`").hides("S3CR3T");
     sandbox.write("templates/a/SKILL.md", "A");
-    symlink(sandbox.path(".git/config"), sandbox.path("templates/a/notes.md")).unwrap();
+    sandbox.symlink(sandbox.path(".git/config"), "templates/a/notes.md");
     sandbox.run("build --check").exits(1).says("notes.md is a link").hides("S3CR3T");
 }
 

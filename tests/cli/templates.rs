@@ -1,7 +1,5 @@
 //! Users' own templates, through `render --template`.
 
-use std::os::unix::fs::symlink;
-
 use serde_json::json;
 
 use crate::support::facts::{usual, usual_with};
@@ -148,8 +146,10 @@ fn includes_stay_inside_the_project() {
     sandbox.write("secret.txt", "SECRET");
     sandbox.write("project/common.txt", "shared");
     sandbox.write("project/templates/t.md", "{% include vars.path %}");
-    symlink(sandbox.path("secret.txt"), sandbox.path("project/templates/_link.md")).unwrap();
-    symlink(sandbox.path(""), sandbox.path("project/templates/up")).unwrap();
+    #[cfg(unix)]
+    sandbox.symlink(sandbox.path("secret.txt"), "project/templates/_link.md");
+    #[cfg(unix)]
+    sandbox.symlink(sandbox.path(""), "project/templates/up");
     let include = |path: &str| {
         sandbox.run(&format!(
             "render --format text --template project/templates/t.md --var path={path}"
@@ -160,7 +160,9 @@ fn includes_stay_inside_the_project() {
     for path in [
         "../../secret.txt",
         "../../absent",
+        #[cfg(unix)]
         "_link.md",
+        #[cfg(unix)]
         "up/secret.txt",
         &absolute,
         "a/../../../secret.txt",

@@ -10,6 +10,7 @@ mod live;
 mod mcp;
 mod packs;
 mod paste;
+mod powershell;
 mod routines;
 mod run;
 mod settings;

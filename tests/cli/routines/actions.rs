@@ -61,12 +61,6 @@ impl Sandbox {
             .unwrap()
     }
 
-    pub(crate) fn commit_all(&self) {
-        for command in ["init", "add .", "-c user.name=t -c user.email=t@example.com commit -m a"] {
-            self.program(&format!("git {command}")).run().exits(0);
-        }
-    }
-
     fn replace_in(&self, path: &str, old: &str, new: &str) {
         assert!(self.read(path).contains(old), "no {old:?} in {path}");
         self.write(path, self.read(path).replace(old, new));
@@ -280,12 +274,11 @@ fn only_unedited_files_of_this_folder_are_replaced_or_removed() {
 
 #[test]
 fn each_item_gets_a_workflow_at_the_top_of_the_checkout_whatever_its_file_is_called() {
-    let sandbox = Sandbox::new().with_program("git");
+    let sandbox = Sandbox::new();
     let keys = "runner: actions\nschedule: none\neach: [{n: 1}, {n: 2}]";
     sandbox.write("ops/$(a b).md", format!("---\nname: a{{{{ vars.n }}}}\n{keys}\n---\nGo."));
     sandbox.commit_all();
-    let sandbox = sandbox.with_program("sh");
-    sandbox.program("sh -c").arg("cd ops && schedule-prompt routines build .").run().exits(0);
+    sandbox.command("routines build .").within(sandbox.path("ops")).run().exits(0);
     let names = sandbox.list(".github/workflows");
     assert!(
         names.len() == 2 && names.iter().all(|name| name.starts_with("routine---a-b--")),
@@ -296,7 +289,7 @@ fn each_item_gets_a_workflow_at_the_top_of_the_checkout_whatever_its_file_is_cal
 
 #[test]
 fn check_show_and_a_plan_against_a_commit_serve_both_runners() {
-    let sandbox = Sandbox::new().with_program("git");
+    let sandbox = Sandbox::new();
     sandbox.write_for_actions("a", "schedule: daily at 9:07", "Sort.");
     sandbox.write_for_actions("b", "schedule: none\nagent: codex", "Sort.");
     sandbox.write_for_actions("c", "schedule: daily at 9:07\nrunner: claude", "Sort.");
@@ -338,6 +331,7 @@ fn an_imported_routine_stays_on_the_service_whatever_the_default_runner() {
 /// Runs the gate's own script for each time that an entry fires, as if the run started late.
 #[test]
 #[ignore = "needs faketime from .ci/install-clients"]
+#[cfg(unix)]
 fn the_gate_opens_on_the_wanted_runs_only_however_late_they_start() {
     let (first, last) = ("2027-02-25T12:00:00Z", "2027-04-06T12:00:00Z");
     let autumn = ("2027-10-20T12:00:00Z", "2027-11-09T12:00:00Z");

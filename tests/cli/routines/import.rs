@@ -1,5 +1,3 @@
-use std::os::unix::fs::symlink;
-
 use serde_json::json;
 
 use super::{edit, imported};
@@ -51,7 +49,10 @@ fn no_name_leads_out_of_the_folder_or_hides_a_file() {
     let service = Service::named(&names);
     let sandbox = Sandbox::new();
     sandbox.write("routines/.keep", "");
-    symlink(sandbox.path("outside.md"), sandbox.path("routines/link.md")).unwrap();
+    #[cfg(unix)]
+    sandbox.symlink(sandbox.path("outside.md"), "routines/link.md");
+    #[cfg(windows)]
+    std::fs::create_dir(sandbox.path("routines/link.md")).unwrap();
     sandbox.against(&service.everything(), "import").exits(0);
     assert_eq!(sandbox.list(""), ["live.json", "routines"]);
     let files = ".keep con-routine.md etc-x.md hidden.md link-2.md link.md partial.md readme-routine.md routine.md routines.lock x-2.md x.md 会議.md";

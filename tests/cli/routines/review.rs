@@ -10,22 +10,13 @@ use crate::support::{Outcome, Sandbox, transcript};
 
 /// A checkout with three routines in its one commit.
 fn committed() -> Sandbox {
-    let sandbox = Sandbox::new().with_program("git");
+    let sandbox = Sandbox::new();
     sandbox.write("routines/_rules.md", "Never push to main.\n");
     sandbox.write("routines/a.md", file("a", "tools: [Read]", "Sort.\n{% include '_rules.md' %}"));
     sandbox.write_routine("b", "github_events: [issues.opened]");
     sandbox.write_routine("c", "");
-    for command in ["init", "add .", "-c user.name=t -c user.email=t@example.com commit -m first"] {
-        sandbox.program(&format!("git {command}")).run().exits(0);
-    }
+    sandbox.commit_all();
     sandbox
-}
-
-fn commit_edits(sandbox: &Sandbox) {
-    sandbox
-        .program("git -c user.name=t -c user.email=t@example.com commit -am second")
-        .run()
-        .exits(0);
 }
 
 fn plan(sandbox: &Sandbox, flags: &str) -> Outcome {
@@ -59,11 +50,12 @@ fn a_plan_against_a_commit_shows_all_that_a_reviewer_must_see() {
 }
 
 #[test]
+#[cfg(unix)]
 fn the_manuals_workflow_checks_and_plans_a_pull_request() {
     let sandbox = committed().with_program("sh");
     // An imported routine often runs on the hour, which draws advice.
     sandbox.write_routine("c", "connectors: [Chat]\nschedule: 0 9 * * *");
-    commit_edits(&sandbox);
+    sandbox.commit_all();
     let (review, _) =
         include_str!("../../../docs/teams.md").split_once("## Apply on merge").unwrap();
     let steps = review.lines().filter_map(|line| line.trim().strip_prefix("- run: "));
@@ -78,9 +70,7 @@ fn a_lock_that_binds_a_file_anew_is_shown() {
     let sandbox = committed();
     let lock = |id: &str| json!({"version": 1, "routines": {"a.md": {"id": id}}}).to_string();
     sandbox.write("routines/routines.lock", lock("trig_1"));
-    for command in ["add .", "-c user.name=t -c user.email=t@example.com commit -m second"] {
-        sandbox.program(&format!("git {command}")).run().exits(0);
-    }
+    sandbox.commit_all();
     sandbox.write("routines/routines.lock", lock("trig_2"));
     plan(&sandbox, "--strict").exits(1).prints("binds `a.md` to something else");
 }
@@ -125,7 +115,7 @@ fn a_base_may_lack_the_folder_or_have_errors_but_must_exist() {
     Sandbox::new().run("routines plan --base HEAD").fails(1).says("run this in a checkout");
 
     sandbox.write_routine("c", "enabled: maybe");
-    commit_edits(&sandbox);
+    sandbox.commit_all();
     sandbox.write_routine("c", "enabled: false");
     plan(&sandbox, "").exits(0).prints("had errors at the base").prints("1 to update");
     fs::remove_dir_all(sandbox.path("routines")).unwrap();
@@ -137,7 +127,7 @@ fn a_deleted_key_is_shown_as_reset() {
     let sandbox = committed();
     let extra = "extra: {job_config: {ccr: {session_context: {unlimited: true}}}}";
     sandbox.write_routine("c", &format!("before: [Push]\nautofix: false\ntools: [Read]\n{extra}"));
-    commit_edits(&sandbox);
+    sandbox.commit_all();
     sandbox.write_routine("c", "extra: {}");
     let fields = &plan(&sandbox, "--json").json()["changes"][0]["fields"];
     assert_eq!(fields, &json!(["tools", "extra", "before"]));

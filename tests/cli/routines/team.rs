@@ -236,7 +236,7 @@ fn a_lock_that_is_a_link_out_of_its_folder_is_never_shown() {
     let sandbox = Sandbox::new();
     sandbox.write_routine("a", "");
     sandbox.write("secret.json", r#"{"hunter2": 1}"#);
-    std::os::unix::fs::symlink("../secret.json", sandbox.path("routines/routines.lock")).unwrap();
+    sandbox.symlink("../secret.json", "routines/routines.lock");
     sandbox.run("routines check").fails(1).says("a link out of its folder").hides("hunter2");
 }
 

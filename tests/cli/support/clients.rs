@@ -1,8 +1,7 @@
 //! Putting real agent clients in a sandbox, pointed at the mock model.
 
-use std::os::unix::fs::PermissionsExt as _;
+use std::env;
 use std::path::{Path, PathBuf};
-use std::{env, fs};
 
 use serde_json::json;
 
@@ -27,8 +26,18 @@ impl Sandbox {
     pub(crate) fn with_claude_after(self, commands: &str) -> Self {
         self.write("~/claude", format!("#!/bin/sh\n{commands}\nexec claude \"$@\"\n"));
         let script = self.path("~/claude");
-        fs::set_permissions(&script, fs::Permissions::from_mode(0o755)).unwrap();
+        self.set_mode("~/claude", 0o755);
         self.with_env("SCHEDULE_PROMPT_CLAUDE", script)
+    }
+
+    /// Adds `pwsh`, and turns on Claude Code's tool for it.
+    pub(crate) fn with_powershell(self) -> Self {
+        let launcher = installed("conda/bin/pwsh");
+        self.write("../bin/pwsh", format!("#!/bin/sh\nexec '{}' \"$@\"\n", launcher.display()));
+        self.set_mode("../bin/pwsh", 0o755);
+        self.with_program("dirname")
+            .with_env("DOTNET_SYSTEM_GLOBALIZATION_INVARIANT", "1")
+            .with_env("CLAUDE_CODE_USE_POWERSHELL_TOOL", "1")
     }
 
     /// Adds `codex`, and makes the working folder the git repository that it insists on.
@@ -80,7 +89,7 @@ wire_api = "responses"
     pub(crate) fn with_python(self) -> Self {
         let python = installed("venv/bin/python");
         self.write("../bin/python", format!("#!/bin/sh\nexec '{}' \"$@\"\n", python.display()));
-        fs::set_permissions(self.path("../bin/python"), fs::Permissions::from_mode(0o755)).unwrap();
+        self.set_mode("../bin/python", 0o755);
         self
     }
 

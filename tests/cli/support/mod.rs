@@ -1,25 +1,39 @@
 //! What the tests share.
 
 pub(crate) mod claude;
+#[cfg(unix)]
 mod clients;
+#[cfg(unix)]
 pub(crate) mod cloud;
 pub(crate) mod facts;
+mod git;
+#[cfg(unix)]
 pub(crate) mod http;
 pub(crate) mod mcp;
+#[cfg(unix)]
 pub(crate) mod model;
+#[cfg(unix)]
 mod namespace;
 mod outcome;
 mod sandbox;
 pub(crate) mod service;
+#[cfg(unix)]
 pub(crate) mod terminal;
+#[cfg(unix)]
 mod tmux;
+#[cfg(unix)]
+mod unix;
 
-pub(crate) use cloud::Cloud;
-pub(crate) use model::{Model, Reply};
-pub(crate) use namespace::{Namespace, isolated};
-pub(crate) use outcome::Outcome;
-pub(crate) use sandbox::{Run, Sandbox};
-pub(crate) use tmux::Tmux;
+pub(crate) use self::outcome::Outcome;
+pub(crate) use self::sandbox::{Run, Sandbox};
+#[cfg(unix)]
+pub(crate) use self::{
+    cloud::Cloud,
+    model::{Model, Reply},
+    namespace::{Namespace, isolated},
+    tmux::Tmux,
+    unix::{is_running, terminate},
+};
 
 /// Compares text with `snapshots/<test file>/<name>.snap`.
 macro_rules! snapshot {
@@ -45,17 +59,4 @@ pub(crate) fn wait_until(what: &str, mut is_done: impl FnMut() -> bool) {
         assert!(start.elapsed().as_secs() < 60, "gave up waiting until {what}");
         std::thread::sleep(std::time::Duration::from_millis(20));
     }
-}
-
-pub(crate) fn is_running(pid: &str) -> bool {
-    let pid = rustix::process::Pid::from_raw(pid.trim().parse().unwrap()).unwrap();
-    // Without an init process to reap it, a dead child stays as a zombie.
-    let status = std::fs::read_to_string(format!("/proc/{}/stat", pid.as_raw_nonzero()));
-    rustix::process::test_kill_process(pid).is_ok()
-        && !status.is_ok_and(|line| line.contains(") Z "))
-}
-
-pub(crate) fn terminate(child: &std::process::Child) {
-    let pid = rustix::process::Pid::from_child(child);
-    rustix::process::kill_process(pid, rustix::process::Signal::TERM).unwrap();
 }

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::io::{Seek as _, Write as _};
-use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::{env, fs};
@@ -12,7 +11,10 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 use super::Outcome;
+#[cfg(unix)]
 use super::terminal::Terminal;
+
+const BINARY: &str = env!("CARGO_BIN_EXE_schedule-prompt");
 
 pub(crate) struct Sandbox {
     root: PathBuf,
@@ -24,35 +26,32 @@ impl Sandbox {
     pub(crate) fn new() -> Self {
         let folder = TempDir::new().unwrap();
         let root = folder.path().canonicalize().unwrap();
+        // Few programs can start in a folder that has Windows's verbatim prefix.
+        let root = PathBuf::from(root.to_str().unwrap().trim_start_matches(r"\\?\"));
         let sandbox = Self { root, variables: BTreeMap::new(), _folder: folder };
         for name in ["bin", "home", "tmp", "work"] {
             fs::create_dir(sandbox.root.join(name)).unwrap();
         }
-        sandbox.link("schedule-prompt", env!("CARGO_BIN_EXE_schedule-prompt"));
+        #[cfg(unix)]
+        sandbox.link("schedule-prompt", BINARY);
+        #[cfg(windows)]
+        if fs::hard_link(BINARY, sandbox.path("../bin/schedule-prompt.exe")).is_err() {
+            sandbox.copy_binary("../bin");
+        }
         sandbox
     }
 
-    /// Puts a program on the sandbox's PATH.
-    pub(crate) fn link(&self, name: &str, program: impl AsRef<Path>) {
-        symlink(program, self.root.join("bin").join(name)).unwrap();
-    }
-
-    /// Adds a general-purpose program from this machine, never an agent client.
-    pub(crate) fn with_program(self, name: &str) -> Self {
-        assert!(!["claude", "codex", "gemini"].contains(&name), "use `with_{name}`");
-        if self.root.join("bin").join(name).exists() {
-            return self;
+    /// Copies `schedule-prompt` into a folder, and gives the copy's path.
+    pub(crate) fn copy_binary(&self, folder: &str) -> PathBuf {
+        fs::create_dir_all(self.path(folder)).unwrap();
+        let copy = self.path(folder).join(Path::new(BINARY).file_name().unwrap());
+        if cfg!(unix) {
+            // A child copies it, since a file that this process holds open for writing cannot be run.
+            assert!(Command::new("cp").arg(BINARY).arg(&copy).status().unwrap().success());
+        } else {
+            fs::copy(BINARY, &copy).unwrap();
         }
-        let path = env::var_os("PATH").unwrap();
-        let found = env::split_paths(&path).map(|dir| dir.join(name)).find(|path| path.is_file());
-        self.link(name, found.unwrap_or_else(|| panic!("this test needs {name} on the PATH")));
-        self
-    }
-
-    /// Adds a script from `tests/stand-ins`.
-    pub(crate) fn with_stand_in(self, name: &str) -> Self {
-        self.link(name, format!("{}/tests/stand-ins/{name}", env!("CARGO_MANIFEST_DIR")));
-        self
+        copy
     }
 
     /// Sets a variable for every program that the sandbox runs.
@@ -73,6 +72,11 @@ impl Sandbox {
             Some(path) => self.root.join("home").join(path),
             None => self.root.join("work").join(path),
         }
+    }
+
+    /// A [`Self::path`] as the program prints it.
+    pub(crate) fn shown(&self, path: &str) -> String {
+        slashed(&self.path(path))
     }
 
     pub(crate) fn write(&self, path: &str, contents: impl AsRef<[u8]>) {
@@ -97,15 +101,22 @@ impl Sandbox {
 
     /// A command line, split at spaces, with a program from the sandbox's PATH.
     pub(crate) fn program(&self, line: &str) -> Run {
-        let mut words = line.split_whitespace();
-        let mut command = Command::new(self.root.join("bin").join(words.next().unwrap()));
+        let (name, arguments) = line.split_once(' ').unwrap_or((line, ""));
+        Run {
+            line: line.to_owned(),
+            ..self.program_at(&self.root.join("bin").join(name), arguments)
+        }
+    }
+
+    /// A program off the PATH, with its arguments split at spaces.
+    pub(crate) fn program_at(&self, program: &Path, arguments: &str) -> Run {
+        let mut command = Command::new(program);
         command
-            .args(words)
+            .args(arguments.split_whitespace())
             .current_dir(self.path(""))
             .env_clear()
-            .env("HOME", self.root.join("home"))
+            .envs(self.system_variables())
             .env("PATH", self.root.join("bin"))
-            .env("TMPDIR", self.root.join("tmp"))
             .env("GIT_CEILING_DIRECTORIES", &self.root)
             .env("GIT_CONFIG_NOSYSTEM", "1")
             .env("TZ", "UTC")
@@ -115,7 +126,25 @@ impl Sandbox {
             .stdin(Stdio::null())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());
-        Run { command, line: line.to_owned(), sandbox: self.root.display().to_string() }
+        let line = format!("{} {arguments}", program.display());
+        Run { command, line, sandbox: slashed(&self.root) }
+    }
+
+    /// Puts the user's folders in the same places on every system.
+    fn system_variables(&self) -> Vec<(&str, PathBuf)> {
+        let (home, temporary) = (self.root.join("home"), self.root.join("tmp"));
+        if cfg!(unix) {
+            return vec![("HOME", home), ("TMPDIR", temporary)];
+        }
+        vec![
+            ("APPDATA", home.join(".local").join("share")),
+            ("LOCALAPPDATA", home.join(".cache")),
+            ("USERPROFILE", home),
+            ("TMP", temporary),
+            ("PATHEXT", ".EXE;.CMD".into()),
+            // Windows has no network without this.
+            ("SystemRoot", env::var_os("SystemRoot").unwrap().into()),
+        ]
     }
 
     /// `schedule-prompt` with these arguments, to adjust before it runs.
@@ -131,6 +160,10 @@ impl Sandbox {
     pub(crate) fn run_with(&self, arguments: &str, context: &Value) -> Outcome {
         self.command(&format!("{arguments} --context -")).stdin(context.to_string()).run()
     }
+}
+
+fn slashed(path: &Path) -> String {
+    path.to_str().unwrap().replace(std::path::MAIN_SEPARATOR, "/")
 }
 
 pub(crate) struct Run {
@@ -151,6 +184,12 @@ impl Run {
         self
     }
 
+    /// Starts it in another folder.
+    pub(crate) fn within(mut self, folder: impl AsRef<Path>) -> Self {
+        self.command.current_dir(folder);
+        self
+    }
+
     pub(crate) fn stdin(mut self, contents: impl AsRef<[u8]>) -> Self {
         let mut file = tempfile::tempfile().unwrap();
         file.write_all(contents.as_ref()).unwrap();
@@ -165,6 +204,7 @@ impl Run {
     }
 
     /// Starts it with a terminal as its stdin, stdout and stderr.
+    #[cfg(unix)]
     pub(crate) fn in_terminal(self) -> Terminal {
         Terminal::start(&self.command)
     }
