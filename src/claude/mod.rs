@@ -33,9 +33,6 @@ pub(crate) struct Claude {
 
 impl Claude {
     pub(crate) fn new(program: PathBuf) -> Self {
-        // npm installs `claude.cmd`, and `Command` tries no extension but `.exe`.
-        #[cfg(windows)]
-        let program = which::which(&program).unwrap_or(program);
         // A relative path would be looked up in the folder that the child starts in.
         let is_path = program.components().count() > 1;
         Self {

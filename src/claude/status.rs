@@ -2,7 +2,6 @@
 //!
 //! Headless runs skip the trust dialog, so both commands run in an empty folder.
 
-use std::process::Command;
 use std::time::Duration;
 use std::{io, thread};
 
@@ -11,7 +10,7 @@ use serde_json::{Value, json};
 use super::Claude;
 use crate::input::json;
 use crate::system::deadline::Deadline;
-use crate::system::process::Child;
+use crate::system::process::{self, Child};
 use crate::system::scratch::Scratch;
 use crate::{redact, text};
 
@@ -86,7 +85,7 @@ impl McpServer {
 impl Claude {
     pub(crate) fn login(&self, deadline: Deadline) -> io::Result<Login> {
         let folder = Scratch::new()?;
-        let mut command = Command::new(&self.program);
+        let mut command = process::command(&self.program);
         command.args(["auth", "status"]).current_dir(folder.path());
         let output = self.spawn(&mut command)?.finish(deadline)?;
         let status = json::value_or_null(&output.stdout);
@@ -116,7 +115,7 @@ impl Claude {
             return Ok((Login::Other(method), Ok(Vec::new())));
         }
         let folder = Scratch::new()?;
-        let mut command = Command::new(&self.program);
+        let mut command = process::command(&self.program);
         command
             .args(["-p", "--input-format", "stream-json", "--output-format", "stream-json"])
             .args(["--verbose", "--setting-sources", "", "--no-session-persistence"])

@@ -16,7 +16,7 @@ use crate::error::Problem;
 use crate::escape;
 use crate::system::deadline::Deadline;
 use crate::system::file;
-use crate::system::process::Child;
+use crate::system::process::{self, Child};
 use crate::system::scratch::Scratch;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
@@ -55,7 +55,7 @@ pub(crate) struct RunningTurn {
 
 impl Claude {
     pub(crate) fn start(&self, mut turn: Turn) -> Result<RunningTurn> {
-        let mut command = Command::new(&self.program);
+        let mut command = process::command(&self.program);
         if let Some(server) = &turn.permissions {
             command.args(server.flags());
             proxy::exempt_loopback(

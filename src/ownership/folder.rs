@@ -8,7 +8,8 @@ use std::path::{Path, PathBuf};
 
 use super::contents::Digest;
 use crate::error::Problem;
-use crate::system::{checkout, file};
+use crate::system::checkout;
+use crate::system::file::{self, Slashed as _};
 
 /// Starts the name of a source folder whose path would describe the machine.
 const ELSEWHERE: &str = "elsewhere:";
@@ -47,18 +48,18 @@ impl OutputFolder {
 
     /// What a record calls the file at `path`.
     pub(super) fn key(&self, path: &Path) -> String {
-        slashed(path.strip_prefix(&self.shown).unwrap_or(path))
+        path.strip_prefix(&self.shown).unwrap_or(path).slashed()
     }
 
     /// How a record starts the names of the sources in the canonical `folder`: with the way there
     /// from here, which is the same in every clone.
     pub(crate) fn source_prefix(&self, folder: &Path) -> String {
-        let common = self.real.ancestors().position(|ancestor| folder.starts_with(ancestor));
-        let depth = self.real.iter().count();
-        match common.filter(|up| *up == 0 || depth - up > 1) {
-            Some(up) => {
-                let down = folder.iter().skip(depth - up).map(|step| step.to_string_lossy() + "/");
-                "../".repeat(up) + &String::from_iter(down)
+        let mut ancestors = self.real.ancestors().enumerate();
+        let common = ancestors.find(|(_, ancestor)| folder.starts_with(ancestor));
+        match common.filter(|(up, common)| *up == 0 || common.parent().is_some()) {
+            Some((up, common)) => {
+                let down = folder.iter().skip(common.iter().count());
+                "../".repeat(up) + &String::from_iter(down.map(|step| step.to_string_lossy() + "/"))
             }
             None => format!("{ELSEWHERE}{}/", Digest::of(folder.as_os_str().as_encoded_bytes())),
         }
@@ -119,8 +120,4 @@ impl OutputFolder {
         }
         Ok(Location { real, found })
     }
-}
-
-fn slashed(path: &Path) -> String {
-    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }

@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Context as _, Result, bail};
 
 use super::contents::Contents;
 use super::folder::Location;
@@ -52,7 +52,7 @@ impl OutputFile {
         };
         let mut stored = found.is_file().then(|| read_file(&real)).flatten();
         let state = match stored.as_ref().is_some_and(|stored| contents.matches(stored)) {
-            true if Mode::of(&found).fits(contents.mode) => State::Current,
+            true if contents.mode.is_met_by(&real, &found) => State::Current,
             true => State::Outdated,
             false => State::Foreign,
         };
@@ -63,7 +63,7 @@ impl OutputFile {
 
     pub(crate) fn write(&self) -> Result<()> {
         file::write_generated(&self.real, self.contents.bytes(), self.contents.mode)
-            .map_err(|error| anyhow::Error::new(error).context(file::unwritable(&self.path)))
+            .with_context(|| file::unwritable(&self.path))
     }
 }
 

@@ -140,8 +140,10 @@ impl Bounds {
             if size > SIZE_LIMIT as u64 {
                 bail!(too_large(file::size(SIZE_LIMIT)));
             }
-            let contents =
-                Contents::copy(fs::read(&path).with_context(unreadable)?, Mode::of(&metadata));
+            let contents = Contents::copy(
+                fs::read(&path).with_context(unreadable)?,
+                Mode::at(&path, &metadata),
+            );
             match secret::by_contents(&name, contents.bytes()) {
                 Some(reason) => leave_out(&path, reason),
                 None => files.push(BundledFile { name, source, contents }),

@@ -124,13 +124,13 @@ impl Manifest {
 
     /// Allows a live skill's own command, whatever else the template allows.
     pub(super) fn allow_command(&mut self, command: &str) {
-        let tool = if self.syntax.is_powershell { "PowerShell" } else { "Bash" };
-        let rule = format!("{tool}({command})");
+        // On Windows without Git Bash, Claude Code runs it in PowerShell.
+        let added = ["Bash", "PowerShell"].map(|tool| format!("{tool}({command})"));
         match self.own.get_mut("allowed-tools") {
-            None => self.allow_tools(vec![rule]),
-            Some(Value::Array(rules)) => rules.insert(0, rule.into()),
-            Some(Value::String(rules)) => *rules = format!("{rule}, {rules}"),
-            Some(nothing) => *nothing = json!([rule]),
+            None => self.allow_tools(added.into()),
+            Some(Value::Array(rules)) => drop(rules.splice(..0, added.map(Value::from))),
+            Some(Value::String(rules)) => *rules = format!("{}, {rules}", added.join(", ")),
+            Some(nothing) => *nothing = json!(added),
         }
     }
 

@@ -19,7 +19,7 @@ use crate::template::{self, Template};
 
 /// With no `account`, only Claude Code's skill reads one.
 pub(crate) fn front_matter(name: &str, program: &Program, account: Option<&str>) -> Result<String> {
-    let guard = hook::guard(program.unquoted()).to_string();
+    let guard = hook::guard(&program.unquoted()).to_string();
     let values = json!({"name": name, "program": program, "account": account, "guard": guard});
     Ok(template::wording("scheduling-skill", values)? + "\n")
 }

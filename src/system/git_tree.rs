@@ -2,6 +2,8 @@
 
 use std::fs::{self, File};
 use std::io::Write as _;
+#[cfg(unix)]
+use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, bail};
@@ -42,11 +44,25 @@ pub(crate) fn export(folder: &Path, revision: &str, copy: &Path) -> Result<()> {
     write_tree(&repository, &tree, copy, &mut links)
         .context("cannot copy the folder out of git")?;
     // The links come last, so that no file is written through one.
-    #[cfg(unix)]
+    let has_links = repository.config()?.get_bool("core.symlinks").unwrap_or(cfg!(unix));
     for (target, path) in links {
-        std::os::unix::fs::symlink(target, path)?;
+        if has_links {
+            symlink(&target, &path)?;
+        } else {
+            // The checkout then has a link as a file that names its target.
+            File::create_new(path)?.write_all(target.as_bytes())?;
+        }
     }
     Ok(())
+}
+
+#[cfg(windows)]
+fn symlink(target: &str, link: &Path) -> std::io::Result<()> {
+    use std::os::windows::fs::{symlink_dir, symlink_file};
+
+    let target = target.replace('/', r"\");
+    let is_folder = link.with_file_name(&target).is_dir();
+    if is_folder { symlink_dir(target, link) } else { symlink_file(target, link) }
 }
 
 fn write_tree(

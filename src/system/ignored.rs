@@ -8,6 +8,7 @@ use std::rc::Rc;
 use anyhow::{Context as _, Result};
 use git2::{Index, Repository};
 
+use super::file::Slashed as _;
 use super::scratch::Scratch;
 use crate::error::Problem;
 
@@ -17,8 +18,8 @@ pub(crate) struct Checkouts(HashMap<PathBuf, Rc<Checkout>>);
 
 pub(crate) struct Checkout {
     top: PathBuf,
-    repository: Repository,
-    _stand_in: Option<Scratch>,
+    pub(super) repository: Repository,
+    pub(super) stand_in: Option<Scratch>,
 }
 
 impl Checkouts {
@@ -43,7 +44,7 @@ impl Checkout {
             repository.index()?;
             Ok(repository)
         }) {
-            return Ok(Self { top: top.to_owned(), repository, _stand_in: None });
+            return Ok(Self { top: top.to_owned(), repository, stand_in: None });
         }
         // libgit2 refuses a reftable, a sparse index and another user's checkout, as in a
         // container. An empty repository reads the same rules.
@@ -56,13 +57,17 @@ impl Checkout {
         if let Ok(mut index) = Index::open(&top.join(".git/index")) {
             repository.set_index(&mut index)?;
         }
-        Ok(Self { top: top.to_owned(), repository, _stand_in: Some(stand_in) })
+        Ok(Self { top: top.to_owned(), repository, stand_in: Some(stand_in) })
+    }
+
+    /// What git calls the canonical `path`.
+    pub(super) fn name_of(&self, path: &Path) -> String {
+        path.strip_prefix(&self.top).unwrap_or(Path::new("")).slashed()
     }
 
     /// Whether a rule matches the canonical `path`, and nothing at or below it is tracked.
     pub(crate) fn ignores(&self, path: &Path) -> Result<bool> {
-        let name = path.strip_prefix(&self.top).unwrap_or(Path::new("")).to_string_lossy();
-        let name = name.replace(std::path::MAIN_SEPARATOR, "/");
+        let name = self.name_of(path);
         if name.is_empty() || !self.repository.is_path_ignored(&name)? {
             return Ok(false);
         }

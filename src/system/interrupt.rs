@@ -41,6 +41,8 @@ impl Drop for Cleanup {
 pub(crate) fn interrupt() -> ! {
     #[cfg(unix)]
     end_by(signal_hook::consts::SIGINT);
+    #[cfg(windows)]
+    clean_up_before_exit();
     std::process::exit(130)
 }
 
@@ -93,6 +95,7 @@ fn end_by(signal: i32) {
     let _ = signal_hook::low_level::emulate_default_handler(signal);
 }
 
-/// Elsewhere the console delivers Ctrl-C to child processes itself.
-#[cfg(not(unix))]
-fn watch_signals() {}
+#[cfg(windows)]
+fn watch_signals() {
+    let _ = ctrlc::set_handler(|| interrupt());
+}

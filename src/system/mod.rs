@@ -11,5 +11,6 @@ pub(crate) mod listing;
 pub(crate) mod pipe;
 pub(crate) mod process;
 pub(crate) mod program;
+mod run_bit;
 pub(crate) mod scratch;
 pub(crate) mod variable;

@@ -7,6 +7,7 @@ use anyhow::{Context as _, Result, bail};
 use derive_more::Display;
 use etcetera::BaseStrategy as _;
 
+use super::file::Slashed as _;
 use crate::error::Problem;
 
 pub(crate) const NAME: &str = env!("CARGO_PKG_NAME");
@@ -36,25 +37,26 @@ impl Program {
     }
 
     /// The name or path for a caller that uses no shell.
-    pub(crate) fn unquoted(&self) -> &str {
-        self.0.trim_matches('\'')
+    pub(crate) fn unquoted(&self) -> String {
+        self.0.replace('\'', "")
     }
 
     /// Spells a path, which must pass unchanged through Markdown, an agent's placeholders, its
-    /// permission rules and a shell.
+    /// permission rules, bash and PowerShell.
     pub(crate) fn at(path: &Path) -> Result<Self> {
         let is_plain = |c: char| c.is_alphanumeric() || "/._-+:".contains(c);
-        let spelled = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
-        if spelled.chars().all(is_plain) {
-            Ok(Self(spelled))
-        } else if spelled.chars().all(|c| is_plain(c) || " @~=".contains(c)) {
-            Ok(Self(format!("'{spelled}'")))
-        } else {
+        let spelled = path.slashed();
+        if !spelled.chars().all(|c| is_plain(c) || " @~=".contains(c)) {
             bail!(Problem::new(
-                format!("an agent would misread this program's path, {}", path.display()),
+                format!("an agent would misread this program's path, {spelled}"),
                 "move the program to a folder with a plain name, such as ~/.local/bin",
-            ))
+            ));
         }
+        // Only single steps are quoted, since PowerShell does not run a word that starts with a quote.
+        let quoted = |step: &str| {
+            if step.chars().all(is_plain) { step.to_owned() } else { format!("'{step}'") }
+        };
+        Ok(Self(Vec::from_iter(spelled.split('/').map(quoted)).join("/")))
     }
 }
 

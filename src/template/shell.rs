@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::io::ErrorKind;
 use std::path::Path;
-use std::process::Command;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
@@ -180,7 +179,7 @@ fn run(line: &str, words: Option<&[String]>, limit: Duration) -> Result<String, 
         Problem::new(format!("the command {} {how}", text::cited(line)), hint)
     };
     let output =
-        process::run(Command::new(&words[0]).args(&words[1..]), &[], Deadline::after(limit))
+        process::run(process::command(&words[0]).args(&words[1..]), &[], Deadline::after(limit))
             .map_err(|error| match error.kind() {
                 ErrorKind::TimedOut => failed(
                     format!("did not finish in {} s", limit.as_secs()),

@@ -17,8 +17,21 @@ pub(crate) fn rules(body: &Body) -> Result<Vec<String>, Problem> {
             Problem::new(message, hint).at(body.place(start))
         })?;
         rules.extend(patterns.iter().map(|pattern| format!("{tool}({pattern})")));
+        // On Windows without Git Bash, Claude Code runs every command in PowerShell.
+        if !body.syntax.is_powershell && is_plain_words(command.trim()) {
+            rules.push(format!("PowerShell({})", command.trim()));
+        }
     }
     Ok(rules)
+}
+
+/// Whether bash and PowerShell read the command as the same program and arguments.
+fn is_plain_words(command: &str) -> bool {
+    let is_plain = |c: char| c.is_alphanumeric() || " ._-/:=+%".contains(c);
+    let program = command.split(' ').next().unwrap_or_default();
+    program.chars().all(|c| is_plain(c) && c != '=')
+        && command.chars().all(|c| is_plain(c) || "'\"".contains(c))
+        && !["''", "\"\"", "'\"", "\"'"].iter().any(|quotes| command.contains(quotes))
 }
 
 /// What each stage's rule has between its brackets, or else the reason that no rule is exact.
@@ -92,6 +105,16 @@ mod tests {
         assert_eq!(stages("a |& b\n\nc |\n d"), ["a", "b", "c", "d"]);
         for whole in ["a || b", "a '|' \"\\\"|\" \\|", "a $(b | c)"] {
             assert_eq!(stages(whole), [whole]);
+        }
+    }
+
+    #[test]
+    fn powershell_may_run_only_what_it_reads_as_bash_does() {
+        assert!(is_plain_words("git log -5 --format=%s 'a b'"));
+        for command in
+            ["a $HOME", "a | b", "a && b", "A=1 b", "'a b' c", "a 'b''c'", "a @b", "a\nb"]
+        {
+            assert!(!is_plain_words(command), "{command}");
         }
     }
 

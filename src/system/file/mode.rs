@@ -1,8 +1,11 @@
 //! Who may read and run a file.
 
 use std::fs::Metadata;
+use std::path::Path;
 
-/// A file's permission bits. On Windows, every file has [`Mode::PLAIN`].
+use crate::system::run_bit;
+
+/// A file's permission bits. On Windows, a file has only the run bit that git keeps for it.
 #[derive(Clone, Copy)]
 pub(crate) struct Mode(pub(super) u32);
 
@@ -19,14 +22,27 @@ impl Mode {
         Self::PLAIN
     }
 
+    /// Like [`Mode::of`], for where the run bit matters.
+    pub(crate) fn at(path: &Path, file: &Metadata) -> Self {
+        if cfg!(windows) && run_bit::get(path) == Some(true) { Self(0o777) } else { Self::of(file) }
+    }
+
+    pub(super) fn is_executable(self) -> bool {
+        self.0 & 0o100 != 0
+    }
+
     pub(crate) fn without_run_bits(self) -> Self {
         Self(self.0 & 0o666)
     }
 
-    /// Whether this has the run bit of `wanted`, and no more readers. The other bits follow each
+    /// Whether a file has this mode's run bit, and no more readers. The other bits follow each
     /// machine's umask.
-    pub(crate) fn fits(self, wanted: Self) -> bool {
-        (self.0 ^ wanted.0) & 0o100 == 0 && self.0 & !wanted.0 & 0o044 == 0
+    pub(crate) fn is_met_by(self, path: &Path, file: &Metadata) -> bool {
+        if cfg!(windows) {
+            return run_bit::get(path).is_none_or(|bit| bit == self.is_executable());
+        }
+        let found = Self::of(file);
+        found.is_executable() == self.is_executable() && found.0 & !self.0 & 0o044 == 0
     }
 
     /// Shuts out the group and the others if they may not read `other`.

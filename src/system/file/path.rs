@@ -2,6 +2,23 @@
 
 use std::path::{Path, PathBuf};
 
+/// Spells paths for people, agents and stored files.
+pub(crate) trait Slashed {
+    /// The path with `/` between its steps on every system, and without the prefix that
+    /// [`Path::canonicalize`] adds on Windows.
+    fn slashed(&self) -> String;
+}
+
+impl Slashed for Path {
+    fn slashed(&self) -> String {
+        let text = self.to_string_lossy();
+        if !cfg!(windows) {
+            return text.into_owned();
+        }
+        text.replacen(r"\\?\UNC\", "//", 1).replacen(r"\\?\", "", 1).replace('\\', "/")
+    }
+}
+
 /// Whether a path on the command line stands for stdin or stdout.
 pub(crate) fn is_dash(path: &Path) -> bool {
     path == Path::new("-")

@@ -12,6 +12,7 @@ use super::mode::Mode;
 use super::path::folder_of;
 use crate::error::Problem;
 use crate::system::interrupt::Cleanup;
+use crate::system::run_bit;
 
 /// Starts the name of each draft and record, so that none is taken for a user's file.
 pub(crate) const OWN_PREFIX: &str = ".schedule-prompt-";
@@ -23,8 +24,9 @@ pub(crate) fn write(path: &Path, contents: &str) -> Result<()> {
 
 /// Puts a file at `path` in one step, without waiting for the disk. A file lost in a power cut can
 /// be generated again.
-pub(crate) fn write_generated(path: &Path, contents: &[u8], mode: Mode) -> io::Result<()> {
-    replace(path, contents, mode, |_| Ok(()))
+pub(crate) fn write_generated(path: &Path, contents: &[u8], mode: Mode) -> Result<()> {
+    replace(path, contents, mode, |_| Ok(()))?;
+    if cfg!(windows) { run_bit::set(path, mode.is_executable()) } else { Ok(()) }
 }
 
 /// Like [`write`], for a file and new folders that only this user may read.

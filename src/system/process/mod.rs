@@ -1,19 +1,26 @@
 //! Child processes that cannot hang us, flood us or outlive us.
 
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+mod platform;
+
+use std::ffi::OsStr;
 use std::io::{self, BufRead as _, Read as _};
-use std::process::{Command, ExitStatus, Stdio};
+use std::process::{ChildStderr, ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
 use std::sync::mpsc::{Receiver, Sender};
 use std::time::Duration;
 use std::{mem, thread};
 
+use self::platform::Family;
 use super::deadline::Deadline;
 use super::file::{KIB, MIB, size};
-use super::interrupt::Cleanup;
 use super::pipe::{self, TimedReader, timed_out};
 use crate::{redact, text};
 
 const STDOUT_LIMIT: usize = 32 * MIB;
 const STDERR_KEPT: usize = 64 * KIB;
+
+type Pipes = (Option<ChildStdin>, Option<ChildStdout>, Option<ChildStderr>);
 
 /// The exit status and output of a finished child.
 pub(crate) struct Output {
@@ -32,6 +39,14 @@ impl Output {
     }
 }
 
+/// A command for the program that a shell would run. On Windows, [`Command::new`] tries no extension
+/// but `.exe`, where npm installs `.cmd` files, and it prefers WSL's `bash` to the PATH's.
+pub(crate) fn command(program: impl AsRef<OsStr>) -> Command {
+    #[cfg(windows)]
+    let program = which::which(&program).unwrap_or_else(|_| program.as_ref().into());
+    Command::new(program)
+}
+
 /// Runs a command to its end. Missing the deadline is [`io::ErrorKind::TimedOut`].
 pub(crate) fn run(command: &mut Command, stdin: &[u8], deadline: Deadline) -> io::Result<Output> {
     let mut child = Child::spawn(command)?;
@@ -41,53 +56,44 @@ pub(crate) fn run(command: &mut Command, stdin: &[u8], deadline: Deadline) -> io
 
 /// A running child. Dropping it kills it and whatever it started.
 pub(crate) struct Child {
-    process: std::process::Child,
+    family: Family,
     stdin: Option<Sender<Vec<u8>>>,
     stdout: TimedReader,
     /// What has been read of stdout and not yet returned, which a timeout must not lose.
     pending: Vec<u8>,
     stderr: Receiver<Vec<u8>>,
-    ask_to_end: Option<Cleanup>,
-    kill_group: Option<Cleanup>,
 }
 
 impl Child {
     pub(crate) fn spawn(command: &mut Command) -> io::Result<Self> {
         let mut child = Self::spawn_in_cleanup(command)?;
-        let id = child.process.id();
-        child.kill_group = Some(Cleanup::new(move || kill_group(id)));
+        child.family.watch();
         Ok(child)
     }
 
-    /// Starts a child from inside a [`Cleanup`]'s action, which may not create another `Cleanup`.
-    /// Dropping it kills the child alone.
+    /// Starts a child from inside a `Cleanup`'s action, which may not create another `Cleanup`.
+    /// Its descendants may outlive it.
     pub(crate) fn spawn_in_cleanup(command: &mut Command) -> io::Result<Self> {
-        #[cfg(unix)]
-        std::os::unix::process::CommandExt::process_group(command, 0);
         // No child has any use for the user's token.
         command.env_remove("SCHEDULE_PROMPT_TOKEN");
-        #[expect(clippy::disallowed_methods, reason = "this is the one place")]
-        let mut process =
-            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let (family, (stdin, stdout, stderr)) = Family::spawn(command)?;
         Ok(Self {
-            ask_to_end: None,
-            kill_group: None,
-            stdin: process.stdin.take().map(pipe::feed),
-            stdout: TimedReader::new(process.stdout.take().expect("stdout is piped")),
+            family,
+            stdin: stdin.map(pipe::feed),
+            stdout: TimedReader::new(stdout.expect("stdout is piped")),
             pending: Vec::new(),
-            stderr: pipe::read_start(process.stderr.take().expect("stderr is piped"), STDERR_KEPT),
-            process,
+            stderr: pipe::read_start(stderr.expect("stderr is piped"), STDERR_KEPT),
         })
     }
 
     /// Makes each kill start with SIGTERM and a moment for the child to clean up.
     pub(crate) fn ask_before_killing(&mut self) {
-        let id = self.process.id();
-        self.ask_to_end = Some(Cleanup::new(move || ask_to_end(id)));
+        self.family.ask_before_killing();
     }
 
     pub(crate) fn has_exited(&mut self) -> bool {
-        !matches!(self.process.try_wait(), Ok(None))
+        !matches!(self.family.try_wait(), Ok(None))
     }
 
     /// Queues input. A failed write is ignored, since the child's output will say why it stopped
@@ -135,8 +141,7 @@ impl Child {
     /// Waits for it to exit, without reading any more of stdout, and ends what it left running.
     pub(crate) fn stop(&mut self, deadline: Deadline) -> io::Result<Output> {
         let status = self.wait(deadline);
-        self.ask_to_end = None;
-        self.kill_group = None;
+        self.family.kill();
         Ok(self.output(status?, Vec::new()))
     }
 
@@ -148,7 +153,7 @@ impl Child {
 
     fn wait(&mut self, deadline: Deadline) -> io::Result<ExitStatus> {
         loop {
-            match self.process.try_wait()? {
+            match self.family.try_wait()? {
                 Some(status) => return Ok(status),
                 None if deadline.has_passed() => return Err(timed_out()),
                 None => thread::sleep(Duration::from_micros(500)),
@@ -159,41 +164,9 @@ impl Child {
 
 impl Drop for Child {
     fn drop(&mut self) {
-        self.ask_to_end = None;
-        let _ = self.process.kill();
-        let _ = self.process.wait();
+        self.family.kill();
     }
 }
-
-#[cfg(unix)]
-fn ask_to_end(child: u32) {
-    use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process, waitid};
-
-    let Some(child) = i32::try_from(child).ok().and_then(Pid::from_raw) else { return };
-    let peek = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
-    let is_running = || matches!(waitid(WaitId::Pid(child), peek), Ok(None));
-    let deadline = Deadline::after(Duration::from_secs(3));
-    if is_running() && kill_process(child, Signal::TERM).is_ok() {
-        while is_running() && !deadline.has_passed() {
-            thread::sleep(Duration::from_millis(5));
-        }
-    }
-}
-
-#[cfg(not(unix))]
-fn ask_to_end(_child: u32) {}
-
-#[cfg(unix)]
-fn kill_group(leader: u32) {
-    use rustix::process::{Pid, Signal, kill_process_group};
-
-    if let Some(group) = i32::try_from(leader).ok().and_then(Pid::from_raw) {
-        let _ = kill_process_group(group, Signal::KILL);
-    }
-}
-
-#[cfg(not(unix))]
-fn kill_group(_leader: u32) {}
 
 #[cfg(all(test, unix))]
 mod tests {
