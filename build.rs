@@ -6,14 +6,13 @@ use std::{env, fs};
 #[expect(dead_code, reason = "the program uses the rest of these files")]
 mod template {
     mod edits;
-    mod jumps;
     mod lines;
     mod piece;
 
     use std::fs;
     use std::path::Path;
 
-    use self::edits::{Edit, Edits};
+    use self::edits::Edits;
 
     /// Few prompts show these, so they are compiled only when one does.
     const RARE: [&str; 2] = ["sections/_hand_off.md", "sections/_sign_in.md"];
@@ -21,18 +20,21 @@ mod template {
     /// The file as Jinja, with no blocks, and with each include replaced by the file that it names.
     pub(super) fn flatten(path: &Path) -> Option<String> {
         let source = fs::read_to_string(path).ok()?;
-        let jinja = Edits::new(lines::edits(&source, &piece::pieces(&source))).apply(&source);
+        let (mut for_lines, mut edits) = (Edits::default(), Edits::default());
+        lines::add_edits(&source, &piece::pieces(&source), &mut for_lines);
         // Each of our files ends its own last line.
-        let jinja = lines::without_line_ends(&jinja);
-        let edits = piece::pieces(&jinja).into_iter().filter_map(|tag| match tag.keyword? {
-            "block" | "endblock" => Some(Edit::remove(tag.range)),
-            "include" => {
-                let name = tag.text.split('"').nth(1).filter(|name| !RARE.contains(name))?;
-                Some(Edit::replace(tag.range, flatten(&path.with_file_name(name))?))
+        let jinja = lines::without_line_ends(&for_lines.apply(&source));
+        for tag in piece::pieces(&jinja) {
+            match (tag.keyword, tag.text.split('"').nth(1)) {
+                (Some("block" | "endblock"), _) => edits.replace(tag.range, ""),
+                (Some("include"), Some(name)) if !RARE.contains(&name) => {
+                    let included = flatten(&path.with_file_name(name));
+                    edits.replace(tag.range, included.as_deref().unwrap_or(tag.text));
+                }
+                _ => {}
             }
-            _ => None,
-        });
-        Some(Edits::new(edits.collect()).apply(&jinja))
+        }
+        Some(edits.apply(&jinja))
     }
 }
 

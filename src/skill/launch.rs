@@ -58,7 +58,6 @@ impl Launch<'_> {
             (Extras::default(), format!("{program} render --skill {agent}"));
         if let Some(pack) = &self.pack {
             check_files(template, pack)?;
-            check_text_only(template, pack)?;
             let request = match form {
                 _ if is_fixed => "--request-follows",
                 // Gemini CLI quotes the request as one word here.
@@ -143,16 +142,6 @@ fn check_files(template: &Template, pack: &Pack) -> Result<()> {
         }
     }
     Ok(())
-}
-
-/// Refuses now what would otherwise fail only when the skill is used.
-fn check_text_only(template: &Template, pack: &Pack) -> Result<(), Problem> {
-    let Some((name, text, at)) = template::call_beyond_text(pack.texts()) else { return Ok(()) };
-    let problem = Problem::new(
-        "a skill is text, which cannot hold media or an assistant's part",
-        "leave this out, or ask the model to read the file",
-    );
-    Err(problem.at(Place::of_offset(template.project_folder().join(name).display(), text, at)))
 }
 
 /// A plugin's hooks file with these hooks, after those of its `own`.

@@ -2,44 +2,23 @@
 
 use std::sync::Arc;
 
-use minijinja::Value;
 use minijinja::value::{Enumerator, Object, ObjectRepr};
+use minijinja::{Error, Value};
 
 use super::placeholder::{self, Argument};
-use super::runtime::jinja_error;
 use crate::error::Problem;
 use crate::input::front_matter::Property;
 use crate::{escape, text};
 
 pub(super) struct Arguments {
-    names: Vec<String>,
+    pub(super) names: Vec<String>,
     /// `None` in a build, where a placeholder stands for each word, and their number is unknown.
-    words: Option<Vec<String>>,
+    pub(super) words: Option<Vec<String>>,
 }
 
 impl Arguments {
-    pub(super) fn of(request: &str, names: &[String]) -> Self {
-        Self { names: names.to_vec(), words: Some(split(request)) }
-    }
-
-    pub(super) fn unknown(names: &[String]) -> Self {
-        Self { names: names.to_vec(), words: None }
-    }
-
     pub(super) fn are_unknown(value: &Value) -> bool {
         value.downcast_object_ref::<Self>().is_some_and(|arguments| arguments.words.is_none())
-    }
-
-    /// Refuses to print `args` itself. A bare `{{args}}` is Gemini CLI's syntax, pasted by someone
-    /// who did not mean a list.
-    pub(super) fn check_not_printed(value: &Value) -> Result<(), Problem> {
-        if value.downcast_object_ref::<Self>().is_none() {
-            return Ok(());
-        }
-        Err(Problem::new(
-            "`args` is a list, from which `args[0]` or `args.NAME` picks one word",
-            "write `{{ request }}` for the arguments, or `{% raw %}{{args}}{% endraw %}` for the text",
-        ))
     }
 }
 
@@ -65,7 +44,7 @@ impl Object for Arguments {
             (Some(words), _) => words.get(index?).cloned().into(),
             (None, Some(index)) => placeholder::argument(Argument { index, name }).into(),
             // `args[-1]` depends on the number of words.
-            (None, None) => jinja_error(placeholder::unknown_request()).into(),
+            (None, None) => Error::from(placeholder::unknown_request()).into(),
         })
     }
 
@@ -92,7 +71,7 @@ pub(crate) fn argument_names(field: &Property) -> Result<Vec<String>, Problem> {
 }
 
 /// Splits as Claude Code does, which is not quite as a shell does: `it's` and `C:\dir` stay whole.
-fn split(request: &str) -> Vec<String> {
+pub(super) fn split(request: &str) -> Vec<String> {
     let (mut words, mut word) = (Vec::new(), None::<String>);
     let mut rest = request.trim();
     while let Some(c) = rest.chars().next() {

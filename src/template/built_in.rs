@@ -6,8 +6,10 @@ use anyhow::{Context as _, Result};
 use include_dir::{Dir, include_dir};
 use minijinja::value::Serde;
 use serde::Serialize;
+use serde_json::json;
 
 use super::engine;
+use super::placeholder::{self, Segment};
 use super::source::Source;
 
 static SCHEDULE: Dir = include_dir!("$CARGO_MANIFEST_DIR/templates/schedule");
@@ -42,11 +44,25 @@ pub(crate) fn wording(name: &str, values: impl Serialize) -> Result<String> {
     Ok(engine::new().render_named_str(name, &jinja, Serde(values))?.trim_end().to_owned())
 }
 
+/// Replaces each placeholder with words, such as a sentence that asks the model to run a command.
+pub(super) fn in_words(text: String) -> Result<String> {
+    if !placeholder::is_in(&text) {
+        return Ok(text);
+    }
+    let words = placeholder::segments(&text).map(|(_, segment)| match segment {
+        Segment::Text(text) => Ok(text.to_owned()),
+        Segment::Shell(command) => wording("shell", json!({"command": command})),
+        Segment::Request => wording("request", ()),
+        Segment::Argument(_) => Err(placeholder::unknown_request().into()),
+    });
+    words.collect()
+}
+
 #[cfg(test)]
 mod tests {
     use jiff::Timestamp;
-    use serde_json::json;
 
+    use super::*;
     use crate::context::ContextFile;
     use crate::schedule::Zone;
     use crate::template::Template;

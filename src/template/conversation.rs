@@ -1,11 +1,40 @@
-//! A prompt split at its marks, into turns that each hold blocks.
+//! A prompt split at the marks of `role()`, `media()` and `cache_point()`, into turns of blocks.
+//!
+//! A mark is a kind of placeholder. So outside text cannot forge one, and the guards refuse a filter
+//! that would change one.
 
-use super::mark::{self, Attachment, Mark, Role};
+use minijinja::{Environment, Error, State};
+use serde::{Deserialize, Serialize};
+use strum::{Display, EnumString, VariantNames};
+
 use super::placeholder;
 use crate::error::Problem;
-use crate::text;
+use crate::{suggest, text};
 
 const MESSAGES_HINT: &str = "only `render --format messages` can carry it";
+
+#[derive(Serialize, Deserialize)]
+pub(super) enum Mark {
+    Role(Role),
+    Media(Attachment),
+    CachePoint,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, Display, EnumString, VariantNames)]
+#[strum(serialize_all = "lowercase")]
+pub(super) enum Role {
+    System,
+    User,
+    Assistant,
+}
+
+/// A file as `media()` was given it.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Attachment {
+    pub(super) name: String,
+    /// The template that made the call.
+    pub(super) caller: String,
+}
 
 pub(super) struct Conversation {
     pub(super) turns: Vec<Turn>,
@@ -25,13 +54,31 @@ pub(super) struct Block {
     pub(super) is_cached: bool,
 }
 
+pub(super) fn register(engine: &mut Environment) {
+    engine.add_function("_role", |name: &str| {
+        placeholder::check_absent(name)?;
+        let role = name.parse().map_err(|_| {
+            let message = format!("there is no role {}", text::cited(name));
+            Problem::new(message, suggest::hint(name, Role::VARIANTS))
+        })?;
+        Ok::<_, Error>(placeholder::mark(&Mark::Role(role)))
+    });
+    engine.add_function("_media", |state: &State, name: &str| {
+        placeholder::check_absent(name)?;
+        let file = Attachment { name: name.to_owned(), caller: state.name().to_owned() };
+        Ok::<_, Error>(placeholder::mark(&Mark::Media(file)))
+    });
+    // `--cache` replaces this one.
+    engine.add_function("cache_point", String::new);
+}
+
 impl Block {
-    fn of(text: &str) -> Self {
-        Self { text: text.to_owned(), ..Self::default() }
+    fn of(text: impl Into<String>) -> Self {
+        Self { text: text.into(), ..Self::default() }
     }
 
     /// The API refuses such a block.
-    fn is_blank(&self) -> bool {
+    pub(super) fn is_blank(&self) -> bool {
         self.media.is_none() && self.text.trim().is_empty()
     }
 }
@@ -47,22 +94,20 @@ impl Turn {
 }
 
 impl Conversation {
-    pub(super) fn new(marked: &str) -> Self {
-        let (first, rest) = mark::split(marked);
-        let (mut turns, mut turn) =
-            (Vec::new(), Turn { role: None, blocks: vec![Block::of(first)] });
-        for (mark, text) in rest {
+    pub(super) fn new(mut marked: String) -> Self {
+        let (marks, mut turns) = (placeholder::split_off_marks(&mut marked), Vec::new());
+        let mut turn = Turn { role: None, blocks: vec![Block::of(marked)] };
+        for (mark, text) in marks {
+            let next = Block::of(from_first_line(&text));
             match mark {
                 Mark::Role(role) => {
                     turn.trim_end();
                     turns.push(turn);
-                    turn =
-                        Turn { role: Some(role), blocks: vec![Block::of(from_first_line(text))] };
+                    turn = Turn { role: Some(role), blocks: vec![next] };
                 }
                 Mark::Media(file) => {
                     turn.trim_end();
-                    let media = Block { media: Some(file), ..Block::default() };
-                    turn.blocks.extend([media, Block::of(from_first_line(text))]);
+                    turn.blocks.extend([Block { media: Some(file), ..Block::default() }, next]);
                 }
                 Mark::CachePoint => {
                     let earlier = turns.iter_mut().flat_map(|turn| &mut turn.blocks);
@@ -71,10 +116,10 @@ impl Conversation {
                     let follows_mark = turn.role.is_some() || turn.blocks.len() > 1;
                     match turn.blocks.last_mut() {
                         Some(last) if last.is_blank() && follows_mark => {
-                            last.text = from_first_line(&(last.text.clone() + text)).to_owned();
+                            last.text = from_first_line(&(last.text.clone() + &text)).to_owned();
                         }
                         Some(last) if last.is_blank() || text.trim().is_empty() => {
-                            last.text += text
+                            last.text += &text
                         }
                         _ => turn.blocks.push(Block::of(text)),
                     }
@@ -85,12 +130,16 @@ impl Conversation {
         Self { turns }
     }
 
-    pub(super) fn attachments(&self) -> impl Iterator<Item = &Attachment> {
-        self.turns.iter().flat_map(|turn| &turn.blocks).filter_map(|block| block.media.as_ref())
+    pub(super) fn blocks(&self) -> impl Iterator<Item = &Block> {
+        self.turns.iter().flat_map(|turn| &turn.blocks)
     }
 
-    pub(super) fn cache_points(&self) -> usize {
-        self.turns.iter().flat_map(|turn| &turn.blocks).filter(|block| block.is_cached).count()
+    pub(super) fn attachments(&self) -> impl Iterator<Item = &Attachment> {
+        self.blocks().filter_map(|block| block.media.as_ref())
+    }
+
+    pub(super) fn into_text(self) -> Result<String, Problem> {
+        Ok(self.joined()?.into_iter().map(|block| block.text).collect())
     }
 
     /// The blocks for a reader that takes only a user's text, with a blank line between two turns.
@@ -133,14 +182,6 @@ impl Conversation {
     }
 }
 
-/// A rendered prompt as plain text.
-pub(super) fn to_text(marked: String) -> Result<String, Problem> {
-    if !placeholder::has_mark(&marked) {
-        return Ok(marked);
-    }
-    Ok(Conversation::new(&marked).joined()?.into_iter().map(|block| block.text).collect())
-}
-
 /// Skips blank lines, and keeps the indent of the first line that is not.
 fn from_first_line(text: &str) -> &str {
     let blank = &text[..text.len() - text.trim_ascii_start().len()];
@@ -161,9 +202,9 @@ mod tests {
             ("@\na\n|\n@\n b", &[("a\n\n", true), (" b", false)]),
             ("a\n@\n|\nb", &[("a\n\n", true), ("b", false)]),
         ] {
-            let marked = marked.replace('|', &Mark::CachePoint.print());
-            let marked = marked.replace('@', &Mark::Role(Role::User).print());
-            let blocks = Conversation::new(&marked).joined().unwrap();
+            let marked = marked.replace('|', &placeholder::mark(&Mark::CachePoint));
+            let marked = marked.replace('@', &placeholder::mark(&Mark::Role(Role::User)));
+            let blocks = Conversation::new(marked).joined().unwrap();
             let blocks = blocks.iter().map(|block| (&*block.text, block.is_cached));
             assert_eq!(Vec::from_iter(blocks), expected);
         }

@@ -1,12 +1,13 @@
-//! The variables that a file declares in its front matter.
+//! The variables that a file declares in its front matter, and their types.
 
 use minijinja::Value;
+use minijinja::value::ValueKind;
 use strum::VariantNames as _;
 
-use super::kind::Kind;
 use crate::context::{Var, Vars};
 use crate::error::Problem;
 use crate::input::front_matter::{FrontMatter, Property};
+use crate::input::json::{self, Data};
 use crate::input::value;
 use crate::place::Place;
 use crate::{escape, suggest, text};
@@ -25,6 +26,19 @@ struct Declaration {
     place: Place,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString, strum::VariantNames)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+enum Kind {
+    #[strum(to_string = "text", serialize = "string")]
+    Text,
+    #[strum(to_string = "boolean", serialize = "bool")]
+    Boolean,
+    Number,
+    #[strum(to_string = "list", serialize = "array")]
+    List,
+    Object,
+}
+
 impl Declarations {
     /// Reads the key `variables`, which may also be spelled `vars`.
     pub(crate) fn read(fields: &FrontMatter) -> Result<Self, Problem> {
@@ -35,16 +49,12 @@ impl Declarations {
             (Some(field), None) | (None, Some(field)) => field,
             (None, None) => return Ok(Self::default()),
         };
-        let declared: Vec<(String, Value)> = match value::entries(field.variable()) {
-            Some(entries) => entries.map(|(name, value)| (as_text(&name), value)).collect(),
-            None => {
-                let hint = "indent a line of `NAME: DEFAULT` under it for each variable";
-                let names = field.list().map_err(|_| field.problem("has the wrong shape", hint))?;
-                names.into_iter().map(|name| (name, ().into())).collect()
-            }
-        };
-        let each = declared.into_iter().map(|(name, value)| Declaration::new(name, value, field));
-        each.collect::<Result<_, _>>().map(Self)
+        let required = |name: String| (name.clone(), Property::new(name, ().into(), field.place()));
+        let listed = || Some(field.list().ok()?.into_iter().map(required).collect());
+        let hint = "indent a line of `NAME: DEFAULT` under it for each variable";
+        let wrong_shape = || field.problem("has the wrong shape", hint);
+        let declared = field.entries().or_else(listed).ok_or_else(wrong_shape)?;
+        declared.into_iter().map(Declaration::new).collect::<Result<_, _>>().map(Self)
     }
 
     /// Each variable's name, and whether it must be given.
@@ -60,36 +70,32 @@ impl Declarations {
 }
 
 impl Declaration {
-    /// `declared` is the default, or a mapping of `default`, `type` and `description`.
-    fn new(name: String, declared: Value, field: &Property) -> Result<Self, Problem> {
+    /// `field` has the default, or a mapping of `default`, `type` and `description`.
+    fn new((name, field): (String, Property)) -> Result<Self, Problem> {
         if !escape::is_plain_name(&name) {
-            let message = format!("has the name {}", text::cited(&name));
-            return Err(field.problem(message, "use letters, digits, `_` and `-`"));
+            return Err(
+                field.problem("is no name for a variable", "use letters, digits, `_` and `-`")
+            );
         }
         let (mut default, mut kind, mut description) = (Value::from(()), None, None);
-        let details = match value::entries(&declared) {
-            Some(details) => details.map(|(key, value)| (as_text(&key), value)).collect(),
-            None => vec![("default".to_owned(), declared)],
-        };
-        for (key, value) in details {
+        let place = field.place();
+        for (key, detail) in field.entries().unwrap_or_else(|| vec![("default".into(), field)]) {
             match key.to_lowercase().as_str() {
-                "default" => default = value,
-                "description" => description = value.as_str().map(str::to_owned),
+                "default" => default = detail.variable().clone(),
+                "description" => description = detail.text().ok(),
                 "type" => {
-                    let typed = as_text(&value);
-                    kind = Some(typed.parse().map_err(|_| {
-                        let message = format!("gives `{name}` the type {}", text::cited(&typed));
-                        field.problem(message, suggest::hint(&typed, Kind::VARIANTS))
-                    })?);
+                    let typed = json::as_text(detail.value());
+                    let unknown =
+                        |_| detail.problem("is no type", suggest::hint(&typed, Kind::VARIANTS));
+                    kind = Some(typed.parse().map_err(unknown)?);
                 }
                 _ => {
-                    let message = format!("gives `{name}` the key {}", text::cited(&key));
                     let hint = "a variable takes `default`, `type` and `description`; a mapping goes under `default`";
-                    return Err(field.problem(message, hint));
+                    return Err(detail.problem("is an unknown key", hint));
                 }
             }
         }
-        Ok(Self { name, default, kind, description, place: field.place() })
+        Ok(Self { name, default, kind, description, place })
     }
 
     /// A variable that is given as null counts as not given.
@@ -105,42 +111,60 @@ impl Declaration {
 
     /// Text takes the default's type if there is no other, or `--var draft=false` would count as true.
     fn typed(&self, value: &Value) -> Result<Value, Problem> {
+        let name = &self.name;
         if value.is_none() {
-            return Err(self.missing());
+            let about =
+                self.description.iter().map(|text| format!(" ({})", escape::single_line(text)));
+            return Err(Problem::new(
+                format!("the variable `{name}`{} has no value", String::from_iter(about)),
+                format!("pass `--var {name}=VALUE`, or set it under `vars` in the context"),
+            ));
         }
         let implied = Kind::of(&self.default).filter(|_| value.as_str().is_some());
         let Some(kind) = self.kind.or(implied) else { return Ok(value.clone()) };
-        let converted = kind.convert(value).ok_or_else(|| self.mistyped(value, kind))?;
+        let converted = kind.convert(value).ok_or_else(|| kind.refuse(name, value))?;
         // Beside the default `3.9`, the text `3.10` is a version. Only a `type` makes it a number.
         let is_inexact = |text: &str| !value::prints_as(&converted, text.trim());
         let stays_text =
             self.kind.is_none() && kind == Kind::Number && value.as_str().is_some_and(is_inexact);
         Ok(if stays_text { value.clone() } else { converted })
     }
-
-    fn missing(&self) -> Problem {
-        let name = &self.name;
-        let about = self.description.iter().map(|text| format!(" ({})", escape::single_line(text)));
-        Problem::new(
-            format!("the variable `{name}`{} has no value", about.collect::<String>()),
-            format!("pass `--var {name}=VALUE`, or set it under `vars` in the context"),
-        )
-    }
-
-    fn mistyped(&self, value: &Value, kind: Kind) -> Problem {
-        let (wanted, example) = kind.describe();
-        let found = text::cited(&as_text(value));
-        let hint = match Kind::of(&self.default) == Some(kind) {
-            true => {
-                let default = value::to_json(&self.default).to_string();
-                format!("write it like its default, {}", text::cited(&default))
-            }
-            false => format!("write it like `{example}`"),
-        };
-        Problem::new(format!("the variable `{}` is {wanted}, not {found}", self.name), hint)
-    }
 }
 
-fn as_text(value: &Value) -> String {
-    value.as_str().map_or_else(|| value::to_json(value).to_string(), str::to_owned)
+impl Kind {
+    fn of(value: &Value) -> Option<Self> {
+        match value.kind() {
+            ValueKind::String => Some(Self::Text),
+            ValueKind::Bool => Some(Self::Boolean),
+            ValueKind::Number => Some(Self::Number),
+            ValueKind::Seq => Some(Self::List),
+            ValueKind::Map => Some(Self::Object),
+            _ => None,
+        }
+    }
+
+    /// The value as one of this kind, if it is or can be read as one.
+    fn convert(self, value: &Value) -> Option<Value> {
+        let read = |text: &str| json::parse(text, "").ok().map(|Data(read)| read);
+        let converted = match (self, Self::of(value)?) {
+            (wanted, found) if wanted == found => value.clone(),
+            (Self::Text, Self::Boolean | Self::Number) => value.to_string().to_lowercase().into(),
+            (Self::Boolean, _) => read(&value.as_str()?.to_lowercase())?,
+            _ => read(value.as_str()?)?,
+        };
+        (Self::of(&converted) == Some(self)).then_some(converted)
+    }
+
+    fn refuse(self, name: &str, value: &Value) -> Problem {
+        let (wanted, example) = match self {
+            Self::Text => ("text", "\"web\""),
+            Self::Boolean => ("true or false", "true"),
+            Self::Number => ("a number", "20"),
+            Self::List => ("a JSON list", r#"["a","b"]"#),
+            Self::Object => ("a JSON object", r#"{"a":1}"#),
+        };
+        let found = value.as_str().map_or_else(|| value::to_json(value).to_string(), str::to_owned);
+        let message = format!("the variable `{name}` is {wanted}, not {}", text::cited(&found));
+        Problem::new(message, format!("write it like `{example}`"))
+    }
 }

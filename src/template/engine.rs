@@ -1,9 +1,15 @@
 //! Jinja, set up for prompts.
 
-use minijinja::syntax::SyntaxConfig;
-use minijinja::{AutoEscape, Environment, UndefinedBehavior, Value};
+use std::cell::Cell;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Once;
 
-use super::{filters, guard, mark, printing};
+use minijinja::syntax::SyntaxConfig;
+use minijinja::{AutoEscape, Environment, Error, ErrorKind, UndefinedBehavior, Value};
+
+use super::conversation::{self, Mark};
+use super::{cron, filters, guard, placeholder, printing, shell};
+use crate::error::Problem;
 
 /// One unit of fuel pays for an instruction, or for 64 bytes of data.
 const FUEL: u64 = 2_000_000;
@@ -20,18 +26,53 @@ pub(super) fn new() -> Environment<'static> {
     // `debug()` would print every value without the check on nesting.
     engine.remove_global("debug");
     engine.set_formatter(printing::print);
-    filters::register(&mut engine);
+    engine.add_filter("cron", cron::filter);
     engine.add_filter("_end_line", end_line);
     engine.add_global("_last_line_break", "\n");
+    conversation::register(&mut engine);
+    filters::register(&mut engine);
     guard::register(&mut engine);
+    shell::register(&mut engine);
     engine
 }
 
 fn end_line(output: &Value) -> Value {
     let text = output.as_str().unwrap_or_default();
     // A cache point prints nothing, so its mark does not start a line.
-    match mark::without_cache_points(text).chars().next_back() {
+    let point = placeholder::is_in(text).then(|| placeholder::mark(&Mark::CachePoint));
+    match point.map_or(text, |point| text.trim_end_matches(&point)).chars().next_back() {
         None | Some('\n') => output.clone(),
         Some(_) => format!("{text}\n").into(),
     }
+}
+
+/// The message and the hint survive the trip through Jinja.
+impl From<Problem> for Error {
+    fn from(problem: Problem) -> Self {
+        Self::from(ErrorKind::InvalidOperation).with_source(problem)
+    }
+}
+
+/// Jinja panics on a few odd values, so this turns a panic into an error in the template.
+pub(super) fn catch_panic<T>(work: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
+    thread_local!(static IS_CAUGHT: Cell<bool> = const { Cell::new(false) });
+    static QUIET_HOOK: Once = Once::new();
+    QUIET_HOOK.call_once(|| {
+        let report = panic::take_hook();
+        panic::set_hook(Box::new(move |panic| {
+            if !IS_CAUGHT.get() {
+                report(panic);
+            }
+        }));
+    });
+    let was_caught = IS_CAUGHT.replace(true);
+    let outcome = panic::catch_unwind(AssertUnwindSafe(work));
+    IS_CAUGHT.set(was_caught);
+    outcome.unwrap_or_else(|panic| {
+        let cause = panic.downcast_ref::<String>().map(String::as_str);
+        let cause = cause.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no cause given");
+        let hint =
+            "look for a filter or a method that is given an empty list, zero or a huge number";
+        Err(Problem::new(format!("Jinja cannot evaluate this template: {cause}"), hint).into())
+    })
 }

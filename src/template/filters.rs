@@ -8,8 +8,7 @@ use minijinja::{Environment, Error, ErrorKind, State, Value, filters as stock};
 use serde::Serialize as _;
 use serde_json::ser::{PrettyFormatter, Serializer};
 
-use super::runtime::jinja_error;
-use super::{cron, printing};
+use super::printing;
 use crate::{digest, escape, text};
 
 type Text<'a> = Cow<'a, str>;
@@ -49,7 +48,6 @@ pub(super) fn register(engine: &mut Environment) {
         };
         engine.add_filter(name, apply);
     }
-    engine.add_filter("cron", cron::filter);
     engine.add_filter("d", default);
     engine.add_filter("default", default);
     engine.add_filter("format", format);
@@ -238,6 +236,6 @@ fn json(state: &State, value: &Value, indent: Option<u8>) -> Result<String, Erro
             value.serialize(&mut Serializer::with_formatter(&mut bytes, formatter))
         }
     };
-    written.map_err(jinja_error)?;
+    written.map_err(|error| Error::new(ErrorKind::InvalidOperation, error.to_string()))?;
     Ok(escape::printable(&String::from_utf8_lossy(&bytes)).into_owned())
 }

@@ -1,6 +1,7 @@
 //! The folder that a user's templates come from, and may not leave.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -8,7 +9,6 @@ use std::sync::Arc;
 use anyhow::{Context as _, Result, bail};
 
 use super::built_in;
-use super::pack::Files;
 use super::source::{Source, Usage};
 use crate::error::Problem;
 use crate::system::file::{self, MIB};
@@ -19,6 +19,9 @@ pub(crate) const TEMPLATE_LIMIT: usize = 4 * MIB;
 
 pub(super) const SPELL_IT: &str =
     "a live skill holds the files that its tags spell out; choose among them with `{% if … %}`";
+
+/// Each file's text by its name in the project, or `None` for one that is named but not there.
+pub(super) type Files = BTreeMap<String, Option<String>>;
 
 /// The default is for the built-in prompt, which loads no files.
 #[derive(Clone, Default)]
@@ -57,7 +60,13 @@ impl TemplateFolder {
 
     /// An included template, if there is one of this name.
     pub(super) fn load(&self, name: &str) -> Result<Option<Source>> {
-        let usage = if is_partial(name) { Usage::Partial } else { Usage::Included };
+        if name.starts_with(built_in::PREFIX) {
+            return Ok(built_in::source(name));
+        }
+        let path = Path::new(name);
+        let is_partial =
+            listing::name_of(path).starts_with('_') || !listing::has_extension(path, "md");
+        let usage = if is_partial { Usage::Partial } else { Usage::Included };
         let source = |text| Source::new(text, self.show(name), usage);
         Ok(self.read(name)?.map(source).transpose()?)
     }
@@ -65,24 +74,17 @@ impl TemplateFolder {
     /// The text of a file in the folder, if it is there.
     pub(super) fn read(&self, name: &str) -> Result<Option<String>> {
         if let Some(files) = &self.packed {
-            return files.get(name).cloned().with_context(|| {
-                Problem::new(
-                    format!("{} was not built into this skill", text::cited(name)),
-                    SPELL_IT,
-                )
-            });
+            let message = || format!("{} was not built into this skill", text::cited(name));
+            return files.get(name).cloned().with_context(|| Problem::new(message(), SPELL_IT));
         }
         self.find(name)?.map(|path| file::read_text(&path, TEMPLATE_LIMIT)).transpose()
     }
 
     /// The path of a file in the folder, if it is there.
     pub(super) fn find(&self, name: &str) -> Result<Option<PathBuf>> {
-        let outside = || {
-            Problem::new(
-                format!("{} is outside the project's folder", text::cited(name)),
-                "copy the file into the folder; links may not lead out of it either",
-            )
-        };
+        let refuse = |how, hint| Problem::new(format!("{} is {how}", text::cited(name)), hint);
+        let hint = "copy the file into the folder; links may not lead out of it either";
+        let outside = || refuse("outside the project's folder", hint);
         // This check comes before any disk access, so that a template cannot probe for files.
         if name.split('/').next() == Some("..") || Path::new(name).has_root() {
             bail!(outside());
@@ -90,15 +92,14 @@ impl TemplateFolder {
         match self.real.join(name).canonicalize() {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
             Ok(real) if !real.starts_with(&self.real) => bail!(outside()),
-            Ok(real) if !checkout::is_within(&real, &self.real) => bail!(Problem::new(
-                format!("{} is in `.git`, which may hold a token", text::cited(name)),
-                "pass what you need of it with `--var-file`",
-            )),
+            Ok(real) if !checkout::is_within(&real, &self.real) => {
+                let hint = "pass what you need of it with `--var-file`";
+                bail!(refuse("in `.git`, which may hold a token", hint))
+            }
             // Reading a pipe could block for ever.
-            Ok(real) if !real.is_file() => bail!(Problem::new(
-                format!("{} is not a file", text::cited(&self.show(name))),
-                "name a file, such as `_notes.md`",
-            )),
+            Ok(real) if !real.is_file() => {
+                bail!(refuse("not a file", "name one, such as `_notes.md`"))
+            }
             _ => Ok(Some(self.shown.join(name))),
         }
     }
@@ -111,13 +112,6 @@ impl TemplateFolder {
         let files = listing::entries(file::folder_of(&self.real.join(name))).unwrap_or_default();
         files.iter().filter(|path| path.is_file()).map(|path| listing::name_of(path)).collect()
     }
-}
-
-/// Whether a file is a partial: one that other templates include, with no front matter or output of
-/// its own.
-fn is_partial(name: &str) -> bool {
-    let name = name.rsplit('/').next().unwrap_or(name);
-    name.starts_with('_') || !listing::has_extension(Path::new(name), "md")
 }
 
 /// The full name of `name` as the template `parent` includes it: relative to that template.
@@ -135,22 +129,4 @@ pub(super) fn join<'a>(name: &'a str, parent: &'a str) -> Cow<'a, str> {
         }
     }
     Cow::Owned(steps.join("/"))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_name_is_relative_to_the_template_that_uses_it() {
-        for (name, parent, joined) in [
-            ("_a.md", "main.md", "_a.md"),
-            ("./parts/_a.md", "templates/main.md", "templates/parts/_a.md"),
-            ("../_a.md", "templates/main.md", "_a.md"),
-            ("a/../../../b", "main.md", "../../b"),
-            ("builtin/schedule.md", "templates/main.md", "builtin/schedule.md"),
-        ] {
-            assert_eq!(join(name, parent), joined);
-        }
-    }
 }

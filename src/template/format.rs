@@ -5,8 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Result, bail, ensure};
 use serde_json::{Map, Value, json};
 
-use super::conversation::{Block, Conversation};
-use super::mark::Role;
+use super::conversation::{Block, Conversation, Role};
 use super::media::{REQUEST_LIMIT, Sources};
 use crate::error::Problem;
 use crate::input::front_matter::Property;
@@ -37,17 +36,29 @@ pub(crate) struct Formatted {
     pub(crate) attachments: Vec<PathBuf>,
 }
 
-pub(super) fn blocks(prompt: Conversation) -> Result<Value, Problem> {
-    let block = |block: Block| cached(block.is_cached, text_block(block.text));
-    Ok(prompt.joined()?.into_iter().map(block).collect())
+/// Only [`Format::Messages`] needs the other `fields` of a request, and the `sources` of files.
+pub(super) fn write(
+    prompt: Conversation,
+    format: Format,
+    fields: Map<String, Value>,
+    sources: &Sources,
+) -> Result<String> {
+    let blocks = |prompt: Conversation| {
+        let block = |block: Block| cached(block.is_cached, text_block(block.text));
+        prompt.joined().map(|blocks| Value::from_iter(blocks.into_iter().map(block)))
+    };
+    let json = match format {
+        Format::Text => return Ok(prompt.into_text()?),
+        Format::Blocks => blocks(prompt)?,
+        Format::StreamJson => {
+            json!({"type": "user", "message": {"role": "user", "content": blocks(prompt)?}})
+        }
+        Format::Messages => messages(prompt, fields, sources)?,
+    };
+    Ok(format!("{json}\n"))
 }
 
-pub(super) fn stream_json(prompt: Conversation) -> Result<Value, Problem> {
-    Ok(json!({"type": "user", "message": {"role": "user", "content": blocks(prompt)?}}))
-}
-
-/// Adds `system` and `messages` to the other fields of a request.
-pub(super) fn messages(
+fn messages(
     prompt: Conversation,
     mut body: Map<String, Value>,
     sources: &Sources,
@@ -119,7 +130,7 @@ pub(super) fn api_fields(api: &Property) -> Result<Map<String, Value>, Problem> 
 
 /// Refuses too many cache points, and warns of none.
 pub(super) fn check_cache_points(prompt: &Conversation) -> Result<Option<Warning>, Problem> {
-    match prompt.cache_points() {
+    match prompt.blocks().filter(|block| block.is_cached).count() {
         0 => {
             let message =
                 "--cache is ignored, because no text comes before a `{{ cache_point() }}`";

@@ -1,22 +1,19 @@
 //! Templates that can include one another: the built-in ones, and those in one folder.
 
-use std::cell::OnceCell;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context as _, Result};
-use minijinja::{Environment, Error, ErrorKind, Value};
+use minijinja::{Environment, Error, Value};
 
+use super::conversation::Conversation;
 use super::folder::{self, TemplateFolder};
-use super::guard::Names;
-use super::loaded::Loaded;
-use super::pack::Files;
+use super::outline::Outline;
 use super::settings::Settings;
 use super::source::{Source, Usage};
-use super::trace::Trace;
 use super::variables::Variables;
-use super::{built_in, conversation, diagnostic, engine, mark, outline, runtime, shell};
+use super::{built_in, diagnostic, engine};
 use crate::error::Problem;
 use crate::place::Place;
 use crate::system::file::{MIB, size};
@@ -24,9 +21,13 @@ use crate::{suggest, text};
 
 const OUTPUT_LIMIT: usize = 16 * MIB;
 
+/// The files that an engine has compiled, by name.
+type Loaded = BTreeMap<String, Arc<Source>>;
+
 pub(crate) struct Library {
-    engine: Environment<'static>,
-    loaded: Loaded,
+    pub(super) engine: Environment<'static>,
+    /// The engine's loader adds to this.
+    loaded: Arc<Mutex<Loaded>>,
     pub(super) folder: TemplateFolder,
     settings: Arc<Settings>,
 }
@@ -34,61 +35,47 @@ pub(crate) struct Library {
 /// From here on, each copy has its own record of the files that it loads.
 impl Clone for Library {
     fn clone(&self) -> Self {
-        let library =
-            Self::assemble(self.engine.clone(), self.loaded.detached(), self.folder.clone());
-        Self { settings: Arc::clone(&self.settings), ..library }
+        let (engine, loaded) = (self.engine.clone(), Arc::new(lock(&self.loaded).clone().into()));
+        Self { engine, loaded, folder: self.folder.clone(), settings: self.settings.clone() }
+            .with_loader()
     }
-}
-
-/// Rendered text that knows which line of which template each part came from.
-pub(crate) struct Traced<'a> {
-    pub(crate) text: String,
-    values: Value,
-    /// Recorded only when a place is asked for.
-    trace: OnceCell<Option<Trace>>,
-    library: &'a Library,
-    name: &'a str,
 }
 
 impl Library {
     pub(crate) fn open(folder: &Path) -> Result<Self> {
         let folder = TemplateFolder::open(folder)?;
-        Ok(Self::with_settings(Settings::read(&folder)?, folder))
+        Ok(Self::new(Settings::read(&folder)?, folder))
     }
 
-    pub(super) fn with_settings(settings: Settings, folder: TemplateFolder) -> Self {
-        Self { settings: settings.into(), ..Self::new(folder) }
+    pub(super) fn new(settings: Settings, folder: TemplateFolder) -> Self {
+        let mut engine = engine::new();
+        engine.set_path_join_callback(folder::join);
+        Self { engine, loaded: Arc::default(), folder, settings: settings.into() }.with_loader()
+    }
+
+    fn with_loader(mut self) -> Self {
+        let (loaded, folder) = (self.loaded.clone(), self.folder.clone());
+        self.engine.set_loader(move |name: &str| {
+            let source = folder.load(name).map_err(|error| Problem::of(&error))?;
+            Ok(source.map(|source| record(&loaded, name, source).jinja()))
+        });
+        self
     }
 
     pub(crate) fn settings(&self) -> &Settings {
         &self.settings
     }
 
-    pub(super) fn new(folder: TemplateFolder) -> Self {
-        let mut engine = engine::new();
-        mark::register(&mut engine);
-        engine.set_path_join_callback(folder::join);
-        Self::assemble(engine, Loaded::default(), folder)
-    }
-
-    fn assemble(mut engine: Environment<'static>, loaded: Loaded, folder: TemplateFolder) -> Self {
-        let (record, files) = (loaded.clone(), folder.clone());
-        engine.set_loader(move |name: &str| {
-            let source = match name.starts_with(built_in::PREFIX) {
-                true => built_in::source(name),
-                false => files.load(name).map_err(runtime::jinja_error)?,
-            };
-            Ok(source.map(|source| record.insert(name, source)))
-        });
-        Self { engine, loaded, folder, settings: Arc::default() }
-    }
-
     /// The user's files that were added or included so far.
     pub(crate) fn files(&self) -> impl Iterator<Item = PathBuf> {
-        let names = self.loaded.names().into_iter();
-        names
-            .filter(|name| !name.starts_with(built_in::PREFIX))
-            .map(|name| self.folder.shown.join(name))
+        let names = Vec::from_iter(lock(&self.loaded).keys().cloned()).into_iter();
+        let names = names.filter(|name| !name.starts_with(built_in::PREFIX));
+        names.map(|name| self.folder.shown.join(name))
+    }
+
+    /// What messages call the template `name`.
+    pub(crate) fn show(&self, name: &str) -> String {
+        self.folder.show(name)
     }
 
     /// The whole text of a file in the folder, which a link may not lead out of.
@@ -100,140 +87,100 @@ impl Library {
 
     /// Compiles a file that was already read. Its front matter is skipped.
     pub(crate) fn add(&mut self, name: &str, text: &str) -> Result<(), Problem> {
-        let jinja =
-            self.loaded.insert(name, Source::new(text.to_owned(), self.show(name), Usage::Main)?);
-        runtime::guarded(|| self.engine.add_template_owned(name.to_owned(), jinja.clone()))
+        let source = Source::new(text.to_owned(), self.show(name), Usage::Main)?;
+        let source = record(&self.loaded, name, source);
+        engine::catch_panic(|| self.engine.add_template_owned(name.to_owned(), source.jinja()))
             .map_err(|error| self.explain(&error, name, None))?;
-        self.check_blocks(name, &jinja)
+        self.check_blocks(name, &source)
     }
 
     /// Compiles the built-in prompt as one template, which has no blocks for another to extend.
     pub(super) fn add_flattened_built_in(&mut self) {
-        let compiled = self.engine.add_template(built_in::MAIN, built_in::FLATTENED);
-        compiled.expect("the built-in prompt is valid");
+        let (name, text) = (built_in::MAIN, built_in::FLATTENED);
+        record(&self.loaded, name, Source::prepared(text, name));
+        self.engine.add_template(name, text).expect("the built-in prompt is valid");
     }
 
     /// Jinja ignores a block that the parent lacks, so a typo would replace nothing.
-    fn check_blocks(&self, name: &str, jinja: &str) -> Result<(), Problem> {
-        if !jinja.contains("extends") {
-            return Ok(());
-        }
-        let parent_of = |name: &str, source: &str| {
-            outline::parent(source).map(|parent| folder::join(&parent, name).into_owned())
+    fn check_blocks(&self, name: &str, source: &Source) -> Result<(), Problem> {
+        let parent_of = |name: &str, source: &Source| {
+            Some(folder::join(source.outline().parent.as_ref()?, name).into_owned())
         };
         let (mut known, mut lineage) = (Vec::new(), vec![name.to_owned()]);
-        let mut next = parent_of(name, jinja);
+        let mut next = parent_of(name, source);
         while let Some(name) = next.filter(|name| !lineage.contains(name)) {
             // Rendering reports a parent that cannot be loaded.
-            let Ok(template) = self.engine.get_template(&name) else { return Ok(()) };
-            known.extend(outline::names_after(template.source(), &["block"]));
-            next = parent_of(&name, template.source());
+            let Ok(ancestor) = self.load(&name) else { return Ok(()) };
+            known.extend(ancestor.outline().blocks.iter().map(|(block, _)| block.clone()));
+            next = parent_of(&name, &ancestor);
             lineage.push(name);
         }
-        let Some(parent) = lineage.get(1) else { return Ok(()) };
-        let mut blocks = outline::outermost_blocks(jinja);
-        let unknown = blocks.find(|(block, _)| !known.iter().any(|name| name == block));
-        let Some((block, offset)) = unknown else { return Ok(()) };
+        let mut blocks = source.outline().blocks.iter();
+        let unknown = blocks.find(|(block, offset)| offset.is_some() && !known.contains(block));
+        let (Some(parent), Some((block, Some(offset)))) = (lineage.get(1), unknown) else {
+            return Ok(());
+        };
         let message = format!("{} has no block {}", self.show(parent), text::cited(block));
-        let place = Place::of_offset(self.show(name), jinja, offset);
-        Err(Problem::new(message, suggest::hint(block, &known)).at(place))
+        Err(Problem::new(message, suggest::hint(block, &known)).at(source.place(*offset)))
     }
 
-    /// Whether the template `name` reads `compiled`, or names a template that does.
-    pub(crate) fn reads_compiled(&self, name: &str) -> bool {
-        self.any_reached(name, |names| names.has("compiled"))
+    fn load(&self, name: &str) -> Result<Arc<Source>, Error> {
+        engine::catch_panic(|| self.engine.get_template(name))?;
+        Ok(lock(&self.loaded)[name].clone())
+    }
+
+    /// The template `name`, and in turn each one that is named, in any branch.
+    pub(super) fn reached(&self, name: &str) -> BTreeMap<String, Result<Arc<Source>, Error>> {
+        let (mut pending, mut reached) = (vec![name.to_owned()], BTreeMap::new());
+        while let Some(name) = pending.pop() {
+            reached.entry(name).or_insert_with_key(|name| {
+                let source = self.load(name)?;
+                let others = source.outline().templates.iter();
+                pending.extend(others.map(|other| folder::join(other, name).into_owned()));
+                Ok(source)
+            });
+        }
+        reached
     }
 
     /// Whether `test` holds for the template `name`, or for one that it names. Rendering reports a
     /// template that cannot be loaded.
-    pub(super) fn any_reached(&self, name: &str, test: impl Fn(&Names) -> bool) -> bool {
-        let mut holds = false;
-        self.visit(name, |_, names| holds |= names.is_ok_and(&test));
-        holds
+    pub(super) fn any_reached(&self, name: &str, test: impl Fn(&Outline) -> bool) -> bool {
+        self.reached(name).values().flatten().any(|source| test(source.outline()))
     }
 
-    /// The user's files that rendering `name` may need.
-    pub(super) fn files_for(&self, name: &str) -> Result<Files> {
-        let mut reached = Vec::new();
-        self.visit(name, |name, names| {
-            reached.push((name.to_owned(), names.map(|names| names.computes_template)));
-        });
-        let mut files = Files::new();
-        for (name, computes_template) in reached {
-            match computes_template {
-                Err(error) if error.kind() != ErrorKind::TemplateNotFound => {
-                    return Err(self.explain(&error, &name, None).into());
-                }
-                Ok(true) => {
-                    let message = "a tag computes the name of the template that it loads";
-                    let problem = Problem::new(message, folder::SPELL_IT);
-                    return Err(problem.in_file(self.show(&name)).into());
-                }
-                _ if name.starts_with(built_in::PREFIX) => {}
-                _ => {
-                    let text = self.loaded.get(&name).map(|source| source.text().to_owned());
-                    files.insert(name, text);
-                }
-            }
-        }
-        Ok(files)
+    /// Whether the template `name` reads `compiled`, or names a template that does.
+    pub(crate) fn reads_compiled(&self, name: &str) -> bool {
+        self.any_reached(name, |outline| outline.has("compiled"))
     }
 
     /// The variables that rendering `name` may read, or `None` if that could be any.
     pub(super) fn vars_for(&self, name: &str) -> Option<BTreeSet<String>> {
-        let mut read = Vec::new();
-        self.visit(name, |_, names| read.extend(names.into_iter().flat_map(Names::variables)));
-        read.into_iter().collect()
-    }
-
-    /// Loads the template `name`, and in turn each one that is named, in any branch.
-    fn visit(&self, name: &str, mut visit: impl FnMut(&str, Result<&Names, Error>)) {
-        let (mut pending, mut seen) = (vec![name.to_owned()], BTreeSet::new());
-        while let Some(name) = pending.pop() {
-            match runtime::guarded(|| self.engine.get_template(&name)) {
-                Err(error) => visit(&name, Err(error)),
-                Ok(template) => {
-                    let names = Names::of(template.source());
-                    visit(&name, Ok(&names));
-                    let others = names.templates.iter().map(|other| folder::join(other, &name));
-                    pending.extend(
-                        others.map(String::from).filter(|other| seen.insert(other.clone())),
-                    );
-                }
-            }
-        }
+        let sources = self.reached(name).into_values().flatten();
+        sources.flat_map(|source| source.outline().variables.clone()).collect()
     }
 
     pub(crate) fn render(&self, name: &str, variables: &Variables) -> Result<String, Problem> {
-        self.to_text(name, self.render_marked(name, variables)?)
+        let text = self.render_conversation(name, variables)?.into_text();
+        text.map_err(|problem| problem.in_file(self.show(name)))
     }
 
-    fn to_text(&self, name: &str, marked: String) -> Result<String, Problem> {
-        conversation::to_text(marked).map_err(|problem| problem.in_file(self.show(name)))
-    }
-
-    /// Like [`Self::render`], with the marks of roles and media still in the text.
-    pub(super) fn render_marked(
+    pub(super) fn render_conversation(
         &self,
         name: &str,
         variables: &Variables,
+    ) -> Result<Conversation, Problem> {
+        let marked = self.render_placeholders(name, &variables.to_value())?;
+        Ok(Conversation::new(built_in::in_words(marked).map_err(|error| Problem::of(&error))?))
+    }
+
+    /// The text with its placeholders and marks.
+    pub(super) fn render_placeholders(
+        &self,
+        name: &str,
+        values: &Value,
     ) -> Result<String, Problem> {
-        let text = self.render_values(name, &variables.to_value())?;
-        shell::describe_commands(text)
-    }
-
-    pub(super) fn trace<'a>(
-        &'a self,
-        name: &'a str,
-        variables: &Variables,
-    ) -> Result<Traced<'a>, Problem> {
-        let values = variables.to_value();
-        let text = self.to_text(name, self.render_values(name, &values)?)?;
-        Ok(Traced { text, values, trace: OnceCell::new(), library: self, name })
-    }
-
-    fn render_values(&self, name: &str, values: &Value) -> Result<String, Problem> {
-        let text = runtime::guarded(|| self.engine.get_template(name)?.render(values.clone()))
+        let text = engine::catch_panic(|| self.engine.get_template(name)?.render(values.clone()))
             .map_err(|error| self.explain(&error, name, Some(values)))?;
         if text.len() > OUTPUT_LIMIT {
             let message = format!("the output is larger than the limit of {}", size(OUTPUT_LIMIT));
@@ -243,24 +190,28 @@ impl Library {
         Ok(text)
     }
 
-    fn explain(&self, error: &Error, name: &str, variables: Option<&Value>) -> Problem {
-        diagnostic::explain(error, name, &self.folder, &self.loaded, variables)
-    }
-
-    /// What messages call the template `name`.
-    pub(crate) fn show(&self, name: &str) -> String {
-        self.folder.show(name)
+    /// `name` is the template that was compiled, or rendered with `variables`.
+    pub(super) fn explain(&self, error: &Error, name: &str, variables: Option<&Value>) -> Problem {
+        let error = diagnostic::innermost(error);
+        let name = error.name().unwrap_or(name);
+        let source = lock(&self.loaded).get(name).cloned().unwrap_or_default();
+        let problem = diagnostic::cause(error, &self.folder, source.outline(), variables);
+        match (error.range(), error.line()) {
+            // The error from a failed include already has its place.
+            _ if problem.place.is_some() => problem,
+            (Some(range), _) => source.locate(problem, range),
+            (_, Some(line)) => problem.at(Place::new(self.show(name), line)),
+            _ => problem.in_file(self.show(name)),
+        }
     }
 }
 
-impl Traced<'_> {
-    /// The file and line that wrote the byte at `offset`.
-    pub(crate) fn place(&self, offset: usize) -> Place {
-        let record = || Trace::record(&self.library.engine, self.name, self.values.clone());
-        let trace = self.trace.get_or_init(record).as_ref();
-        match trace.and_then(|trace| trace.origin_after(&self.text[..offset])) {
-            Some((name, line)) => Place::new(self.library.show(name), line),
-            None => Place::whole(self.library.show(self.name)),
-        }
-    }
+fn record(loaded: &Mutex<Loaded>, name: &str, source: Source) -> Arc<Source> {
+    let source = Arc::new(source);
+    lock(loaded).insert(name.to_owned(), source.clone());
+    source
+}
+
+fn lock(loaded: &Mutex<Loaded>) -> MutexGuard<'_, Loaded> {
+    loaded.lock().unwrap_or_else(PoisonError::into_inner)
 }

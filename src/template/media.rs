@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, bail};
 use base64::prelude::{BASE64_STANDARD, Engine as _};
+use imagesize::ImageType;
 use serde_json::{Value, json};
 
+use super::conversation::Attachment;
 use super::folder::{self, TemplateFolder};
-use super::mark::Attachment;
 use crate::error::Problem;
 use crate::system::file::{self, MIB, size};
 use crate::text;
@@ -44,14 +45,14 @@ impl Sources<'_> {
                 Problem::new(format!("cannot read {name}"), "check that you may read this file")
             })?
             .ok_or_else(|| too_large(REQUEST_LIMIT))?;
-        let Some((media_type, sides)) = identify(&bytes) else {
+        let Some((media_type, side)) = identify(&bytes) else {
             let message = format!("{name} is not a PNG, JPEG, GIF, WebP or PDF file");
             bail!(Problem::new(message, "convert it, or give text with `--var-file`"));
         };
         if media_type != PDF && bytes.len() > IMAGE_LIMIT / 4 * 3 {
             bail!(too_large(IMAGE_LIMIT));
         }
-        if let Some(side) = sides.into_iter().find(|side| *side > MAX_PIXELS) {
+        if side > MAX_PIXELS {
             let message =
                 format!("{name} has a side of {side} pixels, and the API takes {MAX_PIXELS}");
             bail!(Problem::new(message, "scale it down, or cut it into several"));
@@ -91,35 +92,15 @@ fn holds(value: &minijinja::Value, text: &str) -> bool {
     }
 }
 
-/// The media type, with an image's width and height.
-fn identify(bytes: &[u8]) -> Option<(&'static str, [usize; 2])> {
-    let has = |at: usize, text: &[u8]| bytes.get(at..at + text.len()) == Some(text);
-    let push = |number: usize, byte: &u8| number << 8 | usize::from(*byte);
-    let big = |at: usize, length: usize| Some(bytes.get(at..at + length)?.iter().fold(0, push));
-    let little = |at: usize, length: usize| Some(bytes.get(at..at + length)?.iter().rfold(0, push));
-    if has(0, b"\x89PNG\r\n\x1a\n") {
-        Some(("image/png", [big(16, 4)?, big(20, 4)?]))
-    } else if has(0, b"GIF87a") || has(0, b"GIF89a") {
-        Some(("image/gif", [little(6, 2)?, little(8, 2)?]))
-    } else if has(0, b"RIFF") && has(8, b"WEBP") {
-        let sides = match bytes.get(12..16)? {
-            b"VP8X" => [little(24, 3)? + 1, little(27, 3)? + 1],
-            b"VP8L" => [little(21, 4)?, little(21, 4)? >> 14].map(|bits| (bits & 0x3fff) + 1),
-            _ => [little(26, 2)?, little(28, 2)?].map(|bits| bits & 0x3fff),
-        };
-        Some(("image/webp", sides))
-    } else if has(0, b"\xff\xd8\xff") {
-        // The sides are in the segment that starts a frame.
-        let mut at = 2;
-        loop {
-            at += match big(at, 2)? {
-                0xffc0..=0xffc3 | 0xffc5..=0xffc7 | 0xffc9..=0xffcb | 0xffcd..=0xffcf => break,
-                0xffc4..=0xfffe => 2 + big(at + 2, 2)?,
-                _ => 1,
-            };
-        }
-        Some(("image/jpeg", [big(at + 7, 2)?, big(at + 5, 2)?]))
-    } else {
-        has(0, b"%PDF-").then_some((PDF, [0, 0]))
-    }
+/// The media type, with an image's longer side.
+fn identify(bytes: &[u8]) -> Option<(&'static str, usize)> {
+    let media_type = match imagesize::image_type(bytes) {
+        Ok(ImageType::Png) => "image/png",
+        Ok(ImageType::Gif) => "image/gif",
+        Ok(ImageType::Jpeg) => "image/jpeg",
+        Ok(ImageType::Webp) => "image/webp",
+        _ => return bytes.starts_with(b"%PDF-").then_some((PDF, 0)),
+    };
+    let size = imagesize::blob_size(bytes).ok()?;
+    Some((media_type, size.width.max(size.height)))
 }

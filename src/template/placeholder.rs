@@ -6,6 +6,9 @@ use std::hash::{BuildHasher as _, RandomState};
 use std::iter;
 use std::sync::OnceLock;
 
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
 use crate::error::Problem;
 
 /// Every placeholder starts with this text. It is random, so that no variable can forge one.
@@ -58,24 +61,22 @@ pub(super) fn shell(command: &str) -> String {
 }
 
 /// A mark holds JSON, which has no NUL, and is text to [`segments`].
-pub(super) fn mark(json: &str) -> String {
+pub(super) fn mark(mark: &impl Serialize) -> String {
+    let json = serde_json::to_string(mark).expect("a mark is plain data");
     format!("{}{MARK}{json}\0", sentinel())
 }
 
-fn mark_start() -> Option<String> {
-    SENTINEL.get().map(|sentinel| format!("{sentinel}{MARK}"))
-}
-
-pub(super) fn has_mark(text: &str) -> bool {
-    mark_start().is_some_and(|start| text.contains(&start))
-}
-
-/// The text before the first mark, and then each mark's JSON with the text that follows it.
-pub(super) fn split_at_marks(text: &str) -> (&str, Vec<(&str, &str)>) {
-    let Some(start) = mark_start() else { return (text, Vec::new()) };
-    let mut parts = text.split(&start);
-    let first = parts.next().unwrap_or_default();
-    (first, parts.map(|part| part.split_once('\0').unwrap_or((part, ""))).collect())
+/// Cuts `text` at its first mark, and returns each mark with the text that follows it.
+pub(super) fn split_off_marks<T: DeserializeOwned>(text: &mut String) -> Vec<(T, String)> {
+    let Some(sentinel) = SENTINEL.get() else { return Vec::new() };
+    let start = format!("{sentinel}{MARK}");
+    let rest = text.split_off(text.find(&start).unwrap_or(text.len()));
+    let read = |part: &str| {
+        let (json, text) = part.split_once('\0')?;
+        Some((serde_json::from_str(json).ok()?, text.to_owned()))
+    };
+    let parts = rest.split(&start).skip(1);
+    parts.map(|part| read(part).expect("the guards keep a mark whole")).collect()
 }
 
 /// Whether this process has made a placeholder. Most renders make none, and then need no search.
@@ -119,22 +120,20 @@ fn leading_placeholder(text: &str) -> Option<(Segment<'_>, &str)> {
 
 /// Refuses text that holds a placeholder, for a caller that is about to inspect it.
 pub(super) fn check_absent(text: &str) -> Result<(), Problem> {
-    if !is_in(text) {
+    let Some((_, rest)) = SENTINEL.get().and_then(|sentinel| text.split_once(sentinel)) else {
         return Ok(());
-    }
-    if has_mark(text) {
-        return Err(Problem::new(
+    };
+    Err(match rest.chars().next() {
+        Some(MARK) => Problem::new(
             "a `role()`, `media()` or `cache_point()` is filtered or inspected here",
             "print it alone, and filter the text on each side of it",
-        ));
-    }
-    match segments(text).find(|(_, segment)| !matches!(segment, Segment::Text(_))) {
-        Some((_, Segment::Shell(_))) => Err(Problem::new(
+        ),
+        Some(SHELL) => Problem::new(
             "the command has not run, so its output can only be printed",
             "write `{{ shell(…) }}` alone; it has output with `live: true` in the front matter, `--shell` or a fixture's `shell`",
-        )),
-        _ => Err(unknown_request()),
-    }
+        ),
+        _ => unknown_request(),
+    })
 }
 
 pub(super) fn unknown_request() -> Problem {

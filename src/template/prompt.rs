@@ -4,26 +4,24 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use anyhow::Result;
-use minijinja::value::Serde;
 use serde_json::{Map, Value, json};
 
 use super::built_in;
-use super::conversation::{self, Conversation};
+use super::commands::Commands;
+use super::conversation::{Block, Conversation};
 use super::declarations::Declarations;
 use super::folder::{self, TEMPLATE_LIMIT, TemplateFolder};
 use super::format::{self, Format, Formatted};
 use super::header::Header;
-use super::library::{Library, Traced};
-use super::mark;
+use super::library::Library;
 use super::media::Sources;
 use super::pack::Pack;
 use super::settings::Settings;
-use super::shell::Commands;
+use super::trace::Traced;
 use super::variables::Variables;
 use crate::context::{Context, Vars};
 use crate::error::Problem;
 use crate::input::front_matter::FrontMatter;
-use crate::place::Place;
 use crate::system::{file, listing};
 use crate::warning::{Code, Warning};
 
@@ -42,7 +40,7 @@ impl Template {
     pub(crate) const SKILL_FILE: &str = "SKILL.md";
 
     pub(crate) fn built_in() -> Self {
-        let library = Library::new(TemplateFolder::default());
+        let library = Library::new(Settings::default(), TemplateFolder::default());
         Self { library, name: built_in::MAIN.to_owned(), header: Header::default(), commands: None }
     }
 
@@ -55,7 +53,7 @@ impl Template {
     /// Opens a file that the user named, or stdin, whose includes start in the current folder.
     pub(crate) fn open(path: &Path) -> Result<Self> {
         if listing::name_of(path).ends_with(Pack::ENDING) {
-            return Self::unpack(path);
+            return Self::read(Pack::open(path)?);
         }
         let source = file::read_input(path, TEMPLATE_LIMIT)?;
         if file::is_dash(path) {
@@ -81,23 +79,12 @@ impl Template {
         }
         let mut vars: Map<_, _> = serde_json::from_value(json!(self.complete(given)?))?;
         vars.retain(|name, _| needed.as_ref().is_none_or(|needed| needed.contains(name)));
-        Ok(Some(Pack {
-            version: Pack::VERSION,
-            template: self.name.clone(),
-            keys: self.settings().keys.clone(),
-            files: self.library.files_for(&self.name)?,
-            vars,
-        }))
+        Pack::new(&self.library, &self.name, vars).map(Some)
     }
 
-    fn unpack(path: &Path) -> Result<Self> {
-        let Pack { template, keys, vars, files, .. } = Pack::read(path)?;
-        let vars = Vars::of_mapping(&Serde(vars).into(), &Place::whole(path.display()));
-        let settings = Settings { keys, vars: vars.unwrap_or_default(), ..Settings::default() };
-        let folder = TemplateFolder::packed(file::folder_of(path), files)?;
-        let library = Library::with_settings(settings, folder);
-        let source = library.read(&template)?;
-        Self::new(library, template, &source)
+    pub(super) fn read((library, name): (Library, String)) -> Result<Self> {
+        let source = library.read(&name)?;
+        Self::new(library, name, &source)
     }
 
     /// The library of the project that a file belongs to, and the file's name in it.
@@ -202,7 +189,8 @@ impl Template {
     /// What this template sees of a context, with its variables' defaults filled in.
     pub(crate) fn variables(&self, context: &Context) -> Result<Variables, Problem> {
         let request = context.request.as_deref().unwrap_or_default();
-        let variables = Variables::new(context).with_arguments(self.argument_names(), request);
+        let variables =
+            Variables::new(context).with_arguments(self.argument_names(), Some(request));
         let variables = variables.with("skill_dir", self.library.folder.skill_dir(&self.name));
         Ok(variables.with_vars(&self.complete(&context.vars)?).with_commands(self.commands.clone()))
     }
@@ -242,21 +230,19 @@ impl Template {
 
     /// Whether this template, or one that it names, has this variable or function.
     pub(crate) fn reads(&self, name: &str) -> bool {
-        self.library.any_reached(&self.name, |names| names.has(name))
+        self.library.any_reached(&self.name, |outline| outline.has(name))
     }
 
     /// Whether a live skill should be given its request. One that reads `request_follows` has said
     /// what it does without.
     pub(crate) fn inspects_request(&self) -> bool {
         !self.reads("request_follows")
-            && self.library.any_reached(&self.name, |names| names.inspects_request())
+            && self.library.any_reached(&self.name, |outline| outline.inspects_request)
     }
 
     /// The prompt as text, and the warnings about it.
     pub(crate) fn render(&self, context: &Context) -> Result<(String, Vec<Warning>), Problem> {
-        let prompt = self.render_variables(&self.variables(context)?)?;
-        let warnings = self.warn_if_blank(&prompt);
-        Ok((prompt, warnings))
+        self.render_as(Format::Text, false, context).map(|prompt| (prompt.text, prompt.warnings))
     }
 
     /// The prompt as a snapshot keeps it, after `adjust` has changed what the template sees.
@@ -265,16 +251,14 @@ impl Template {
         context: &Context,
         adjust: impl FnOnce(Variables) -> Variables,
     ) -> Result<(String, Vec<Warning>), Problem> {
-        let marked = self.library.render_marked(&self.name, &adjust(self.variables(context)?))?;
-        let prompt = Conversation::new(&marked);
-        for file in prompt.attachments() {
-            let sources = self.sources(context)?;
-            // A path that a fixture gives need not exist where the test runs.
-            if !sources.is_given(file) {
-                sources.read(file).map_err(|error| Problem::of(&error).in_file(self.shown()))?;
-            }
+        let variables = adjust(self.variables(context)?);
+        let prompt = self.library.render_conversation(&self.name, &variables)?;
+        let sources = self.sources(context)?;
+        // A path that a fixture gives need not exist where the test runs.
+        for file in prompt.attachments().filter(|file| !sources.is_given(file)) {
+            sources.read(file).map_err(|error| Problem::of(&error).in_file(self.shown()))?;
         }
-        Ok((prompt.transcript(), self.warn_if_blank(&marked)))
+        Ok((prompt.transcript(), self.warn_if_blank(&prompt)))
     }
 
     /// The prompt in a `format`. With `is_cached`, it is split at its cache points.
@@ -286,30 +270,20 @@ impl Template {
     ) -> Result<Formatted, Problem> {
         let variables = self.variables(context)?;
         let variables = if is_cached { variables.with_cache_points() } else { variables };
-        let marked = self.library.render_marked(&self.name, &variables)?;
-        let (mut warnings, mut attachments) = (self.warn_if_blank(&marked), Vec::new());
+        let prompt = self.library.render_conversation(&self.name, &variables)?;
         let in_file = |problem: Problem| problem.in_file(self.shown());
-        let mut split = |marked| {
-            let prompt = Conversation::new(marked);
-            if is_cached {
-                let warning = format::check_cache_points(&prompt).map_err(in_file)?;
-                warnings.extend(warning.map(|warning| warning.in_file(self.shown())));
-            }
-            Ok::<_, Problem>(prompt)
-        };
-        let line = |json: Value| format!("{json}\n");
-        let text = match format {
-            Format::Text => conversation::to_text(marked),
-            Format::Blocks => format::blocks(split(&marked)?).map(line),
-            Format::StreamJson => format::stream_json(split(&marked)?).map(line),
-            Format::Messages => {
-                let (prompt, sources) = (split(&marked)?, self.sources(context)?);
-                attachments.extend(prompt.attachments().flat_map(|file| sources.find(file)));
-                let body = format::messages(prompt, self.api_fields(context)?, &sources);
-                body.map(line).map_err(|error| Problem::of(&error))
-            }
-        };
-        Ok(Formatted { text: text.map_err(in_file)?, warnings, attachments })
+        let mut warnings = self.warn_if_blank(&prompt);
+        if is_cached {
+            let warning = format::check_cache_points(&prompt).map_err(in_file)?;
+            warnings.extend(warning.map(|warning| warning.in_file(self.shown())));
+        }
+        let sources = self.sources(context)?;
+        let attachments = prompt.attachments().flat_map(|file| sources.find(file)).collect();
+        let fields =
+            if format == Format::Messages { self.api_fields(context)? } else { Map::new() };
+        let text = format::write(prompt, format, fields, &sources);
+        let text = text.map_err(|error| in_file(Problem::of(&error)))?;
+        Ok(Formatted { text, warnings, attachments })
     }
 
     fn api_fields(&self, context: &Context) -> Result<Map<String, Value>, Problem> {
@@ -326,10 +300,10 @@ impl Template {
         Ok(Sources { folder: &self.library.folder, given })
     }
 
-    fn warn_if_blank(&self, prompt: &str) -> Vec<Warning> {
+    fn warn_if_blank(&self, prompt: &Conversation) -> Vec<Warning> {
         let warning =
             || Warning::new(Code::BlankPrompt, format!("{} renders to nothing", self.shown()));
-        Vec::from_iter(mark::is_blank(prompt).then(warning))
+        Vec::from_iter(prompt.blocks().all(Block::is_blank).then(warning))
     }
 
     /// The prompt for variables that the caller has prepared.
@@ -339,6 +313,6 @@ impl Template {
 
     /// The text with its placeholders, and the line that wrote each part.
     pub(crate) fn trace(&self, variables: &Variables) -> Result<Traced<'_>, Problem> {
-        self.library.trace(&self.name, variables)
+        Traced::new(&self.library, &self.name, variables.to_value())
     }
 }

@@ -1,21 +1,15 @@
 //! Properties of rendering, on templates that are made at random.
 
 use fastrand::Rng;
-use jiff::Timestamp;
 
 use super::folder::TemplateFolder;
-use super::{Library, Variables, literal};
-use crate::context::Stated;
+use super::{Library, Settings, Variables, literal};
 use crate::error::Problem;
-use crate::schedule::Zone;
 
 fn render(source: &str) -> Result<String, Problem> {
-    let mut library = Library::new(TemplateFolder::default());
+    let mut library = Library::new(Settings::default(), TemplateFolder::default());
     library.add("t.md", source)?;
-    library.render(
-        "t.md",
-        &Variables::new(&Stated::default().into_context(Timestamp::UNIX_EPOCH, Zone::utc())),
-    )
+    library.render("t.md", &Variables::default())
 }
 
 #[test]
@@ -126,7 +120,7 @@ fn a_line_that_vanishes_never_joins_two_that_jinja_keeps_apart() {
 #[test]
 fn fuzz_templates() {
     let samples = [
-        "---\nname: a\n---\n  {% if now %}a{% else %}\nb\n  {% endif %} \n{# c #}{{ [1, 2] | batch(2) | list }}",
+        "---\nname: a\n---\n  {% if 1 %}a{% else %}\nb\n  {% endif %} \n{# c #}{{ [1, 2] | batch(2) | list }}",
         "{% for a in 'ab' %}{{ loop.cycle(1, 2) }}{% if a %}{% break %}{% endif -%}\n{% endfor +%}\n",
         "a {% raw %} {{ {% endraw %}\n{% filter trim %}\n{{ '%5s' | format(1.5 | round(1)) }}\n{% endfilter %}\nb",
         "{% macro m() %}{{ caller() }}{% endmacro %}\n{% call m() %}\n{{ 'é'[1:2] ~ 7 // 2 }}\n{% endcall %}\n",

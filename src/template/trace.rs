@@ -1,47 +1,64 @@
 //! Finding the line of the template that wrote a part of the output.
 
+use std::cell::OnceCell;
 use std::collections::HashMap;
 
-use minijinja::{Environment, OutputSpan, OutputSpanKind, Value};
+use minijinja::{OutputSpan, OutputSpanKind, Value};
 
-use super::{lines, runtime};
+use super::conversation::Conversation;
+use super::library::Library;
+use super::{engine, lines};
+use crate::error::Problem;
+use crate::place::Place;
 
-/// A render that recorded where each part of its output came from.
-///
-/// Jinja loses track of text that goes through a filter, as an include does that must end its line.
-/// This render leaves that filter out, and the roles, so its white space may differ from the prompt's.
-pub(super) struct Trace {
-    output: String,
-    spans: Vec<OutputSpan>,
+/// Rendered text that knows which line of which template each part came from.
+pub(crate) struct Traced<'a> {
+    pub(crate) text: String,
+    library: &'a Library,
+    name: &'a str,
+    values: Value,
+    /// A second render, which is made only when a place is asked for.
+    recording: OnceCell<Option<(String, Vec<OutputSpan>)>>,
 }
 
-impl Trace {
-    /// `engine` must have rendered the template already, and so have loaded all that it includes.
-    pub(super) fn record(engine: &Environment<'static>, name: &str, values: Value) -> Option<Self> {
+impl<'a> Traced<'a> {
+    pub(super) fn new(library: &'a Library, name: &'a str, values: Value) -> Result<Self, Problem> {
+        let text = Conversation::new(library.render_placeholders(name, &values)?).into_text();
+        let text = text.map_err(|problem| problem.in_file(library.show(name)))?;
+        Ok(Self { text, library, name, values, recording: OnceCell::new() })
+    }
+
+    /// The file and line that wrote the byte at `offset`.
+    pub(crate) fn place(&self, offset: usize) -> Place {
+        self.origin(offset).unwrap_or_else(|| Place::whole(self.library.show(self.name)))
+    }
+
+    fn origin(&self, offset: usize) -> Option<Place> {
+        let (output, spans) = self.recording.get_or_init(|| self.record()).as_ref()?;
+        let is_visible = |byte: &u8| !byte.is_ascii_whitespace();
+        let skipped = self.text[..offset].bytes().filter(is_visible).count();
+        let (at, _) =
+            output.bytes().enumerate().filter(|(_, byte)| is_visible(byte)).nth(skipped)?;
+        let span = spans.iter().find(|span| span.output_range().contains(&at))?;
+        let lines_into_span = match span.kind() {
+            OutputSpanKind::Expression => 0,
+            _ => output.get(span.output_range().start..at)?.matches('\n').count(),
+        };
+        Some(Place::new(self.library.show(span.name()), span.line() + lines_into_span))
+    }
+
+    /// Jinja loses track of text that goes through a filter, as an include does that must end its
+    /// line. This render leaves that filter out, and the roles, so its white space may differ.
+    fn record(&self) -> Option<(String, Vec<OutputSpan>)> {
+        let mut engine = self.library.engine.clone();
         let sources: HashMap<_, _> = engine
             .templates()
             .map(|(name, template)| (name.to_owned(), lines::without_line_ends(template.source())))
             .collect();
-        let mut engine = engine.clone();
         engine.add_function("_role", |_: &str| "");
         engine.clear_templates();
         engine.set_loader(move |name: &str| Ok(sources.get(name).cloned()));
-        let render = || engine.get_template(name)?.render_with_spans(values);
-        runtime::guarded(render).ok().map(|(output, spans)| Self { output, spans })
-    }
-
-    /// The template and line that wrote the output just after `start`, which is a prefix of the
-    /// prompt.
-    pub(super) fn origin_after(&self, start: &str) -> Option<(&str, usize)> {
-        let skipped = start.bytes().filter(|byte| !byte.is_ascii_whitespace()).count();
-        let mut others =
-            self.output.bytes().enumerate().filter(|(_, byte)| !byte.is_ascii_whitespace());
-        let (offset, _) = others.nth(skipped)?;
-        let span = self.spans.iter().find(|span| span.output_range().contains(&offset))?;
-        let lines_into_span = match span.kind() {
-            OutputSpanKind::Expression => 0,
-            _ => self.output.get(span.output_range().start..offset)?.matches('\n').count(),
-        };
-        Some((span.name(), span.line() + lines_into_span))
+        let values = self.values.clone();
+        engine::catch_panic(|| engine.get_template(self.name)?.render_with_spans(values)).ok()
     }
 }

@@ -4,19 +4,17 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use jiff::Timestamp;
 use minijinja::value::{Enumerator, Object, Serde};
-use minijinja::{State, Value};
+use minijinja::{Error, State, Value};
 use serde::Serialize;
 
-use super::arguments::Arguments;
+use super::arguments::{self, Arguments};
+use super::commands::Commands;
+use super::conversation::Mark;
 use super::cron::RequestSchedule;
-use super::mark::Mark;
 use super::placeholder;
-use super::runtime::jinja_error;
-use super::shell::Commands;
 use crate::context::{Context, Vars};
-use crate::schedule::Zone;
+use crate::input::value;
 use crate::system::program;
 
 /// The variables whose values come from the request.
@@ -25,27 +23,12 @@ const FROM_REQUEST: [&str; 3] = ["request", "args", "schedule"];
 /// The name under which a function finds the [`Variables`] of its render.
 const SELF: &str = "_variables";
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Variables {
     values: BTreeMap<String, Value>,
-    commands: Option<Arc<Commands>>,
+    pub(super) commands: Option<Arc<Commands>>,
     /// Each render has its own, from [`Self::to_value`].
     has_read_request: Arc<AtomicBool>,
-}
-
-#[derive(Serialize)]
-struct Clock {
-    #[serde(flatten)]
-    now: LocalTime,
-    next_change: Option<LocalTime>,
-}
-
-#[derive(Serialize)]
-struct LocalTime {
-    date: String,
-    time: String,
-    weekday: String,
-    offset: String,
 }
 
 impl Variables {
@@ -54,14 +37,11 @@ impl Variables {
 
     pub(crate) fn new(context: &Context) -> Self {
         let facts = Value::from(Serde(Context { vars: Vars::default(), ..context.clone() }));
-        let pairs =
-            facts.as_object().and_then(|facts| facts.try_iter_pairs()).into_iter().flatten();
-        let local = |instant| LocalTime::new(instant, &context.timezone);
-        let next_change = context.timezone.next_offset_change(context.now).map(local);
-        let values = pairs.map(|(name, value)| (name.to_string(), value)).collect();
-        Self { values, commands: None, has_read_request: Arc::default() }
+        let facts = value::entries(&facts).into_iter().flatten();
+        let values = facts.map(|(name, value)| (name.to_string(), value)).collect();
+        Self { values, ..Self::default() }
             .with_vars(&context.vars)
-            .with("clock", Clock { now: local(context.now), next_change })
+            .with("clock", clock(context))
             .with("schedule", Value::from_object(RequestSchedule::new(context)))
             .with("list_limit", Self::LIST_LIMIT)
             .with("program", program::NAME)
@@ -76,27 +56,25 @@ impl Variables {
         self
     }
 
-    pub(crate) fn with_vars(mut self, vars: &Vars) -> Self {
-        self.values.insert("vars".into(), vars.into());
-        self
+    pub(crate) fn with_vars(self, vars: &Vars) -> Self {
+        self.with("vars", Value::from(vars))
     }
 
-    /// Makes `args` the words of this request.
-    pub(super) fn with_arguments(mut self, names: &[String], request: &str) -> Self {
-        self.values.insert("args".into(), Value::from_object(Arguments::of(request, names)));
-        self
+    /// Makes `args` the words of this request, or placeholders for them.
+    pub(super) fn with_arguments(self, names: &[String], request: Option<&str>) -> Self {
+        let arguments = Arguments { names: names.to_vec(), words: request.map(arguments::split) };
+        self.with("args", Value::from_object(arguments))
     }
 
     /// Puts placeholders in `request` and `args`. `is_true` lets any condition take the request for true.
-    pub(crate) fn with_unknown_request(mut self, names: &[String], is_true: bool) -> Self {
-        self.values.insert("args".into(), Value::from_object(Arguments::unknown(names)));
-        self.with("request", placeholder::request(is_true))
+    pub(crate) fn with_unknown_request(self, names: &[String], is_true: bool) -> Self {
+        self.with_arguments(names, None).with("request", placeholder::request(is_true))
     }
 
     /// For a live skill whose command is not given the request, which can then only be printed.
     pub(crate) fn with_request_to_follow(mut self) -> Self {
         for name in ["args", "schedule"] {
-            self.values.insert(name.into(), jinja_error(placeholder::unknown_request()).into());
+            self.values.insert(name.into(), Error::from(placeholder::unknown_request()).into());
         }
         self.with("request", placeholder::request(false)).with("request_follows", true)
     }
@@ -108,15 +86,13 @@ impl Variables {
     }
 
     /// Makes `cache_point()` print its mark.
-    pub(super) fn with_cache_points(mut self) -> Self {
-        self.values.insert("cache_point".into(), Value::from_function(|| Mark::CachePoint.print()));
-        self
+    pub(super) fn with_cache_points(self) -> Self {
+        self.with("cache_point", Value::from_function(|| placeholder::mark(&Mark::CachePoint)))
     }
 
     /// For text that is stored, and so must not depend on when it was rendered.
-    pub(crate) fn without_now(mut self) -> Self {
-        self.values.retain(|name, _| !["now", "clock"].contains(&name.as_str()));
-        self.with("schedule", ())
+    pub(crate) fn without_now(self) -> Self {
+        self.without(&["now", "clock"]).with("schedule", ())
     }
 
     pub(crate) fn to_value(&self) -> Value {
@@ -128,12 +104,8 @@ impl Variables {
         Self { commands, ..self }
     }
 
-    pub(super) fn of(state: &State) -> Option<Arc<Self>> {
-        state.lookup(SELF)?.downcast_object()
-    }
-
-    pub(super) fn commands(&self) -> Option<&Commands> {
-        self.commands.as_deref()
+    pub(super) fn of(state: &State) -> Arc<Self> {
+        state.lookup(SELF).and_then(|variables| variables.downcast_object()).unwrap_or_default()
     }
 
     /// Whether the render has seen a real request. A placeholder shows wherever it goes.
@@ -148,14 +120,6 @@ impl Variables {
     }
 }
 
-/// Whether the declaration of `vars.NAME` states a `type`.
-pub(super) fn has_type(state: &State, name: &str) -> bool {
-    let vars = state.lookup("vars").unwrap_or_default();
-    vars.downcast_object_ref::<Vars>()
-        .and_then(|vars| vars.get(name))
-        .is_some_and(|var| var.has_type)
-}
-
 impl Object for Variables {
     fn get_value(self: &Arc<Self>, name: &Value) -> Option<Value> {
         let name = name.as_str()?;
@@ -166,7 +130,7 @@ impl Object for Variables {
             self.has_read_request.store(true, Ordering::Relaxed);
         }
         let value = self.values.get(name)?;
-        Some(value.downcast_object_ref().map_or(value, RequestSchedule::value).clone())
+        Some(value.downcast_object_ref().map_or(value, |RequestSchedule(lazy)| lazy).clone())
     }
 
     fn enumerate(self: &Arc<Self>) -> Enumerator {
@@ -174,11 +138,12 @@ impl Object for Variables {
     }
 }
 
-impl LocalTime {
-    fn new(instant: Timestamp, zone: &Zone) -> Self {
-        let local = zone.local(instant);
-        let [date, time, weekday, offset] =
-            ["%F", "%R", "%A", "%:z"].map(|format| local.strftime(format).to_string());
-        Self { date, time, weekday, offset }
-    }
+fn clock(Context { now, timezone, .. }: &Context) -> Value {
+    let fields = |instant| {
+        let local = timezone.local(instant);
+        [("date", "%F"), ("time", "%R"), ("weekday", "%A"), ("offset", "%:z")]
+            .map(|(name, format)| (name, Value::from(local.strftime(format).to_string())))
+    };
+    let next_change = timezone.next_offset_change(*now).map(fields).map(Value::from_pairs);
+    Value::from_pairs(fields(*now).into_iter().chain([("next_change", next_change.into())]))
 }

@@ -317,7 +317,7 @@ fn bad_settings_are_refused() {
     for (settings, error) in [
         ("\ntargts = []", "schedule-prompt.toml:2: `targts` is an unknown key"),
         ("targets = ['cluade']", "schedule-prompt.toml:1: unknown target `cluade`"),
-        ("targets = [1]", "must be a list of text"),
+        ("targets = [true]", "must be a list of text"),
         ("vars = 1", "must be a table"),
         ("[vars]\nstaeg = 'prod'", "did you mean `stage`?"),
         ("[vars]\ntargets = ['claude']\n[", "schedule-prompt.toml:3: not valid TOML"),

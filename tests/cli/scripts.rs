@@ -311,7 +311,7 @@ fn a_files_kind_and_size_come_from_its_bytes() {
             (side.to_be_bytes(), side.to_le_bytes(), (side - 1).to_le_bytes());
         [
             ("png", [&PNG[..22], &big].concat()),
-            ("gif", [&b"GIF89a\x01\0"[..], &little].concat()),
+            ("gif", [&b"GIF89a\x01\0"[..], &little, b"\0\0"].concat()),
             (
                 "jpeg",
                 [&b"\xff\xd8\xff\xe0\0\x04\xff\xc0\xff\xc2\0\x11\x08\0\x01"[..], &big].concat(),

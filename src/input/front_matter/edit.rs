@@ -27,9 +27,8 @@ fn with_value(source: &str, key: &str, value: &Value) -> Option<String> {
     let old = FrontMatter::parse(source, "").ok()?.properties;
     let mut lines = Vec::from_iter(source.split_inclusive('\n'));
     let closing_fence = Parts::split(source, "").ok()?.yaml.lines().count();
-    let index_of = |property: &Property| property.line - 1;
-    let start = old.iter().find(|property| property.is(key)).map_or(closing_fence, index_of);
-    let next = old.iter().map(index_of).find(|line| *line > start).unwrap_or(closing_fence);
+    let start = old.iter().find(|property| property.is(key)).map_or(closing_fence, Property::index);
+    let next = old.iter().map(Property::index).find(|line| *line > start).unwrap_or(closing_fence);
     // Comments and blank lines ahead of the next key belong to that key.
     let is_own = |line: &&str| !line.trim().is_empty() && !line.starts_with('#');
     let length = lines[start..next].iter().rposition(is_own).map_or(0, |last| last + 1);

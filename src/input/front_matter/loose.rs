@@ -7,7 +7,7 @@ use super::placeholders::escaped;
 use super::property::{self, Property};
 use crate::error::Problem;
 use crate::escape;
-use crate::input::yaml;
+use crate::input::yaml::{self, Document, Inexact};
 use crate::place::Place;
 
 /// One key, and the YAML that a template needs for it, which keeps its author's layout and comments where it can.
@@ -27,18 +27,16 @@ pub(crate) fn read<'a>(source: &'a str, file: &str) -> Result<(Vec<Entry>, &'a s
         return Err(Problem::new(message, "remove the line").at(Place::new(file, 1)));
     }
     let body = source[typed.len()..].split_once('\n').map_or("", |(_, body)| body);
-    let text = match property::read(typed, file) {
-        Err(_) if typed.len() <= property::LIMIT && !typed.lines().any(yaml::has_pasted_space) => {
-            repaired(typed)
-        }
-        _ => typed.to_owned(),
-    };
-    let properties = property::read_exactly(&text, file)?;
+    let is_repairable = typed.len() <= property::LIMIT
+        && !typed.lines().any(yaml::has_pasted_space)
+        && Document::parse(typed, file, Inexact::Text).is_err();
+    let text = if is_repairable { repaired(typed) } else { typed.to_owned() };
+    let properties = property::read(&text, file)?;
 
     let lines: Vec<_> = text.split_inclusive('\n').collect();
     let start = |property: &Property| {
-        let above = lines[..property.line - 1].iter().rev();
-        property.line - 1 - above.take_while(|line| line.starts_with('#')).count()
+        let above = lines[..property.index()].iter().rev();
+        property.index() - above.take_while(|line| line.starts_with('#')).count()
     };
     let starts: Vec<_> = properties.iter().map(start).chain([lines.len()]).collect();
     let entry = |(property, bounds): (Property, &[usize])| {
@@ -54,14 +52,14 @@ pub(crate) fn read<'a>(source: &'a str, file: &str) -> Result<(Vec<Entry>, &'a s
 fn entry(original: Property, typed: String) -> anyhow::Result<Entry> {
     let value = escaped(original.value());
     let is_unindented = !typed.starts_with([' ', '{']);
-    match property::read_exactly(&typed, "").as_deref() {
+    match property::read(&typed, "").as_deref() {
         Ok([alone]) if *alone.value() == value && is_unindented => {
             Ok(Entry { property: original, yaml: typed })
         }
         _ => {
             let yaml = yaml::write(&json!({original.key(): value}))?;
-            let mut property = property::read_exactly(&yaml, &original.file)?.remove(0);
-            property.line = original.line;
+            let mut property = property::read(&yaml, "")?.remove(0);
+            property.place = original.place;
             Ok(Entry { property, yaml })
         }
     }
@@ -76,10 +74,7 @@ fn repaired(typed: &str) -> String {
         let next = lines.get(index + 1).copied().unwrap_or_default();
         let goes_on = !next.trim().is_empty() && next.starts_with([' ', '\t']);
         let is_alias = value.strip_prefix('*').is_some_and(escape::is_plain_name);
-        if goes_on
-            || is_alias
-            || value.starts_with(['"', '\''])
-            || property::read_exactly(line, "").is_ok()
+        if goes_on || is_alias || value.starts_with(['"', '\'']) || property::read(line, "").is_ok()
         {
             return format!("{line}\n");
         }
@@ -108,7 +103,7 @@ mod tests {
     fn values(yaml: &str) -> Result<Value, Problem> {
         let (entries, _) = read(&format!("---\n{yaml}\n---\nBody"), "f")?;
         let rewritten: String = entries.iter().map(|entry| entry.yaml.as_str()).collect();
-        let values = property::read_exactly(&rewritten, "f").unwrap().into_iter();
+        let values = property::read(&rewritten, "f").unwrap().into_iter();
         Ok(values.map(|field| (field.key().to_owned(), field.value().clone())).collect())
     }
 
@@ -157,7 +152,7 @@ mod tests {
         crate::testing::fuzz(samples, |source| {
             let Ok((entries, _)) = read(source, "f") else { return false };
             for Entry { property, yaml } in &entries {
-                assert_eq!(property::read_exactly(yaml, "f").unwrap()[0].value(), property.value());
+                assert_eq!(property::read(yaml, "f").unwrap()[0].value(), property.value());
             }
             !entries.is_empty()
         });

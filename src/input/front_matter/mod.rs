@@ -8,13 +8,13 @@ mod property;
 use std::collections::HashSet;
 
 pub(crate) use self::edit::edit;
-pub(crate) use self::placeholders::escaped;
-pub(crate) use self::placeholders::{Insertion, insertions};
+pub(crate) use self::placeholders::{Insertion, escaped, insertions};
 pub(crate) use self::property::Property;
 use super::yaml;
 use crate::error::Problem;
 use crate::place::Place;
-use crate::{escape, suggest, text};
+use crate::system::listing;
+use crate::{escape, normalize, suggest, text};
 
 /// Keys match in any letter case, and with `_` for `-`.
 #[derive(Clone, Debug, Default)]
@@ -39,11 +39,8 @@ impl<'a> Parts<'a> {
         }
         let Some((end, _)) = lines.find(|(_, line)| matches!(line.trim_end(), "---" | "..."))
         else {
-            return Err(Problem::new(
-                "the front matter never ends",
-                "close it with a line of `---`",
-            )
-            .in_file(file));
+            let hint = "close it with a line of `---`";
+            return Err(Problem::new("the front matter never ends", hint).in_file(file));
         };
         let body = lines.find(|(_, line)| !line.trim().is_empty());
         Ok(Self { yaml: &source[..end], body: body.map_or("", |(start, _)| &source[start..]) })
@@ -76,7 +73,7 @@ impl FrontMatter {
 
     /// Reads a file that is all YAML.
     pub(crate) fn from_yaml(yaml: &str, file: &str) -> Result<Self, Problem> {
-        let properties = property::read_exactly(yaml, file)?;
+        let properties = property::read(yaml, file)?;
         let mut seen = HashSet::new();
         let is_repeat =
             |field: &&Property| !seen.insert(Vec::from_iter(property::folded(field.key())));
@@ -129,6 +126,18 @@ impl FrontMatter {
             Problem::new(message, suggest::hint(property.key(), known)).at(property.place())
         })
     }
+}
+
+/// Whether the file `name` is YAML, or has front matter, with one of these keys at its top level.
+/// It goes by lines, so that a file with broken YAML counts too.
+pub(crate) fn has_any_key(name: &str, text: &str, keys: &[&str]) -> bool {
+    let mut lines = text.trim_start().lines().map(str::trim_end).peekable();
+    let has_front_matter = lines.next_if_eq(&"---").is_some();
+    let is_yaml =
+        ["yaml", "yml"].iter().any(|ending| listing::has_extension(name.as_ref(), ending));
+    let mut found = lines.take_while(|line| *line != "---").filter_map(|line| line.split_once(':'));
+    (has_front_matter || is_yaml)
+        && found.any(|(key, _)| keys.contains(&normalize::unquoted(&key.to_lowercase())))
 }
 
 /// A Markdown file with these properties at its top, under a comment if there is one.

@@ -1,4 +1,4 @@
-//! One key of the front matter, with its value and its line.
+//! One key of the front matter or of a project's settings, with its value and its line.
 
 use serde_json::Value;
 
@@ -14,8 +14,7 @@ pub(super) const LIMIT: usize = 64 * KIB;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Property {
-    pub(super) file: String,
-    pub(super) line: usize,
+    pub(super) place: Place,
     key: String,
     value: Value,
     /// Set only if the front matter keeps some number as text.
@@ -25,8 +24,8 @@ pub(crate) struct Property {
     typed: Option<String>,
 }
 
-/// The keys of some YAML, and a problem for each piece of text that it drops.
-pub(super) fn read(yaml: &str, file: &str) -> Result<(Vec<Property>, Vec<Problem>), Problem> {
+/// The keys of some YAML, which may drop no text.
+pub(super) fn read(yaml: &str, file: &str) -> Result<Vec<Property>, Problem> {
     if yaml.len() > LIMIT {
         let message = format!("the front matter is larger than the limit of {}", size(LIMIT));
         return Err(Problem::new(message, "move long text into the body").in_file(file));
@@ -37,21 +36,11 @@ pub(super) fn read(yaml: &str, file: &str) -> Result<(Vec<Property>, Vec<Problem
         false => Vec::new().into_iter(),
     };
     let property = |Entry { key, value, line, typed }| Property {
-        file: file.to_owned(),
-        line,
-        key,
-        value: value::to_json(&value),
         data: with_numbers.next().map(|entry| value::to_json(&entry.value)),
-        variable: value,
         typed: typed.map(|typed| Vec::from_iter(typed.lines().map(str::trim)).join(" ")),
+        ..Property::new(key, value, Place::new(file, line))
     };
-    Ok((document.entries.into_iter().map(property).collect(), document.losses))
-}
-
-/// Like [`read`], where dropped text is an error.
-pub(super) fn read_exactly(yaml: &str, file: &str) -> Result<Vec<Property>, Problem> {
-    let (properties, losses) = read(yaml, file)?;
-    losses.into_iter().next().map_or(Ok(properties), Err)
+    Ok(document.whole()?.into_iter().map(property).collect())
 }
 
 /// Normalizes a key, so that letter case and `_` for `-` make no difference.
@@ -60,6 +49,10 @@ pub(super) fn folded(key: &str) -> impl Iterator<Item = u8> {
 }
 
 impl Property {
+    pub(crate) fn new(key: String, variable: minijinja::Value, place: Place) -> Self {
+        Self { place, key, value: value::to_json(&variable), data: None, variable, typed: None }
+    }
+
     pub(crate) fn key(&self) -> &str {
         &self.key
     }
@@ -80,7 +73,25 @@ impl Property {
     }
 
     pub(crate) fn place(&self) -> Place {
-        Place::new(&self.file, self.line)
+        self.place.clone()
+    }
+
+    /// The index of its line.
+    pub(super) fn index(&self) -> usize {
+        self.place.line().map_or(0, |line| line - 1)
+    }
+
+    /// The keys of a mapping, each with a property whose key is the whole path to it, as in `a.b`.
+    pub(crate) fn entries(&self) -> Option<Vec<(String, Self)>> {
+        let entry = |(key, value): (minijinja::Value, _)| {
+            (key.to_string(), Self::new(format!("{}.{key}", self.key), value, self.place()))
+        };
+        Some(value::entries(&self.variable)?.map(entry).collect())
+    }
+
+    pub(crate) fn unknown(&self, known: &[&str]) -> Problem {
+        let name = self.key.rsplit('.').next().unwrap_or_default();
+        self.problem("is an unknown key", suggest::hint(name, known))
     }
 
     pub(super) fn is(&self, key: &str) -> bool {

@@ -20,8 +20,8 @@ use crate::text;
 /// A file whose outermost value is a mapping, or that is empty.
 pub(crate) struct Document<'a> {
     pub(crate) entries: Vec<Entry<'a>>,
-    /// One problem for each piece of text that YAML drops, such as the end of `Fix #12`.
-    pub(crate) losses: Vec<Problem>,
+    /// The first piece of text that YAML drops, such as the end of `Fix #12`.
+    loss: Option<Problem>,
     pub(crate) has_inexact_numbers: bool,
 }
 
@@ -56,15 +56,19 @@ impl<'a> Document<'a> {
             }
         };
         let has_inexact_numbers = reader.has_inexact_numbers;
-        let losses = reader.losses().iter().map(|loss| describe(loss, file)).collect();
-        Ok(Self { entries, losses, has_inexact_numbers })
+        let loss = reader.first_loss().map(|loss| describe(loss, file));
+        Ok(Self { entries, loss, has_inexact_numbers })
+    }
+
+    /// The entries, unless some text was dropped.
+    pub(crate) fn whole(self) -> Result<Vec<Entry<'a>>, Problem> {
+        self.loss.map_or(Ok(self.entries), Err)
     }
 }
 
 /// The entries of a YAML file that loses no text.
 pub(crate) fn entries<'a>(source: &'a str, file: &str) -> Result<Vec<Entry<'a>>, Problem> {
-    let Document { entries, losses, .. } = Document::parse(source, file, Inexact::Text)?;
-    losses.into_iter().next().map_or(Ok(entries), Err)
+    Document::parse(source, file, Inexact::Text)?.whole()
 }
 
 /// Each value stays on one line, since agents read front matter with parsers of their own.

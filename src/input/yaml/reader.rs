@@ -95,12 +95,8 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// The dropped text, in line order.
-    pub(super) fn losses(self) -> Vec<Loss> {
-        let mut losses = self.losses;
-        losses.extend(self.unused_anchors.into_values());
-        losses.sort_by_key(|loss| loss.line);
-        losses
+    pub(super) fn first_loss(&self) -> Option<&Loss> {
+        self.losses.iter().chain(self.unused_anchors.values()).min_by_key(|loss| loss.line)
     }
 
     pub(super) fn position_of(&self, key: &Value) -> &Position {

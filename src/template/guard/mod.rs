@@ -4,8 +4,6 @@
 //! calls to guards: `vars.n * 2` is compiled as `_number(vars.n) * 2`. A guard sees the real value,
 //! whatever variables, macros and includes it came through, and passes it on or refuses it.
 
-mod commands;
-mod expressions;
 mod operators;
 mod pass;
 mod syntax;
@@ -17,14 +15,12 @@ use minijinja::value::{Rest, ValueOrKwargs};
 use minijinja::{Environment, Error, ErrorKind, State, Value};
 
 pub(super) use self::pass::edits;
-pub(super) use self::syntax::Names;
 pub(super) use self::unknowns::FACTS;
 
 pub(super) fn register(engine: &mut Environment) {
-    commands::register(engine);
     operators::register(engine);
     unknowns::register(engine);
-    engine.add_filter(expressions::FILTER, filter);
+    engine.add_filter("_filter", filter);
     engine.set_unknown_method_callback(method);
 }
 

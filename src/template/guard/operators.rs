@@ -6,39 +6,26 @@ use minijinja::value::{Kwargs, ValueKind};
 use minijinja::{Environment, Error, ErrorKind, State, Value};
 
 use super::unknowns;
+use crate::context::Vars;
 use crate::error::Problem;
-use crate::template::runtime::jinja_error;
-use crate::template::{printing, variables};
+use crate::template::placeholder;
+use crate::template::printing::{check_defined, printable};
 use crate::text;
 
-// The guards that loops over data often meet are filters and tests, which Jinja finds faster.
-/// `_number(value)` refuses any text.
-pub(super) const NUMBER: &str = "_number";
-/// `value | _not_digits` refuses text that reads as a number, which `+` joins and `*` repeats.
-pub(super) const NOT_DIGITS: &str = "_not_digits";
-/// `value | _printed` gives the value as it is printed.
-pub(super) const PRINTED: &str = "_printed";
-/// `_switch(vars.NAME, "NAME")[0]` refuses text that is true but says the opposite.
-pub(super) const SWITCH: &str = "_switch";
-/// `a is _compare("<", b)` stands for `a < b`.
-pub(super) const COMPARE: &str = "_compare";
-/// `_last_compared()[0]` gives that `b` again, for the next link of `a < b < c`.
-pub(super) const LAST_COMPARED: &str = "_last_compared";
 /// The filters that order the items of a list.
 pub(super) const ORDERING_FILTERS: [&str; 3] = ["max", "min", "sort"];
 
-const NUMBER_HINT: &str =
-    "give the variable `type: number`, or convert it with `| int` or `| float`";
-
+/// The guards that loops over data often meet are filters and tests, which Jinja finds faster.
 pub(super) fn register(engine: &mut Environment) {
-    engine.add_function(NUMBER, |value: &Value| arithmetic(value, |_| true));
-    engine.add_filter(NOT_DIGITS, |value: &Value| {
+    engine.add_function("_number", |value: &Value| arithmetic(value, |_| true));
+    // `+` would join text that reads as a number, and `*` would repeat it.
+    engine.add_filter("_not_digits", |value: &Value| {
         arithmetic(value, |text| number_in(text).is_some())
     });
-    engine.add_filter(PRINTED, printed);
-    engine.add_function(SWITCH, switch);
-    engine.add_test(COMPARE, compare);
-    engine.add_function(LAST_COMPARED, |state: &State| {
+    engine.add_filter("_printed", printed);
+    engine.add_function("_switch", switch);
+    engine.add_test("_compare", compare);
+    engine.add_function("_last_compared", |state: &State| {
         state.get_extension::<LastCompared>().map(|last| unknowns::tuple(&last.0))
     });
     engine.add_filter("join", join);
@@ -69,44 +56,50 @@ fn number_in(text: &str) -> Option<f64> {
 }
 
 fn not_a_number(text: &str, consequence: &str) -> Error {
-    unknowns::check_text(text).err().unwrap_or_else(|| {
-        let message = format!("{} is text, so {consequence}", text::cited(text));
-        jinja_error(Problem::new(message, NUMBER_HINT))
-    })
+    let message = format!("{} is text, so {consequence}", text::cited(text));
+    let hint = "give the variable `type: number`, or convert it with `| int` or `| float`";
+    placeholder::check_absent(text).err().unwrap_or(Problem::new(message, hint)).into()
 }
 
 fn printed(state: &State, value: &Value) -> Result<Value, Error> {
     match value.kind() {
         ValueKind::String | ValueKind::Number | ValueKind::Undefined => Ok(value.clone()),
-        _ => printing::printable(state, value),
+        _ => printable(state, value),
     }
 }
 
+/// Refuses the variable `name` if it is text that is true but says the opposite.
 fn switch(state: &State, value: &Value, name: &str) -> Result<Value, Error> {
     let text = value.as_str().unwrap_or_default().trim();
     let says_no = ["false", "no", "off"].iter().any(|word| text.eq_ignore_ascii_case(word));
-    if says_no && !variables::has_type(state, name) {
-        return Err(jinja_error(Problem::new(
-            format!("the variable `{name}` is the text `{text}`, and any text is true"),
-            "give it `type: boolean` and the value `false`, or `type: text` if text is meant",
-        )));
+    let vars = || state.lookup("vars")?.downcast_object::<Vars>();
+    if says_no && !vars().is_some_and(|vars| vars.get(name).is_some_and(|var| var.has_type)) {
+        let message = format!("the variable `{name}` is the text `{text}`, and any text is true");
+        let hint =
+            "give it `type: boolean` and the value `false`, or `type: text` if text is meant";
+        return Err(Problem::new(message, hint).into());
     }
     Ok(unknowns::tuple(value))
 }
 
+/// The right side of the latest comparison, for the next link of `a < b < c`.
 struct LastCompared(Value);
 
+/// `a is _compare("<", b)` stands for `a < b`.
 fn compare(state: &mut State, left: &Value, operator: &str, right: &Value) -> Result<bool, Error> {
     state.get_or_insert_extension(LastCompared(Value::UNDEFINED)).0 = right.clone();
-    unknowns::check_defined(state, left)?;
-    unknowns::check_defined(state, right)?;
+    check_defined(state, left)?;
+    check_defined(state, right)?;
     unknowns::check_contents(left)?;
-    if operator.ends_with("in") {
-        unknowns::check_searched(right)?;
-        return Ok(contains(state, right, left)? == (operator == "in"));
+    let is_search = operator.ends_with("in");
+    // `in` looks only at a mapping's keys, which were checked when it was made.
+    if !is_search || right.kind() != ValueKind::Map {
+        unknowns::check_contents(right)?;
     }
-    unknowns::check_contents(right)?;
-    holds(left, operator, right)
+    match is_search {
+        true => Ok(contains(state, right, left)? == (operator == "in")),
+        false => holds(left, operator, right),
+    }
 }
 
 fn holds(left: &Value, operator: &str, right: &Value) -> Result<bool, Error> {
@@ -122,23 +115,19 @@ fn holds(left: &Value, operator: &str, right: &Value) -> Result<bool, Error> {
 /// The number or the boolean that a text spells.
 pub(super) fn spelled(value: &Value) -> Option<Value> {
     let text = value.as_str()?;
-    match text {
-        _ if text.eq_ignore_ascii_case("true") => Some(true.into()),
-        _ if text.eq_ignore_ascii_case("false") => Some(false.into()),
-        _ => {
-            text.parse::<i128>().map(Value::from).ok().or_else(|| number_in(text).map(Value::from))
-        }
-    }
+    let flag = ["false", "true"].iter().position(|word| text.eq_ignore_ascii_case(word));
+    let integer = || text.parse::<i128>().ok().map(Value::from);
+    flag.map(|flag| Value::from(flag == 1))
+        .or_else(integer)
+        .or_else(|| number_in(text).map(Value::from))
 }
 
 fn look_alike(value: &Value) -> Error {
-    jinja_error(Problem::new(
-        format!(
-            "{} is text on one side only, and text equals only text",
-            text::cited(&value.to_string())
-        ),
-        "give the variable a `type`, or convert one side with `| int`, `| float` or `| string`",
-    ))
+    let cited = text::cited(&value.to_string());
+    let hint =
+        "give the variable a `type`, or convert one side with `| int`, `| float` or `| string`";
+    Problem::new(format!("{cited} is text on one side only, and text equals only text"), hint)
+        .into()
 }
 
 fn equals(a: &Value, b: &Value) -> Result<bool, Error> {
@@ -151,19 +140,14 @@ fn equals(a: &Value, b: &Value) -> Result<bool, Error> {
 
 fn contains(state: &mut State, container: &Value, item: &Value) -> Result<bool, Error> {
     let mut has = |item: &Value| state.perform_test("in", &[item.clone(), container.clone()]);
-    match container.kind() {
-        ValueKind::String | ValueKind::Undefined => return has(item),
-        ValueKind::Seq | ValueKind::Map | ValueKind::Iterable => {}
-        // The test would answer false, where the operator fails.
-        kind => {
-            return Err(Error::new(
-                ErrorKind::InvalidOperation,
-                format!("`in` cannot search {kind}"),
-            ));
-        }
+    let kind = container.kind();
+    // The test would answer false, where the operator fails.
+    if !matches!(kind, ValueKind::String | ValueKind::Seq | ValueKind::Map | ValueKind::Iterable) {
+        return Err(Error::new(ErrorKind::InvalidOperation, format!("`in` cannot search {kind}")));
     }
-    if has(item)? {
-        return Ok(true);
+    let is_found = has(item)?;
+    if is_found || kind == ValueKind::String {
+        return Ok(is_found);
     }
     match if item.is_number() { Some(item.to_string().into()) } else { spelled(item) } {
         Some(twin) if has(&twin)? => Err(look_alike(item)),
@@ -214,10 +198,10 @@ fn join(
 
 /// Joins the items as they are printed, where Jinja would write `None` and `True`.
 pub(super) fn join_with(state: &State, items: &Value, separator: &Value) -> Result<Value, Error> {
-    unknowns::check_defined(state, items)?;
+    check_defined(state, items)?;
     let mut joined = String::new();
     for (index, item) in items.try_iter()?.enumerate() {
-        unknowns::check_defined(state, &item)?;
+        check_defined(state, &item)?;
         let start = joined.len();
         for part in (index > 0).then_some(separator).into_iter().chain([&item]) {
             match part.as_str() {

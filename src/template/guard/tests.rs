@@ -4,12 +4,13 @@ use fastrand::Rng;
 use minijinja::{Environment, Value, context};
 
 use super::edits;
-use crate::template::edits::Edits;
 use crate::template::engine;
+use crate::template::outline::Outline;
+use crate::template::piece::pieces;
 use crate::template::placeholder::{self, Segment};
 
 fn guarded(source: &str) -> String {
-    Edits::new(edits(source, false).expect("no jump is misplaced")).apply(source)
+    edits(source, &Outline::read(source, &pieces(source)).unwrap(), false).apply(source)
 }
 
 /// The text, or the message of the error.

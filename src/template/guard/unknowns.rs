@@ -3,13 +3,14 @@
 //! Each gives its operand back in a tuple of one, as in `_iterated(rows)[0]`. Jinja charges fuel by
 //! the size of what a call returns, so a large list would otherwise be paid for at each use.
 
-use minijinja::value::{Tuple, ValueKind};
-use minijinja::{Environment, Error, ErrorKind, State, Value, filters};
+use minijinja::value::Tuple;
+use minijinja::{Environment, Error, ErrorKind, State, Value};
+use strum::IntoEnumIterator as _;
 
 use crate::error::Problem;
 use crate::template::arguments::Arguments;
 use crate::template::placeholder::{self, LIVE_HINT, Segment};
-use crate::template::runtime::jinja_error;
+use crate::template::printing::check_defined;
 
 /// The variables that a build has only if its `--context` states them.
 pub(crate) const FACTS: [&str; 11] = [
@@ -26,19 +27,23 @@ pub(crate) const FACTS: [&str; 11] = [
     "notes",
 ];
 
-/// For a value that is compared, or used as a key or a name.
-pub(super) const COMPARED: &str = "_compared";
-/// For a value whose items are taken in turn.
-pub(super) const ITERATED: &str = "_iterated";
-/// For a value from which `[…]` picks one item.
-pub(super) const INDEXED: &str = "_indexed";
-/// `_tested(value, loses_branch)[0]` is for a condition.
-pub(super) const TESTED: &str = "_tested";
-/// For one of the [`FACTS`]. If it were undefined, a test such as `is none` would not complain.
-pub(super) const STATED: &str = "_stated";
-/// `_captured(_assumptions(), value)[0]` is for a value that a condition may have picked.
-pub(super) const CAPTURED: &str = "_captured";
-pub(super) const ASSUMPTIONS: &str = "_assumptions";
+/// What a template does with a value. Each has a guard of its name, such as `_compared`.
+#[derive(Clone, Copy, strum::Display, strum::EnumIter)]
+#[strum(prefix = "_", serialize_all = "lowercase")]
+pub(super) enum Use {
+    /// It is compared, or used as a key or a name.
+    Compared,
+    /// Its items are taken in turn.
+    Iterated,
+    /// `[…]` picks one of its items.
+    Indexed,
+    /// It is a condition, and the template does nothing if it is false.
+    Tested,
+    /// It is a condition, and the template does something if it is false.
+    Decisive,
+    /// It is one of the [`FACTS`]. If it were undefined, a test such as `is none` would not complain.
+    Stated,
+}
 
 /// How many conditions of this render have taken the request for true.
 struct Assumptions(usize);
@@ -48,45 +53,40 @@ fn assumptions(state: &State) -> usize {
 }
 
 pub(super) fn register(engine: &mut Environment) {
-    for (name, check) in [
-        (COMPARED, check_contents as fn(&Value) -> Result<(), Error>),
-        (ITERATED, check_value),
-        (INDEXED, |value| value.as_str().map_or(Ok(()), check_text)),
-    ] {
-        engine.add_function(name, move |value: &Value| check(value).map(|()| tuple(value)));
+    for how in Use::iter() {
+        engine.add_function(how.to_string(), move |state: &mut State, value: &Value| {
+            check(state, value, how).map(|()| tuple(value))
+        });
     }
-    engine.add_function(TESTED, |state: &mut State, value: &Value, loses_branch: bool| {
-        check_condition(state, value, loses_branch).map(|()| tuple(value))
-    });
-    engine.add_function(ASSUMPTIONS, assumptions);
-    engine.add_function(CAPTURED, captured);
-    engine.add_function(STATED, |state: &State, value: &Value| {
-        if state.lookup("compiled").is_some_and(|compiled| compiled.is_true()) {
-            check_defined(state, value)?;
-        }
-        Ok::<_, Error>(tuple(value))
-    });
+    engine.add_function("_assumptions", assumptions);
+    engine.add_function("_captured", captured);
 }
 
 pub(super) fn tuple(value: &Value) -> Value {
     Tuple::from([value.clone()]).into()
 }
 
-pub(super) fn check_defined(state: &State, value: &Value) -> Result<(), Error> {
-    // Jinja's `string` filter fails with an error that names the undefined variable.
-    if value.is_undefined() { filters::string(state, value).map(drop) } else { Ok(()) }
+fn check(state: &mut State, value: &Value, how: Use) -> Result<(), Error> {
+    match (how, value.as_str()) {
+        (Use::Stated, _) if is_set(state, "compiled") => check_defined(state, value),
+        (Use::Stated, _) | (Use::Indexed, None) => Ok(()),
+        (Use::Tested, Some(text)) => check_condition(state, text, false),
+        (Use::Decisive, Some(text)) => check_condition(state, text, true),
+        (Use::Compared, _) => check_contents(value),
+        _ => check_value(value),
+    }
 }
 
-pub(super) fn check_text(text: &str) -> Result<(), Error> {
-    placeholder::check_absent(text).map_err(jinja_error)
+fn is_set(state: &State, flag: &str) -> bool {
+    state.lookup(flag).is_some_and(|flag| flag.is_true())
 }
 
 /// Refuses an unknown value, but not a list or a mapping that holds one.
 fn check_value(value: &Value) -> Result<(), Error> {
     if Arguments::are_unknown(value) {
-        return Err(jinja_error(placeholder::unknown_request()));
+        return Err(placeholder::unknown_request().into());
     }
-    value.as_str().map_or(Ok(()), check_text)
+    Ok(placeholder::check_absent(value.as_str().unwrap_or_default())?)
 }
 
 /// Refuses an unknown value, also inside a list or a mapping.
@@ -107,14 +107,7 @@ pub(super) fn check_contents(value: &Value) -> Result<(), Error> {
     Err(ErrorKind::OutOfFuel.into())
 }
 
-/// `in` looks only at a mapping's keys, which were checked when it was made.
-pub(super) fn check_searched(value: &Value) -> Result<(), Error> {
-    if value.kind() == ValueKind::Map { Ok(()) } else { check_contents(value) }
-}
-
-/// `loses_branch` says that the template does something of its own when the value is false.
-fn check_condition(state: &mut State, value: &Value, loses_branch: bool) -> Result<(), Error> {
-    let Some(text) = value.as_str() else { return check_value(value) };
+fn check_condition(state: &mut State, text: &str, loses_branch: bool) -> Result<(), Error> {
     if !placeholder::is_in(text) || text.contains(&placeholder::request(true)) {
         return Ok(());
     }
@@ -125,9 +118,8 @@ fn check_condition(state: &mut State, value: &Value, loses_branch: bool) -> Resu
         return Ok(());
     }
     // A live skill can go and get its request, so it assumes nothing.
-    let is_live = state.lookup("request_follows").is_some_and(|follows| follows.is_true());
-    if is_live || !has_request(text) {
-        return check_text(text);
+    if is_set(state, "request_follows") || !has_request(text) {
+        return Ok(placeholder::check_absent(text)?);
     }
     if loses_branch {
         return Err(lost_branch());
@@ -136,8 +128,8 @@ fn check_condition(state: &mut State, value: &Value, loses_branch: bool) -> Resu
     Ok(())
 }
 
-/// Refuses a value that depends on there being a request but does not hold it, since no later guard
-/// could tell it from a constant.
+/// `_captured(_assumptions(), value)[0]` refuses a value that depends on there being a request but
+/// does not hold it, since no later guard could tell it from a constant.
 fn captured(state: &State, assumptions_before: usize, value: &Value) -> Result<Value, Error> {
     let is_constant =
         || value.as_str().map_or_else(|| check_contents(value).is_ok(), |text| !has_request(text));
@@ -152,10 +144,10 @@ fn has_request(text: &str) -> bool {
 }
 
 fn lost_branch() -> Error {
-    jinja_error(Problem::new(
-        "a skill is built before its request is known, so the case of no request would be lost",
-        format!("tell the model what to do if the request is empty; {LIVE_HINT}"),
-    ))
+    let message =
+        "a skill is built before its request is known, so the case of no request would be lost";
+    let hint = format!("tell the model what to do if the request is empty; {LIVE_HINT}");
+    Problem::new(message, hint).into()
 }
 
 /// Checks what the filter or the method `name` is about to inspect, which by default is everything.
