@@ -19,11 +19,11 @@ use crate::ui::terminal::{PLAIN, Report};
   schedule-prompt build review.md --target claude --out ~
   schedule-prompt build prompts --check")]
 pub(super) struct Args {
-    /// A project, or one template
+    /// A folder of templates, or one template
     #[arg(default_value = ".")]
     dir: PathBuf,
 
-    /// claude, agents, gemini, plugin or one of your own [default: the project's `targets`, else claude, agents and any already built]
+    /// What to build for: claude, agents (Codex and Gemini CLI), gemini, plugin, or a target of your own [default: the project's `targets`, else claude, agents and any already built]
     #[arg(long = "target", value_name = "TARGET", value_delimiter = ',')]
     targets: Vec<String>,
 
@@ -31,7 +31,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "ROOT")]
     out: Option<PathBuf>,
 
-    /// Facts for the templates, from JSON. A build gathers none
+    /// Take facts from JSON that `context` printed. A build gathers none itself
     #[arg(long, value_name = "FILE")]
     context: Option<PathBuf>,
 

@@ -3,19 +3,20 @@
 use std::path::Path;
 
 use anyhow::Result;
+use jiff::Timestamp;
 
-use super::flags::NowFlag;
 use crate::backend::claude::api::rules;
 use crate::claude::hook;
 use crate::error::{Exit, Problem};
-use crate::gather::clock;
+use crate::schedule::parse_instant;
 use crate::ui::terminal;
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {
-    #[command(flatten)]
-    now: NowFlag,
+    /// The time to judge the call at, such as 2027-01-13T12:00:00Z [default: this machine's]
+    #[arg(long, value_name = "RFC3339", value_parser = parse_instant)]
+    now: Option<Timestamp>,
 }
 
 const EXAMPLES: &str = r#"Examples:
@@ -23,9 +24,8 @@ const EXAMPLES: &str = r#"Examples:
 
 impl Args {
     pub(super) fn run(self) -> Result<Exit> {
-        let sources = self.now.sources()?;
         let problems = match hook::read_trigger_call(Path::new("-")) {
-            Ok(Some(input)) => rules::violations(&input, clock::now(&sources).value),
+            Ok(Some(input)) => rules::violations(&input, self.now.unwrap_or_else(Timestamp::now)),
             Ok(None) => Vec::new(),
             // A denial stops the call even where the hook was set up without `onFailure`.
             Err(error) => vec![Problem::of(&error).about("the call cannot be checked")],

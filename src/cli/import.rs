@@ -49,20 +49,17 @@ impl Args {
         terminal::error(&Problems(problems).into());
         verdict?;
 
-        let write = |Imported { source, path, files }: &Imported, is_listed: bool| {
+        let all = || templates.iter().chain(packs.iter().map(|(files, _)| files));
+        let is_listed = self.verbose || templates.len() <= MAX_LISTED;
+        for (index, Imported { source, path, files }) in all().enumerate() {
             files.iter().try_for_each(OutputFile::write)?;
             let (style, status) =
                 if files.is_empty() { (DIM, "current") } else { (GREEN.bold(), "wrote") };
-            let subject = format!("{} (from {})", path.display(), source.display());
-            if is_listed {
-                Report::default().status(style, status, subject).print()
-            } else {
-                Ok(())
+            if is_listed || index >= templates.len() {
+                let subject = format!("{} (from {})", path.display(), source.display());
+                Report::default().status(style, status, subject).print()?;
             }
-        };
-        let is_listed = self.verbose || templates.len() <= MAX_LISTED;
-        templates.iter().try_for_each(|template| write(template, is_listed))?;
-        packs.iter().try_for_each(|(files, _)| write(files, true))?;
+        }
         skill::note_imported(&self.out, &import.originals)?;
         self.list("limited", &import.limited).print()?;
         self.list("left", &import.left).print()?;
@@ -81,13 +78,13 @@ impl Args {
             let command = format!("schedule-prompt build {out} --target {target} --out DIR");
             Report::default().line(DIM, format!("`{command}` builds the whole pack.")).print()?;
         }
-        Imported::refuse_ignored(templates.iter().chain(packs.iter().map(|(files, _)| files)))?;
+        Imported::refuse_ignored(all())?;
         Ok(if refused == 0 { Exit::Done } else { Exit::Failed })
     }
 
     fn list(&self, status: &str, lines: &[String]) -> Report {
-        let (mut report, most) =
-            (Report::default(), if self.verbose { usize::MAX } else { MAX_LISTED });
+        let mut report = Report::default();
+        let most = if self.verbose { usize::MAX } else { MAX_LISTED };
         for line in lines.iter().take(most) {
             report.status(YELLOW, status, line);
         }

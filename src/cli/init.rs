@@ -13,7 +13,7 @@ use crate::ui::terminal::{self, GREEN, Report};
   schedule-prompt init demo && schedule-prompt test demo
   schedule-prompt init --blank prompts")]
 pub(super) struct Args {
-    /// Where to put it. No file is overwritten
+    /// The folder of the new project. No file is overwritten
     #[arg(default_value = ".")]
     dir: PathBuf,
 

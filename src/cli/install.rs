@@ -29,7 +29,7 @@ pub(super) struct Args {
     #[arg(long)]
     user: bool,
 
-    /// How the skill reads your account [default: claude for Claude Code, else not at all]
+    /// How the skill reads the environments and connectors of your Claude account [default: claude for Claude Code, else not at all]
     #[arg(long, value_name = "ROUTE", ignore_case = true, conflicts_with = "uninstall")]
     account: Option<Account>,
 
@@ -64,8 +64,7 @@ fn installable_target() -> impl TypedValueParser<Value = Target> {
 
 /// Removes nothing unless every file may be removed.
 fn uninstall(root: &Root, targets: &[Target], force: bool) -> Result<Exit> {
-    let skills: Vec<_> =
-        targets.iter().map(|&target| scheduling::destination(root, target)).collect();
+    let skills = Vec::from_iter(targets.iter().map(|&agent| scheduling::destination(root, agent)));
     let exists = |path: &Path| path.symlink_metadata().is_ok();
     if !force {
         let foreign = skills.iter().filter(|(path, is_ours)| exists(path) && !is_ours);

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
-use super::flags::{FactFlags, ServerFlags};
+use super::flags::{CREATE_ELSEWHERE, FactFlags, ServerFlags};
 use super::usage;
 use crate::error::{Exit, Problem};
 use crate::gather::SharedReading;
@@ -23,7 +23,7 @@ use crate::ui::terminal;
   gemini mcp add --scope user schedule-prompt schedule-prompt -- mcp
   schedule-prompt mcp --template /home/me/prompts --shell
   schedule-prompt mcp --tmux --socket agents")]
-#[command(mut_arg("create_environment", |flag| flag.hide(true)))]
+#[command(mut_arg("create_environment", usage::refused(CREATE_ELSEWHERE)))]
 #[command(mut_arg("socket", |flag| flag.requires("tmux")))]
 pub(super) struct Args {
     /// Serve every template of a project, or one file in place of the built-in prompt
@@ -34,11 +34,11 @@ pub(super) struct Args {
     #[arg(long)]
     scheduling: bool,
 
-    /// Run the templates' `shell()` commands, and give their output
+    /// Run the templates' `shell()` commands, and put their output in the prompts
     #[arg(long, requires = "template")]
     shell: bool,
 
-    /// The target whose prompt to serve, such as claude [default: by the client's name]
+    /// Word the prompts for this agent: claude, agents, gemini or plugin [default: by the client's name]
     #[arg(long, value_name = "TARGET", ignore_case = true, hide_possible_values = true)]
     skill: Option<Target>,
 
@@ -49,7 +49,7 @@ pub(super) struct Args {
     #[command(flatten)]
     server: ServerFlags,
 
-    /// Let those tools paste even into a shell, and so run any command
+    /// Let the tmux tools paste even into a shell, and so run any command
     #[arg(long, requires = "tmux")]
     force: bool,
 
@@ -74,42 +74,26 @@ impl Args {
             Ok(gatherer)
         });
         let prompts = Prompts { gatherer, runs_commands: shell };
-        let server = Server::new(Setup {
-            prompts,
-            scheduling,
-            account,
-            own_templates,
-            buffers,
-            target: skill,
-        });
+        let setup = Setup { prompts, scheduling, account, own_templates, buffers, target: skill };
         if io::stdin().is_terminal() {
             terminal::hint("waiting for an MCP client; `--help` shows how to add this to one");
         }
-        mcp::serve(server, io::stdin(), io::stdout())?;
+        mcp::serve(Server::new(setup), io::stdin(), io::stdout())?;
         Ok(Exit::Done)
     }
 
-    /// Reports at the start any error that would fail every call.
-    /// It gathers nothing, since a client starts its servers
-    /// with every session, and most sessions schedule nothing.
+    /// Reports at the start any error that would fail every call. It gathers nothing, since a
+    /// client starts its servers with every session, and most sessions schedule nothing.
     fn check(&self) -> Result<Vec<OwnTemplate>> {
-        if self.facts.account.create_environment {
-            bail!(usage::error(
-                "--create-environment would let a read-only tool change your account",
-                "run `schedule-prompt context --create-environment` once, and leave it out here",
-            ));
-        }
         if let Some(path) = self.facts.files().chain(&self.template).find(|path| is_stream(path)) {
-            bail!(usage::error(
-                format!("{} cannot be read again for each call", file::input_name(path)),
-                "name an ordinary file",
-            ));
+            let message = format!("{} cannot be read again for each call", file::input_name(path));
+            bail!(usage::error(message, "name an ordinary file"));
         }
-        let (templates, mut warnings) = match self.project() {
-            Some(folder) => {
+        let (templates, mut warnings) = match self.template.as_deref() {
+            Some(folder) if folder.is_dir() => {
                 Project::open(folder).map(|project| (project.templates, project.warnings))?
             }
-            None => (vec![Template::open_or_built_in(self.template.as_deref())?], Vec::new()),
+            file => (vec![Template::open_or_built_in(file)?], Vec::new()),
         };
         let gatherer = self.facts.gatherer(None)?;
         warnings.extend(template::check_declared(&gatherer.sources.flags.vars, &templates)?);
@@ -127,10 +111,6 @@ impl Args {
             served.push(own);
         }
         Ok(served)
-    }
-
-    fn project(&self) -> Option<&Path> {
-        self.template.as_deref().filter(|path| path.is_dir())
     }
 
     fn file(&self) -> Option<Source> {

@@ -25,18 +25,10 @@ mod usage;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{CommandFactory as _, FromArgMatches as _, Parser, Subcommand};
+use clap::{CommandFactory as _, FromArgMatches as _, Parser};
 
 use crate::error::{Exit, Problem};
 use crate::ui::terminal;
-
-/// Compile prompts, skills and scheduled routines for coding agents
-#[derive(Parser)]
-#[command(name = "schedule-prompt", version, max_term_width = 100, after_help = EXAMPLES)]
-struct Cli {
-    #[command(subcommand)]
-    command: Command,
-}
 
 const EXAMPLES: &str = "\
 Examples:
@@ -54,10 +46,12 @@ const GROUPS: [(&str, &str); 4] = [
     ("run", "Other commands"),
 ];
 
+/// Compile prompts, skills and scheduled routines for coding agents
+#[derive(Parser)]
+#[command(name = "schedule-prompt", version, max_term_width = 100, after_help = EXAMPLES)]
 // Deferred, so that a run builds the flags of its own command alone.
-#[derive(Subcommand)]
 #[command(defer = true)]
-enum Command {
+enum Cli {
     /// Give your agent /schedule-prompt, a skill that schedules routines in the cloud
     ///
     /// The skill runs `render --skill` each time that it is used, so its facts are fresh.
@@ -97,7 +91,7 @@ enum Command {
     Completions(completions::Args),
 }
 
-impl Command {
+impl Cli {
     fn run(self) -> Result<Exit> {
         match self {
             Self::Render(args) => args.run(),
@@ -124,7 +118,7 @@ impl Command {
 pub fn main() -> ExitCode {
     // Help arrives as an error, so only a run that may print it pays for the headings.
     let parsed = Cli::try_parse().or_else(|_| Cli::from_arg_matches(&grouped().try_get_matches()?));
-    let outcome = parsed.map_or_else(usage::explain, |cli| cli.command.run());
+    let outcome = parsed.map_or_else(usage::explain, Cli::run);
     let exit = outcome.unwrap_or_else(|error| {
         terminal::error(&error);
         error.downcast_ref::<Problem>().map_or(Exit::Failed, |problem| problem.exit)

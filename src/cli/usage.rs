@@ -1,6 +1,8 @@
 //! Wrong usage, reported like every other error.
 
 use anyhow::Result;
+use clap::Arg;
+use clap::builder::UnknownArgumentValueParser;
 use clap::error::{ContextKind, ContextValue, ErrorKind};
 
 use crate::error::{Exit, Problem};
@@ -8,6 +10,11 @@ use crate::system::pipe;
 
 pub(super) fn error(message: impl Into<String>, hint: impl Into<String>) -> Problem {
     Problem::new(message, hint).with_exit(Exit::Usage)
+}
+
+/// Takes a shared flag away from one command. clap cannot remove a flag, but can call it unknown.
+pub(super) fn refused(hint: &'static str) -> impl FnOnce(Arg) -> Arg {
+    move |flag| flag.hide(true).value_parser(UnknownArgumentValueParser::suggest(hint))
 }
 
 /// Prints help or the version, or turns clap's error into a message and a hint.

@@ -8,7 +8,7 @@ use anyhow::Result;
 use serde::de::{Deserialize, Deserializer, Error as _, MapAccess, Visitor};
 use serde_json::Value;
 
-use super::question::Question;
+use super::Question;
 use crate::input::json;
 use crate::system::file::{self, MIB};
 use crate::text;

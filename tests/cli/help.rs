@@ -76,6 +76,8 @@ fn wrong_usage_exits_2_with_a_hint() {
         "render --context facts.json --account claude",
         "render --context - --request-file -",
         "render --create-environment",
+        "routines plan --account token --create-environment",
+        "routines check --timezone UTC",
     ];
     snapshot!("wrong_usage", transcript(lines.map(|line| sandbox.run(line).fails(2))));
 }

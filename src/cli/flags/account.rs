@@ -13,6 +13,9 @@ use crate::gather::{AccountRequest, Api, Route, Token};
 use crate::suggest;
 use crate::system::{file, variable};
 
+/// The hint of a command that refuses `--create-environment`, since it must not write unasked.
+pub(crate) const CREATE_ELSEWHERE: &str = "run `schedule-prompt context --create-environment` once";
+
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum, strum::IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]
 pub(crate) enum Account {
@@ -49,8 +52,9 @@ pub(crate) struct AccountFlags {
     refresh: bool,
 
     /// Create a cloud environment if the account has none (token route only)
-    #[arg(long, conflicts_with = "context")]
-    pub(crate) create_environment: bool,
+    // A plain `bool` would have a default, which a command that refuses the flag could not read.
+    #[arg(long, conflicts_with = "context", num_args = 0, default_missing_value = "true")]
+    create_environment: Option<bool>,
 
     /// If the account cannot be read, go on with those facts missing
     #[arg(long)]
@@ -78,12 +82,12 @@ impl ClaudeFlag {
 
 impl AccountFlags {
     pub(super) fn request(&self) -> Result<Option<AccountRequest>> {
-        let account = self.account()?;
-        if self.create_environment && account != Account::Token {
+        let (account, create_environment) = (self.account()?, self.create_environment.is_some());
+        if create_environment && account != Account::Token {
             let hint = "add `--account token`, or create one at https://claude.ai/code";
             bail!(usage::error("--create-environment needs the token route", hint));
         }
-        let Self { refresh, keep_going, create_environment, .. } = *self;
+        let Self { refresh, keep_going, .. } = *self;
         let route = match account {
             Account::None => return Ok(None),
             Account::Claude => Route::Claude(self.claude()),

@@ -8,10 +8,10 @@ mod tmux;
 mod vars;
 mod warnings;
 
-pub(super) use self::account::{Account, ClaudeFlag};
+pub(super) use self::account::{Account, CREATE_ELSEWHERE, ClaudeFlag};
 pub(super) use self::facts::FactFlags;
 pub(super) use self::request::RequestFlags;
-pub(super) use self::time::{NowFlag, TimeFlags, ZoneFlag};
+pub(super) use self::time::{TimeFlags, ZoneFlag};
 pub(super) use self::tmux::{DeliveryFlags, ServerFlags};
 pub(super) use self::vars::VarFlags;
 pub(super) use self::warnings::WarningFlags;

@@ -10,8 +10,9 @@ pub(crate) struct TimeFlags {
     #[command(flatten)]
     zone: ZoneFlag,
 
-    #[command(flatten)]
-    now: NowFlag,
+    /// The current time, such as 2027-01-13T12:00:00Z [default: this machine's]
+    #[arg(long, value_name = "RFC3339")]
+    now: Option<String>,
 }
 
 #[derive(clap::Args)]
@@ -21,18 +22,11 @@ pub(crate) struct ZoneFlag {
     timezone: Option<String>,
 }
 
-#[derive(clap::Args)]
-pub(crate) struct NowFlag {
-    /// The current time, such as 2027-01-13T12:00:00Z [default: this machine's]
-    #[arg(long, value_name = "RFC3339")]
-    now: Option<String>,
-}
-
 impl TimeFlags {
     pub(crate) fn sources(&self) -> Result<Sources, Problem> {
-        let mut sources = self.now.sources()?;
-        sources.flags.timezone = self.zone.sources()?.flags.timezone;
-        Ok(sources)
+        let now = self.now.as_deref().map(parse_instant).transpose();
+        let now = now.map_err(|problem| problem.about("--now"))?;
+        Ok(Sources { flags: Stated { now, ..self.zone.sources()?.flags }, file: None })
     }
 }
 
@@ -41,13 +35,5 @@ impl ZoneFlag {
         let timezone = self.timezone.as_deref().map(str::parse::<Zone>).transpose();
         let timezone = timezone.map_err(|problem| problem.about("--timezone"))?;
         Ok(Sources { flags: Stated { timezone, ..Stated::default() }, file: None })
-    }
-}
-
-impl NowFlag {
-    pub(crate) fn sources(&self) -> Result<Sources, Problem> {
-        let now = self.now.as_deref().map(parse_instant).transpose();
-        let now = now.map_err(|problem| problem.about("--now"))?;
-        Ok(Sources { flags: Stated { now, ..Stated::default() }, file: None })
     }
 }

@@ -11,7 +11,7 @@ use crate::{suggest, text};
 #[derive(clap::Args)]
 #[command(next_help_heading = "Warnings")]
 pub(crate) struct WarningFlags {
-    /// Fail on any warning but advice, before anything is written or sent
+    /// Fail on any warning that is not just advice, before anything is written or sent
     #[arg(long)]
     strict: bool,
 
@@ -34,34 +34,28 @@ impl WarningFlags {
         &self,
         lists: impl IntoIterator<Item = &'a mut Vec<Warning>>,
     ) -> Result<()> {
-        let (allowed, mut codes) = (self.allowed(), Vec::new());
+        let allowed = Vec::from_iter(self.allow.iter().filter_map(|typed| code(typed)));
+        let mut codes = Vec::new();
         for warnings in lists {
             warnings.retain(|warning| !allowed.contains(&warning.code));
-            codes.extend(
-                warnings.iter().map(|warning| warning.code).filter(|code| !code.is_advice()),
-            );
+            codes.extend(warnings.iter().map(|warning| warning.code));
         }
-        if let Some(first) = codes.first().filter(|_| self.strict) {
-            bail!(Problem::new(
-                format!("{} under --strict", text::counted(codes.len(), "warning")),
-                format!("fix the cause, or accept a kind of warning, as in `--allow {first}`"),
-            ));
-        }
-        Ok(())
+        codes.retain(|code| self.strict && !code.is_advice());
+        let Some(first) = codes.first() else { return Ok(()) };
+        bail!(Problem::new(
+            format!("{} under --strict", text::counted(codes.len(), "warning")),
+            format!("fix the cause, or accept a kind of warning, as in `--allow {first}`"),
+        ))
     }
+}
 
-    /// An unknown code is no error, so that a script outlives the warnings that it names.
-    fn allowed(&self) -> Vec<Code> {
-        let parse = |typed: &String| {
-            let code = typed.trim().parse().ok();
-            if code.is_none() {
-                let hint = suggest::hint(typed, Code::VARIANTS);
-                let message =
-                    format!("--allow: no warning has the code {}; {hint}", text::cited(typed));
-                terminal::warn(&Warning::new(Code::FlagIgnored, message));
-            }
-            code
-        };
-        self.allow.iter().filter_map(parse).collect()
+/// An unknown code is no error, so that a script outlives the warnings that it names.
+fn code(typed: &str) -> Option<Code> {
+    let code = typed.trim().parse().ok();
+    if code.is_none() {
+        let (cited, hint) = (text::cited(typed), suggest::hint(typed, Code::VARIANTS));
+        let message = format!("--allow: no warning has the code {cited}; {hint}");
+        terminal::warn(&Warning::new(Code::FlagIgnored, message));
     }
+    code
 }

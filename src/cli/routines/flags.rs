@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use crate::cli::flags::{ClaudeFlag, FactFlags};
+use crate::cli::flags::{CREATE_ELSEWHERE, ClaudeFlag, FactFlags};
+use crate::cli::usage;
 use crate::error::Problem;
 use crate::routine::Folder;
 use crate::system::checkout;
@@ -11,6 +12,8 @@ use crate::system::checkout;
 #[derive(clap::Args)]
 #[command(mut_arg("timezone", |flag| flag.hide(true)))]
 #[command(mut_arg("create_environment", |flag| flag.hide(true)))]
+#[command(mut_arg("create_environment", usage::refused(CREATE_ELSEWHERE)))]
+#[command(mut_arg("timezone", usage::refused("a routine's file names its own `timezone`")))]
 pub(super) struct FolderFlags {
     /// The folder of routine files
     #[arg(default_value = Folder::DEFAULT, help_heading = None)]
