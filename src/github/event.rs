@@ -1,12 +1,11 @@
 //! An event, by the name that GitHub's webhooks and workflows give it.
 
-use std::fmt;
 use std::str::FromStr;
 
 use strum::{Display, EnumIter, EnumString, IntoEnumIterator as _};
 
 use crate::error::Problem;
-use crate::{suggest, text};
+use crate::text;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumIter, EnumString)]
 #[strum(serialize_all = "snake_case")]
@@ -21,14 +20,15 @@ pub(crate) enum Kind {
 }
 
 /// `push`, or one action of another kind, such as `issues.opened`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, derive_more::Display)]
+#[display("{kind}{}", action.map(|action| format!(".{action}")).unwrap_or_default())]
 pub(crate) struct Event {
-    kind: Kind,
-    action: Option<&'static str>,
+    pub(crate) kind: Kind,
+    pub(crate) action: Option<&'static str>,
 }
 
 impl Kind {
-    fn actions(self) -> impl Iterator<Item = &'static str> {
+    fn events(self) -> impl Iterator<Item = Event> {
         let actions = match self {
             Self::Push => "",
             Self::PullRequest => {
@@ -45,60 +45,54 @@ impl Kind {
             }
             Self::Release => "published created edited deleted released prereleased unpublished",
         };
-        actions.split_whitespace()
+        let actions = actions.split(' ').map(|action| Some(action).filter(|_| !action.is_empty()));
+        actions.map(move |action| Event { kind: self, action })
+    }
+
+    /// Returns what its events say of their subject.
+    pub(super) fn fields(self) -> impl Iterator<Item = &'static str> {
+        let fields = match self {
+            Self::Push => "push.branch push.ref push.paths_changed",
+            Self::PullRequest => {
+                "pr.author pr.title pr.body pr.base_branch pr.head_branch pr.labels pr.draft pr.merged"
+            }
+            Self::PullRequestReview | Self::PullRequestReviewComment => "",
+            Self::Issues | Self::IssueComment => {
+                "issue.author issue.title issue.body issue.state issue.labels"
+            }
+            Self::Release => {
+                "release.tag_name release.name release.target_commitish release.draft release.prerelease"
+            }
+        };
+        fields.split_whitespace()
     }
 }
 
 impl Event {
-    fn all() -> impl Iterator<Item = Self> {
-        let of_kind =
-            |kind: Kind| kind.actions().map(move |action| Self { kind, action: Some(action) });
-        Kind::iter().flat_map(of_kind).chain([Self { kind: Kind::Push, action: None }])
-    }
-
     /// Reads one event's name, or a kind's, which stands for all its actions.
     pub(crate) fn all_named(name: &str) -> Result<Vec<Self>, Problem> {
-        match name.parse::<Kind>() {
-            Ok(kind) => Ok(Self::all().filter(|event| event.kind == kind).collect()),
-            Err(_) => Ok(vec![name.parse()?]),
-        }
+        name.parse().map(|kind: Kind| kind.events().collect()).or_else(|_| Ok(vec![name.parse()?]))
     }
 
     /// Returns the shortest list of names that [`Self::all_named`] reads as these events.
     pub(crate) fn shortest_names(names: &[String]) -> Vec<String> {
-        let kinds = Kind::iter().filter(|kind| {
-            kind.actions().all(|action| names.contains(&format!("{kind}.{action}")))
-        });
-        let whole = Vec::from_iter(kinds.map(|kind| kind.to_string()));
+        let is_whole = |kind: Kind| kind.events().all(|event| names.contains(&event.to_string()));
         text::distinct(names.iter().map(|name| match name.split_once('.') {
-            Some((kind, _)) if whole.iter().any(|whole| whole == kind) => kind,
+            Some((kind, _)) if kind.parse().is_ok_and(is_whole) => kind,
             _ => name,
         }))
     }
 
-    pub(crate) fn kind(self) -> Kind {
-        self.kind
-    }
-
-    pub(crate) fn action(self) -> Option<&'static str> {
-        self.action
-    }
-
     /// Whether it can be caused with no role in the repository, as by a pull request's author.
-    pub(crate) fn is_open_to_strangers(self) -> bool {
+    pub(super) fn is_open_to_strangers(self) -> bool {
+        let by_author =
+            "opened closed reopened edited synchronize ready_for_review converted_to_draft";
         match self.kind {
             Kind::Push | Kind::Release => false,
             Kind::IssueComment | Kind::PullRequestReview | Kind::PullRequestReviewComment => true,
-            Kind::Issues | Kind::PullRequest => matches!(
-                self.action.unwrap_or_default(),
-                "opened"
-                    | "closed"
-                    | "reopened"
-                    | "edited"
-                    | "synchronize"
-                    | "ready_for_review"
-                    | "converted_to_draft"
-            ),
+            Kind::Issues | Kind::PullRequest => {
+                by_author.split(' ').any(|own| Some(own) == self.action)
+            }
         }
     }
 }
@@ -107,39 +101,23 @@ impl FromStr for Event {
     type Err = Problem;
 
     fn from_str(name: &str) -> Result<Self, Problem> {
-        Self::all().find(|event| event.to_string() == name).ok_or_else(|| {
+        let kind = name.split('.').next().and_then(|kind| kind.parse::<Kind>().ok());
+        let events = || kind.into_iter().flat_map(Kind::events);
+        events().find(|event| event.to_string() == name).ok_or_else(|| {
+            let hint = if kind.is_some() {
+                format!("choose from {}", listed(events()))
+            } else {
+                format!(
+                    "write KIND.ACTION, or `push` alone; the kinds are {}",
+                    listed(Kind::iter())
+                )
+            };
             let message = format!("{} is no GitHub event that starts a routine", text::cited(name));
-            Problem::new(message, hint(name))
+            Problem::new(message, hint)
         })
     }
 }
 
-/// Within a known kind only the actions are compared, since the kind would make every name look near.
-fn hint(name: &str) -> String {
-    let (kind, typed) = name.split_once('.').unwrap_or((name, ""));
-    match kind.to_lowercase().parse() {
-        Ok(Kind::Push) => "write `push`, which has no actions".to_owned(),
-        Ok(kind) => match suggest::nearest(typed, kind.actions()) {
-            Some(action) => format!("did you mean `{kind}.{action}`?"),
-            None => {
-                let actions = Vec::from_iter(kind.actions()).join(", ");
-                format!("write `{kind}.ACTION` for each action that is wanted, from: {actions}")
-            }
-        },
-        Err(_) => {
-            let kinds = Vec::from_iter(Kind::iter().map(|kind| kind.to_string())).join(", ");
-            format!(
-                "write KIND.ACTION, as in `issues.opened`, or `push` alone; the kinds are {kinds}"
-            )
-        }
-    }
-}
-
-impl fmt::Display for Event {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.action {
-            Some(action) => write!(f, "{}.{action}", self.kind),
-            None => self.kind.fmt(f),
-        }
-    }
+fn listed(names: impl Iterator<Item = impl ToString>) -> String {
+    Vec::from_iter(names.map(|name| name.to_string())).join(", ")
 }

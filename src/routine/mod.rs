@@ -19,7 +19,7 @@ pub(crate) use self::file::FileSpecs;
 pub(crate) use self::folder::Folder;
 pub(crate) use self::keyword::Keyword;
 pub(crate) use self::runner::{Agent, Runner};
-pub(crate) use self::spec::{Origin, Reference, RoutineSpec, Tools};
+pub(crate) use self::spec::{Reference, RoutineSpec, Tools};
 pub(crate) use self::stray::Stray;
 pub(crate) use self::timetable::Timetable;
 pub(crate) use self::trial::Trial;

@@ -113,9 +113,3 @@ impl RoutineSpec {
 impl Tools {
     pub(crate) const DEFAULT_WORD: &str = "default";
 }
-
-impl From<&str> for Reference {
-    fn from(text: &str) -> Self {
-        Self { text: text.to_owned(), place: Place::whole("") }
-    }
-}

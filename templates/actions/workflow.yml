@@ -74,12 +74,12 @@ jobs:
 {% if subjects %}
         env:
           ACTION: ${{ github.event.action }}
-  {% for subject in subjects %}
-          {{ subject.variable }}: ${{ {{ subject.path }} }}
+  {% for variable, label, path in subjects %}
+          {{ variable }}: ${{ {{ path }} }}
   {% endfor %}
           DEFAULT: refs/remotes/origin/${{ github.event.repository.default_branch }}
         run: |
-          about={% for subject in subjects %}{{ "${" ~ subject.variable ~ ":+, " ~ subject.label ~ "$" ~ subject.variable ~ "}" }}{% endfor +%}
+          about={% for variable, label, path in subjects %}{{ "${" ~ variable ~ ":+, " ~ label ~ "$" ~ variable ~ "}" }}{% endfor +%}
   {# An event's checkout, and a pull request's base, can be any branch. #}
           from=$(git rev-parse --verify "$([ "$about" ] && echo "$DEFAULT" || echo HEAD)")
           [ "$(git ls-tree "$from" {{ prompt_path }})" ] || { echo "::notice::Skipped until this routine is on the default branch."; exit; }

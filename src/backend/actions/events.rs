@@ -1,10 +1,10 @@
 //! A routine's events and its filter, in a workflow's terms.
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 
 use crate::error::Problem;
-use crate::github::{Condition, Kind, Operator};
+use crate::github::{Condition, Event, Kind, Operator};
 use crate::routine::{Keyword, RoutineSpec};
 
 #[derive(Default, Serialize)]
@@ -12,75 +12,56 @@ pub(super) struct Events {
     /// The activity types of each kind. They are always listed, as `pull_request` alone means three.
     events: IndexMap<String, Vec<&'static str>>,
     /// Expressions that must all hold.
-    conditions: Vec<String>,
-    subjects: Vec<Subject>,
+    conditions: IndexSet<String>,
+    subjects: IndexSet<Subject>,
     /// The paths of the ids by which runs are grouped, so that none cancels one for another subject.
-    groups: Vec<&'static str>,
+    groups: IndexSet<&'static str>,
     /// The scopes that a run must read to learn more than its subject's number.
-    #[serde(skip)]
     pub(super) scopes: Vec<&'static str>,
 }
 
-/// An id that a run is told. GitHub chooses each, so none can hold a stranger's words.
-#[derive(Clone, Copy, PartialEq, Serialize)]
-struct Subject {
-    variable: &'static str,
-    label: &'static str,
-    path: &'static str,
-}
+/// The variable, the label and the path of an id that a run is told. GitHub chooses each id, so none
+/// can hold a stranger's words.
+type Subject = (&'static str, &'static str, &'static str);
 
-const fn subject(variable: &'static str, label: &'static str, path: &'static str) -> Subject {
-    Subject { variable, label, path }
-}
+const ISSUE: Subject = ("ISSUE", "issue #", "github.event.issue.number");
+const PULL: Subject = ("PULL", "pull request #", "github.event.pull_request.number");
+const COMMENT: Subject = ("COMMENT", "comment id ", "github.event.comment.id");
+const REVIEW: Subject = ("REVIEW", "review id ", "github.event.review.id");
+const RELEASE: Subject = ("RELEASE", "release id ", "github.event.release.id");
+const COMMIT: Subject = ("COMMIT", "commit ", "github.event.after");
 
-const ISSUE: Subject = subject("ISSUE", "issue #", "github.event.issue.number");
-const PULL: Subject = subject("PULL", "pull request #", "github.event.pull_request.number");
-const COMMENT: Subject = subject("COMMENT", "comment id ", "github.event.comment.id");
-const REVIEW: Subject = subject("REVIEW", "review id ", "github.event.review.id");
-const RELEASE: Subject = subject("RELEASE", "release id ", "github.event.release.id");
-const COMMIT: Subject = subject("COMMIT", "commit ", "github.event.after");
+/// A fork's pull request gets no secrets, so its run could only fail.
+const NO_FORK: &str = "github.event.pull_request.head.repo.full_name == github.repository";
+/// As on Claude's service, a comment on a pull request is no `issue_comment`.
+const ON_ISSUE: &str = "!github.event.issue.pull_request";
 
 impl Events {
     pub(super) fn new(spec: &RoutineSpec) -> Result<Self, Problem> {
         let mut all = Self::default();
-        let tests = spec.filter.0.iter().map(test).collect::<Result<Vec<_>, _>>();
-        let tests = tests.map_err(|error| error.at(spec.place_of(Keyword::GithubFilter)))?;
-        for event in &spec.events {
-            if !all.events.contains_key(&event.kind().to_string()) {
-                all.add(event.kind(), &tests);
+        let filter = spec.filter.0.iter().map(test).collect::<Result<Vec<_>, _>>();
+        let filter = filter.map_err(|error| error.at(spec.place_of(Keyword::GithubFilter)))?;
+        for &Event { kind, action } in &spec.events {
+            let (subjects, scope, test): (&[_], _, _) = match kind {
+                Kind::Push => (&[COMMIT], None, None),
+                Kind::Release => (&[RELEASE], None, None),
+                Kind::Issues => (&[ISSUE], Some("issues"), None),
+                Kind::IssueComment => (&[ISSUE, COMMENT], Some("issues"), Some(ON_ISSUE)),
+                Kind::PullRequest => (&[PULL], Some("pull-requests"), Some(NO_FORK)),
+                Kind::PullRequestReview => (&[PULL, REVIEW], Some("pull-requests"), Some(NO_FORK)),
+                Kind::PullRequestReviewComment => {
+                    (&[PULL, COMMENT], Some("pull-requests"), Some(NO_FORK))
+                }
+            };
+            all.events.entry(kind.to_string()).or_default().extend(action);
+            all.subjects.extend(subjects);
+            all.groups.insert(subjects[0].2);
+            all.scopes.extend(scope);
+            for test in test.into_iter().chain(filter.iter().map(String::as_str)) {
+                all.conditions.insert(format!("(github.event_name != '{kind}' || {test})"));
             }
-            all.events.entry(event.kind().to_string()).or_default().extend(event.action());
         }
         Ok(all)
-    }
-
-    fn add(&mut self, kind: Kind, filter: &[String]) {
-        // A fork's pull request gets no secrets, so its run could only fail.
-        const IS_NO_FORK: &str =
-            "github.event.pull_request.head.repo.full_name == github.repository";
-        // As on Claude's service, a comment on a pull request is no `issue_comment`.
-        const IS_ON_ISSUE: &str = "!github.event.issue.pull_request";
-        let (subjects, scope, test): (&[_], _, _) = match kind {
-            Kind::Push => (&[COMMIT], None, None),
-            Kind::Release => (&[RELEASE], None, None),
-            Kind::Issues => (&[ISSUE], Some("issues"), None),
-            Kind::IssueComment => (&[ISSUE, COMMENT], Some("issues"), Some(IS_ON_ISSUE)),
-            Kind::PullRequest => (&[PULL], Some("pull-requests"), Some(IS_NO_FORK)),
-            Kind::PullRequestReview => (&[PULL, REVIEW], Some("pull-requests"), Some(IS_NO_FORK)),
-            Kind::PullRequestReviewComment => {
-                (&[PULL, COMMENT], Some("pull-requests"), Some(IS_NO_FORK))
-            }
-        };
-        for subject in subjects {
-            if !self.subjects.contains(subject) {
-                self.subjects.push(*subject);
-                self.groups.extend((*subject == subjects[0]).then_some(subject.path));
-            }
-        }
-        self.scopes.extend(scope);
-        let tests = test.into_iter().chain(filter.iter().map(String::as_str));
-        self.conditions
-            .extend(tests.map(|test| format!("(github.event_name != '{kind}' || {test})")));
     }
 }
 
@@ -99,23 +80,22 @@ fn test(condition: &Condition) -> Result<String, Problem> {
         (subject, "head_branch") => format!("github.event.{subject}.head.ref"),
         _ => format!("github.event.{name}"),
     };
-    let compare = |value: &String| {
-        let text = format!("'{}'", value.replace('\'', "''"));
-        Ok(match operator {
-            Operator::Matches | Operator::Glob => {
-                return Err(refuse("use `equals`, `in`, `not_in`, `starts_with` or `contains`"));
-            }
-            Operator::StartsWith => format!("startsWith({path}, {text})"),
-            Operator::Contains => format!("contains({path}, {text})"),
-            _ if !field.takes(Operator::In) => format!("{path} == {value}"),
-            _ if !field.takes(Operator::Equals) => format!("contains({path}, {text})"),
-            _ => format!("{path} == {text}"),
-        })
+    if matches!(operator, Operator::Matches | Operator::Glob) {
+        return Err(refuse("use `equals`, `in`, `not_in`, `starts_with` or `contains`"));
+    }
+    let compare = |value: &String| match (operator, value.replace('\'', "''")) {
+        _ if field.is_flag() => format!("{path} == {value}"),
+        (Operator::StartsWith, text) => format!("startsWith({path}, '{text}')"),
+        (Operator::Equals | Operator::In | Operator::NotIn, text) if !field.is_list() => {
+            format!("{path} == '{text}'")
+        }
+        (_, text) => format!("contains({path}, '{text}')"),
     };
-    let any = values.iter().map(compare).collect::<Result<Vec<_>, _>>()?.join(" || ");
+    let any = Vec::from_iter(values.iter().map(compare)).join(" || ");
     let test = if *operator == Operator::NotIn { format!("!({any})") } else { any };
-    Ok(match &*name {
-        "push.branch" => format!("github.ref_type == 'branch' && ({test})"),
-        _ => test,
+    Ok(if name == "push.branch" {
+        format!("github.ref_type == 'branch' && ({test})")
+    } else {
+        test
     })
 }

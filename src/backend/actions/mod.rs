@@ -4,12 +4,10 @@
 //! here reads a lock, a login or the network.
 
 mod agent;
-mod difference;
 mod events;
 mod output;
 mod versions;
 mod workflow;
 
-pub(crate) use self::difference::Difference;
-pub(crate) use self::output::plan;
+pub(crate) use self::output::{Difference, plan};
 pub(crate) use self::workflow::Workflow;

@@ -15,12 +15,12 @@ use super::events::Events;
 use super::versions;
 use crate::context::Context;
 use crate::error::Problem;
-use crate::routine::{Agent, Keyword, RoutineSpec, Runner, Tools};
+use crate::escape;
+use crate::routine::{Agent, Keyword, RoutineSpec, Runner};
 use crate::schedule::{Entry, Schedule};
 use crate::system::file::{KIB, size};
 use crate::system::listing;
 use crate::warning::{Code, Warning};
-use crate::{escape, text};
 
 const DEFAULT_TIMEOUT: u16 = 30;
 /// Linux refuses a variable of 128 KiB, and Claude's action puts all its inputs into one, as JSON.
@@ -71,13 +71,11 @@ impl<'a> Workflow<'a> {
 
     fn new(spec: &'a RoutineSpec, agent: Agent, context: &Context) -> Result<Self, Vec<Problem>> {
         let (step, stem) = (Step::new(spec, agent), stem(spec));
-        let mut errors = step.errors(spec);
-        errors.extend(expressions(spec).chain(other_repository(spec, context)));
+        let mut errors = step.errors(spec, context);
         if escape::quoted(&spec.prompt.text).len() > MAX_PROMPT {
             let message =
                 format!("the prompt is over the {} that an action takes", size(MAX_PROMPT));
-            let hint =
-                "move some of it into a file of the repository, and have the prompt name that";
+            let hint = "move some of it into a file of the repository, and have the prompt name it";
             errors.push(Problem::new(message, hint).at(spec.place.clone()));
         }
         let mut entries = entries(spec).map_err(|error| errors.push(error)).unwrap_or_default();
@@ -120,7 +118,7 @@ impl<'a> Workflow<'a> {
             agent => step.agent.to_string(),
             action => &step.action,
             inputs => Serde(step.inputs()),
-            has_network => step.has_network,
+            has_network => spec.job.network,
             ..Serde(events)
         };
         let body = TEMPLATE.get_template("workflow").and_then(|template| template.render(values));
@@ -143,7 +141,11 @@ impl<'a> Workflow<'a> {
 
     /// Returns the secrets that the repository must have, in words.
     pub(crate) fn secrets(&self) -> impl Iterator<Item = &str> {
-        [self.step.secret()].into_iter().chain(self.spec.job.secrets.iter().map(String::as_str))
+        let of_action = match self.step.agent {
+            Agent::Claude => "ANTHROPIC_API_KEY or CLAUDE_CODE_OAUTH_TOKEN",
+            Agent::Codex => "OPENAI_API_KEY",
+        };
+        [of_action].into_iter().chain(self.spec.job.secrets.iter().map(String::as_str))
     }
 
     /// Returns the values that a run gets, by their keys in a routine's file.
@@ -159,7 +161,10 @@ impl<'a> Workflow<'a> {
             (Keyword::Permissions, json!(self.permissions)),
             (Keyword::Timeout, json!(self.timeout())),
             (Keyword::Secrets, json!(spec.job.secrets)),
-            (Keyword::Network, json!((step.agent == Agent::Codex).then_some(step.has_network))),
+            (
+                Keyword::Network,
+                json!((step.agent == Agent::Codex).then_some(spec.job.network == Some(true))),
+            ),
             (Keyword::Setup, json!(spec.job.setup)),
             (Keyword::GithubEvents, spec.events.iter().map(ToString::to_string).collect()),
             (Keyword::GithubFilter, json!(spec.filter)),
@@ -184,52 +189,15 @@ fn entries(spec: &RoutineSpec) -> Result<Vec<Entry>, Problem> {
     entries.map_err(|error| Problem::from(error).at(spec.place_of(Keyword::Schedule)))
 }
 
-/// GitHub evaluates `${{` in any value of a workflow, and not every key takes an escape for it.
-fn expressions(spec: &RoutineSpec) -> impl Iterator<Item = Problem> {
-    let tools = match &spec.tools {
-        Some(Tools::Listed(tools)) => &tools[..],
-        _ => &[],
-    };
-    let values = [(Keyword::Name, &spec.name)].into_iter();
-    let values = (values.chain(spec.model.iter().map(|model| (Keyword::Model, model))))
-        .chain(tools.iter().map(|tool| (Keyword::Tools, tool)))
-        .chain(
-            spec.filter
-                .0
-                .iter()
-                .flat_map(|test| &test.values)
-                .map(|value| (Keyword::GithubFilter, value)),
-        );
-    let is_unsafe = |text: &str| {
-        text.contains("${{") || text.contains("}}") || escape::single_line(text) != text
-    };
-    values.filter(move |(_, text)| is_unsafe(text)).map(|(keyword, text)| {
-        let how = format!("has {}, which a workflow cannot hold as text", text::cited(text));
-        spec.problem(keyword, &how, "leave out `${{`, `}}` and control characters")
-    })
-}
-
-/// A workflow checks out the repository that holds it, so a file may name only that one.
-fn other_repository(spec: &RoutineSpec, context: &Context) -> Option<Problem> {
-    spec.origins.get(&Keyword::Repositories).filter(|origin| !origin.is_default)?;
-    let own = context.repository.known().map(|repository| repository.url.to_lowercase());
-    let other = spec.repositories.iter().find(|named| Some(named.url.to_lowercase()) != own)?;
-    let how = format!("has {}, but a workflow runs in the repository that holds it", other.url);
-    Some(spec.problem(Keyword::Repositories, &how, "remove the key, and build the routine there"))
-}
-
 /// A schedule that has ended is no error, so that a build gives the same result on any day.
 fn warnings(spec: &RoutineSpec, now: Timestamp) -> Vec<Warning> {
     let Some(schedule) = spec.timetable.readable() else { return Vec::new() };
-    let on_github = |warning: Warning| match warning.code {
-        Code::SeveralRoutines | Code::IdleRuns => None,
-        Code::OnTheHour => Some(Warning::new(
-            Code::OnTheHour,
-            "GitHub delays and drops the most runs on the hour; a minute such as :07 is less crowded",
-        )),
-        _ => Some(warning),
-    };
-    let mut warnings = Vec::from_iter(schedule.warnings(now).into_iter().filter_map(on_github));
+    let mut warnings = schedule.warnings(now);
+    warnings.retain(|warning| !matches!(warning.code, Code::SeveralRoutines | Code::IdleRuns));
+    for warning in warnings.iter_mut().filter(|warning| warning.code == Code::OnTheHour) {
+        let message = "GitHub delays and drops the most runs on the hour; a minute such as :07 is less crowded";
+        *warning = Warning::new(Code::OnTheHour, message);
+    }
     if spec.enabled && schedule.next_runs(now, 1).is_empty() {
         let message = "its schedule has no run left; give it a new date, or remove the file";
         warnings.push(Warning::new(Code::TimePassed, message));

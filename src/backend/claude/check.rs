@@ -2,8 +2,8 @@
 
 use jiff::Timestamp;
 
+use super::api::Field;
 use super::{BoundFolder, Names, Routine};
-use crate::backend::claude::api::Field;
 use crate::error::Problem;
 use crate::warning::{Code, Warning};
 
@@ -14,21 +14,26 @@ pub(crate) struct Checked<'a> {
 }
 
 pub(crate) fn check<'a>(folder: &'a BoundFolder, names: &Names, now: Timestamp) -> Checked<'a> {
+    let Names { environments, connectors, .. } = names;
     let mut checked = Checked { routines: Vec::new(), errors: folder.errors.clone() };
     for routine in folder.routines.values() {
         let mut errors = unsendable(routine, folder, now);
         let mut warnings = routine.schedule.warnings.clone();
         warnings.extend(routine.repository_warnings());
-        for (error, is_certain) in unknown_names(routine, names) {
-            match is_certain {
-                true => errors.push(error),
-                false => warnings.push(Warning {
+        let environment = (routine.environment.iter())
+            .map(|name| (name, names.environment(&name.text).err(), environments.is_complete));
+        let connections = (routine.connectors.iter())
+            .map(|name| (name, names.connector(&name.text, &[]).err(), connectors.is_complete));
+        for (name, error, is_certain) in environment.chain(connections) {
+            let Some(error) = error.map(|error| error.at(name.place.clone())) else { continue };
+            if is_certain {
+                errors.push(error);
+            } else {
+                let message = format!("{} so far; {}", error.message, error.hint);
+                warnings.push(Warning {
                     place: error.place,
-                    ..Warning::new(
-                        Code::UnknownName,
-                        format!("{} so far; {}", error.message, error.hint),
-                    )
-                }),
+                    ..Warning::new(Code::UnknownName, message)
+                });
             }
         }
         if errors.is_empty() && !folder.broken_files.contains(&routine.file) {
@@ -59,15 +64,4 @@ pub(super) fn is_live(
             .is_some_and(|seen| routine.schedule.stored(last_seen).is_equivalent_to(seen, now)),
         _ => folder.is_as_imported(&routine.key),
     }
-}
-
-/// Returns an error for each unknown name, and whether it is certain. It is certain if the
-/// account's whole list was read.
-fn unknown_names(routine: &Routine, names: &Names) -> Vec<(Problem, bool)> {
-    let Names { environments, connectors } = names;
-    let environment = routine.environment.iter().filter_map(|name| environments.find(name).err());
-    let connections = routine.connectors.iter().filter_map(|name| connectors.find(name, &[]).err());
-    (environment.map(|error| (error, environments.is_complete)))
-        .chain(connections.map(|error| (error, connectors.is_complete)))
-        .collect()
 }

@@ -48,7 +48,7 @@ impl Inputs {
             let account = progress::during(facts::READING_THE_ACCOUNT, read);
             context.environments = account.environments.value;
             context.connectors = account.connectors.value;
-            names.learn(&context);
+            names = Names::new(&context, &folder.lock, &live);
         }
         Ok(Self { folder, live, names, context, service })
     }

@@ -75,11 +75,17 @@ fn a_github_trigger_that_would_misfire_is_denied_with_its_fix() {
     let opened = "pull_request.opened";
     let clause = json!({"field": "pr.author", "op": "FILTER_OP_EQ", "values": ["ann"]});
     let inputs = [
-        webhook(json!({"events": ["pull_request.openned", "pull_request", "Issues.opened"]})),
-        webhook(json!({"events": ["push.main", "issues.opened.draft", "workflow_run.completed"]})),
+        webhook(json!({"events": [opened, "pull_request.openned"]})),
+        webhook(json!({"events": ["release"]})),
+        webhook(json!({"events": ["Issues.opened"]})),
+        webhook(json!({"events": ["push.main"]})),
+        webhook(json!({"events": ["issue_comment.created.draft"]})),
+        webhook(json!({"events": ["workflow_run.completed"]})),
         webhook(json!({"events": []})),
         webhook(json!({"events": opened})),
-        webhook(json!({"routine_trigger_id": "trig_...", "source": "GitHub", "hook_type": "repo"})),
+        webhook(json!({"routine_trigger_id": "trig_..."})),
+        webhook(json!({"source": "GitHub"})),
+        webhook(json!({"hook_type": "repo"})),
         webhook(json!({"filters": {"clauses": [clause]}})),
         webhook(json!({"filter": [clause]})),
         webhook(json!({"filter": {"pr.author": "ann"}})),

@@ -85,6 +85,15 @@ fn a_secret_in_a_connectors_url_stays_out_of_the_folder() {
     }
 }
 
+/// An update replaces such a list whole, so the rest of it in a file would erase the secret.
+#[test]
+fn a_list_that_holds_a_secret_is_left_out_whole_whatever_its_name() {
+    let mut config = job("Go.");
+    config["ccr"]["session_context"]["resources"] = json!([{"name": "a", "token": "hunter2"}]);
+    let sandbox = imported(&Service::with([body("a", json!({"job_config": config}))]));
+    assert!(!sandbox.read("routines/a.md").contains("resources"));
+}
+
 /// What version 1 wrote must open in every later release.
 #[test]
 fn a_version_1_folder_still_opens() {

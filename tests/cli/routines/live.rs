@@ -54,7 +54,7 @@ fn a_reply_that_a_tool_has_altered_is_refused_by_its_key() {
         ("/data/0/enabled", json!("True"), "trig_001: `enabled` is not true or false"),
         ("/data/0/Enabled", json!(true), "`enabled` is spelled `Enabled`"),
         ("/data/0/run_once_at", json!("03/05/2027 08:00:00"), "`run_once_at` is not a time"),
-        ("/data/0/mcp_connections", wiki(), "`mcp_connections` is not a list of objects"),
+        ("/data/0/mcp_connections", wiki(), "`mcp_connections` is not a list"),
         ("/data/0/job_config/ccr", json!("@{events=}"), "`job_config.ccr` is not an object"),
     ] {
         let (mut altered, (parent, key)) = (whole.clone(), pointer.rsplit_once('/').unwrap());

@@ -1,11 +1,8 @@
 //! A connector as a routine holds it: one item of `mcp_connections`.
 
-use std::collections::BTreeSet;
-
 use serde_json::{Value, json};
 
-use super::extra;
-use super::reader::Reader;
+use super::wire;
 use crate::context::Connector;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -18,7 +15,7 @@ pub(crate) struct Connection {
     /// Whether the URL lacks a query or sign-in details that the service must be sent.
     pub(crate) is_url_trimmed: bool,
     /// The item as the service returned it, with settings of its own such as `permitted_tools`.
-    raw: Option<Value>,
+    pub(crate) raw: Option<Value>,
 }
 
 impl Connection {
@@ -32,18 +29,9 @@ impl Connection {
         Self { name: name.to_owned(), ..Self::new("", &name.to_lowercase(), "") }
     }
 
-    /// A connector whose URL is not known, so that it cannot be attached.
-    pub(crate) fn without_url(id: &str, name: &str) -> Self {
-        Self { is_url_trimmed: true, ..Self::new(id, name, "") }
-    }
-
-    pub(crate) fn lacks_url(&self) -> bool {
-        self.is_url_trimmed && self.url.is_empty()
-    }
-
-    pub(super) fn read(item: &Reader) -> Self {
-        let [id, name, url] = ["connector_uuid", "name", "url"].map(|key| item.text(key));
-        Self { raw: Some(item.json.clone()), ..Self::new(id, name, url) }
+    pub(super) fn read(item: &Value) -> Self {
+        let [id, name, url] = ["connector_uuid", "name", "url"].map(|key| wire::text(item, key));
+        Self { raw: Some(item.clone()), ..Self::new(id, name, url) }
     }
 
     /// Returns its item of `mcp_connections`, merged with the item of `extras` that has its id or name.
@@ -54,13 +42,13 @@ impl Connection {
             Some(id) if !id.is_empty() => Connector::canonical_id(id) == self.id,
             _ => item["name"] == self.name.as_str(),
         };
-        extras.iter().filter(is_own).for_each(|item| extra::merge(&mut json, item));
+        extras.iter().filter(is_own).for_each(|item| wire::merge(&mut json, item));
         json
     }
 
-    /// Drops the routine's own settings for it.
-    pub(super) fn detach(&mut self) {
-        self.raw = None;
+    /// Returns it without the settings that belong to its routine.
+    pub(crate) fn detached(&self) -> Self {
+        Self { raw: None, ..self.clone() }
     }
 
     /// Whether the routine has it already, so that it is sent back as it came.
@@ -68,16 +56,10 @@ impl Connection {
         self.raw.is_some()
     }
 
-    pub(super) fn ids(connections: &[Self]) -> BTreeSet<&str> {
-        connections.iter().map(|connection| connection.id.as_str()).collect()
-    }
-
-    /// Returns their names on one line. A name that `others` use for another connector gets its id.
-    pub(super) fn names(connections: &[Self], others: &[Self]) -> String {
-        let name = |Self { id, name, .. }: &Self| {
-            let has_namesake = others.iter().any(|other| other.name == *name && other.id != *id);
-            if has_namesake || name.is_empty() { format!("{name} ({id})") } else { name.clone() }
-        };
-        Vec::from_iter(connections.iter().map(name)).join(", ")
+    /// Returns its name, with its id if one of `others` is another connector of that name.
+    pub(super) fn label(&self, others: &[Self]) -> String {
+        let Self { id, name, .. } = self;
+        let has_namesake = others.iter().any(|other| other.name == *name && other.id != *id);
+        if has_namesake || name.is_empty() { format!("{name} ({id})") } else { name.clone() }
     }
 }

@@ -7,13 +7,8 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use super::checkouts::{self, OUTCOME_NAME, SOURCE_NAME};
-use super::extra::{self, SHARED_LISTS};
-use super::live_extra::body_to_recreate;
-use super::messages::EVENTS;
-use super::reader::Reader;
-use super::wire::{CLEAR_CONNECTORS, CONNECTORS, EXTRA_KEYS, JOB, SESSION};
-use super::{Settings, secrets};
+use super::wire::{CLEAR_CONNECTORS, CONNECTORS, EVENTS, EXTRA_KEYS, JOB, SESSION, SHARED_LISTS};
+use super::{Settings, checkouts, extra, secrets};
 use crate::context::{Connector, Repository};
 use crate::digest;
 
@@ -22,7 +17,7 @@ pub(crate) type Leaves = BTreeMap<String, Value>;
 impl Settings {
     /// Returns the values that a new routine with these settings would get.
     pub(crate) fn leaves(&self) -> Leaves {
-        of(&body_to_recreate(self, self.extra.as_ref()))
+        of(&self.body_to_recreate(self.extra.as_ref()))
     }
 
     /// Returns those of [`Self::leaves`] that only `extra` gives.
@@ -30,7 +25,7 @@ impl Settings {
         if self.extra.is_none() {
             return Leaves::new();
         }
-        let covered = of(&body_to_recreate(self, None));
+        let covered = of(&self.body_to_recreate(None));
         self.leaves().into_iter().filter(|(path, _)| !covered.contains_key(path)).collect()
     }
 
@@ -54,9 +49,8 @@ impl Settings {
     }
 
     pub(crate) fn without_secrets(&self) -> Self {
-        let mut extra = json!(self.extra);
-        secrets::remove(&mut extra);
-        Self { extra: Some(extra).filter(|extra| !extra.is_null()), ..self.clone() }
+        let extra = self.extra.as_ref().and_then(|extra| secrets::without("", extra));
+        Self { extra, ..self.clone() }
     }
 
     /// Marks for removal each of these values that the settings do not give.
@@ -114,7 +108,7 @@ fn retain(path: &str, value: &mut Value, keeps: &mut dyn FnMut(&str, &Value) -> 
             entries.retain(|key, value| retain(&format!("{path}.{key}"), value, keeps));
             !entries.is_empty()
         }
-        Value::Array(items) if SHARED_LISTS.iter().any(|list| path.ends_with(list)) => {
+        Value::Array(items) if SHARED_LISTS.contains(&path) => {
             items.retain_mut(|item| match name_of(item) {
                 Some(name) => retain(&format!("{path}[{name}]"), item, keeps),
                 None => {
@@ -130,9 +124,7 @@ fn retain(path: &str, value: &mut Value, keeps: &mut dyn FnMut(&str, &Value) -> 
 }
 
 fn name_of(item: &Value) -> Option<String> {
-    let repository = |path| checkouts::repository(&Reader::new(item), path);
-    let repository = repository(SOURCE_NAME).or_else(|| repository(OUTCOME_NAME));
-    (repository.map(|url| Repository::shorthand(&url).to_lowercase()))
+    (checkouts::repository(item).map(|url| Repository::shorthand(&url).to_lowercase()))
         .or_else(|| item["connector_uuid"].as_str().map(Connector::canonical_id))
         .or_else(|| item["data"]["message"].is_object().then(|| "message".to_owned()))
 }

@@ -1,5 +1,6 @@
 //! What the service answered, in each of the forms that the tool hands it on.
 
+use serde::de::IgnoredAny;
 use serde_json::{Deserializer, Value};
 
 use crate::error::Problem;
@@ -42,12 +43,11 @@ impl Reply {
 
     /// A success must be whole JSON. A failure may be plain text.
     fn parse(status: u16, text: &str) -> Option<Self> {
-        let mut values = Deserializer::from_str(text).into_iter::<Value>();
-        let is_small_enough = !json::has_too_many_values(text.as_bytes());
-        match is_small_enough.then(|| values.next()?.ok()).flatten() {
+        let (value, summary) = split_after_value(text);
+        match json::parse::<Value>(value, "") {
             // The tool hands on a body that was cut short as a JSON string.
-            Some(body) if status >= 400 || !body.is_string() => {
-                Some(Self { status, body, summary: text[values.byte_offset()..].trim().to_owned() })
+            Ok(body) if status >= 400 || !body.is_string() => {
+                Some(Self { status, body, summary: summary.trim().to_owned() })
             }
             _ => (status >= 400).then(|| Self::new(status, text.trim().into())),
         }
@@ -58,24 +58,18 @@ impl Reply {
         (400..500).contains(&self.status) && self.status != 408
     }
 
-    /// Fails unless this is a success or a refusal. After any other reply, the service may or may not have acted.
-    pub(super) fn require_known_outcome(self) -> Result<Self, Problem> {
-        if self.is_success() || self.is_refusal() { Ok(self) } else { Err(self.failure()) }
-    }
-
     pub(crate) fn into_body(self) -> Result<Value, Problem> {
         if self.is_success() { Ok(self.body) } else { Err(self.failure()) }
     }
 
-    fn is_success(&self) -> bool {
+    pub(super) fn is_success(&self) -> bool {
         self.status < 300 && !self.body["error"].is_object()
     }
 
-    fn failure(&self) -> Problem {
+    pub(super) fn failure(&self) -> Problem {
         let error = &self.body["error"];
-        let words = [&error["message"], &error["reason"], &self.body]
-            .map(|value| value.as_str().unwrap_or_default().trim());
-        let words: Vec<_> = words.into_iter().filter(|words| !words.is_empty()).collect();
+        let words = [&error["message"], &error["reason"], &self.body].map(Value::as_str);
+        let words = text::distinct(words.into_iter().flatten().map(str::trim));
         let status =
             if self.status < 300 { "an error".to_owned() } else { self.status.to_string() };
         let explanation = redact::secrets(&words.join("; "));
@@ -109,4 +103,11 @@ pub(super) fn status_line(text: &str) -> Option<(u16, &str)> {
     let rest = text.trim_start().strip_prefix("HTTP ")?;
     let status = rest.get(..3)?.parse().ok()?;
     Some((status, &rest[rest.find(['\n', '{', '[']).unwrap_or(3)..]))
+}
+
+/// All of the text counts as the value if it does not start with a whole one.
+pub(super) fn split_after_value(text: &str) -> (&str, &str) {
+    let mut values = Deserializer::from_str(text).into_iter::<IgnoredAny>();
+    let is_valid_json = matches!(values.next(), Some(Ok(_)));
+    text.split_at(if is_valid_json { values.byte_offset() } else { text.len() })
 }

@@ -6,10 +6,9 @@ use std::time::Duration;
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::reader::Reader;
-use super::{Call, LastRun, Reply, RunId, RunStatus, Service, Trigger, TriggerId, Trouble};
+use super::{Call, LastRun, RunId, RunStatus, Service, Trigger, TriggerId, Trouble, wire};
 
 /// The pauses between looks at a run double from the first to the longest.
 const FIRST_PAUSE: Duration = Duration::from_secs(5);
@@ -39,23 +38,18 @@ pub(crate) struct Newest<T> {
 }
 
 impl Run {
-    fn read(json: &Reader) -> Option<Self> {
-        let id = RunId::parse(json.text("id")).ok()?;
-        let state = json.optional_text("worker_status").unwrap_or(json.text("status").to_owned());
-        let status = match (json.text("status"), &*state) {
+    fn read(json: &Value) -> Option<Self> {
+        let (id, status) = (RunId::parse(wire::text(json, "id")).ok()?, wire::text(json, "status"));
+        let state = wire::optional_text(json, "worker_status").unwrap_or(status.to_owned());
+        let status = match (status, &*state) {
             ("archived", _) => None,
             (_, "running") => Some(RunStatus::Pending),
             (_, "requires_action") => Some(RunStatus::Waiting),
             (status, _) => status.parse().ok(),
         };
-        Some(Self {
-            url: id.link(),
-            id,
-            state,
-            status,
-            started_at: json.instant("created_at"),
-            last_event_at: json.instant("last_event_at"),
-        })
+        let [started_at, last_event_at] =
+            ["created_at", "last_event_at"].map(|key| wire::instant(json, key));
+        Some(Self { url: id.link(), id, state, status, started_at, last_event_at })
     }
 }
 
@@ -89,44 +83,28 @@ impl Service<'_> {
         limit: Duration,
         mut sleep: impl FnMut(Duration),
     ) -> Result<(RunStatus, Option<String>)> {
+        let is_shared = before.settings.persist_session == Some(true)
+            || !wire::text(before.raw(), "persistent_session_id").is_empty();
+        let fired_at = |routine: &Trigger| routine.state.last_run.as_ref()?.fired_at;
         let (mut pause, mut left) = (FIRST_PAUSE, limit);
         loop {
             sleep(pause.min(left));
             (left, pause) = (left.saturating_sub(pause), LONGEST_PAUSE.min(pause * 2));
-            let (status, reason) = self.look_at_run(before, session)?;
-            if left.is_zero() || !matches!(status, RunStatus::Pending | RunStatus::Waiting) {
-                return Ok((status, reason));
-            }
-        }
-    }
-
-    fn look_at_run(
-        &self,
-        before: &Trigger,
-        session: Option<&RunId>,
-    ) -> Result<(RunStatus, Option<String>)> {
-        let fired_at = |routine: &Trigger| routine.state.last_run.as_ref()?.fired_at;
-        let mut routine = self.get(&before.id)?;
-        if fired_at(&routine) <= fired_at(before) {
-            routine.state.last_run = None;
-        }
-        let is_shared = before.settings.persist_session == Some(true)
-            || before.raw()["persistent_session_id"].as_str().is_some_and(|id| !id.is_empty());
-        let (status, last) = match session.filter(|_| !is_shared) {
-            Some(id) => {
-                let runs = self.runs(&routine.id, 1)?;
-                (self.status_of(id, &runs, &routine)?, runs.last_run_as(id, &routine))
-            }
+            let mut routine = self.get(&before.id)?;
+            routine.state.last_run.take_if(|last| last.fired_at <= fired_at(before));
             // Without a session of its own, a run is known only as a later firing.
-            None => {
-                let last = routine.state.last_run.as_ref();
-                (last.map(|last| last.status), last)
+            let mut last = routine.state.last_run.as_ref();
+            let mut status = last.map(|last| last.status);
+            if let Some(id) = session.filter(|_| !is_shared) {
+                let runs = self.runs(&routine.id, 1)?;
+                (status, last) =
+                    (self.status_of(id, &runs, &routine)?, runs.last_run_as(id, &routine));
             }
-        };
-        Ok((
-            status.unwrap_or(RunStatus::Pending),
-            last.and_then(|last| last.failure_reason.clone()),
-        ))
+            let status = status.unwrap_or(RunStatus::Pending);
+            if left.is_zero() || !matches!(status, RunStatus::Pending | RunStatus::Waiting) {
+                return Ok((status, last.and_then(|last| last.failure_reason.clone())));
+            }
+        }
     }
 
     /// Tells how one of the routine's `runs` has gone, unless nothing shows that yet.
@@ -177,42 +155,24 @@ impl Service<'_> {
         is_enough: impl Fn(&[Run]) -> bool,
     ) -> Result<Newest<Run>> {
         let call = |cursor| Call::ListRuns { trigger_id: id.clone(), cursor };
-        let mut runs = self.newest(pages, is_enough, call, |reply| {
-            Reader::new(&reply.body).objects("data").iter().filter_map(Run::read).collect()
+        let mut items = Vec::new();
+        let has_older = self.page_through(pages, call, |page| {
+            items.extend(wire::list(&page.into_body()?, "data").iter().filter_map(Run::read));
+            Ok(!is_enough(&items))
         })?;
-        runs.items.sort_by_key(|run| Reverse(run.started_at));
-        Ok(runs)
+        items.sort_by_key(|run| Reverse(run.started_at));
+        Ok(Newest { items, has_older })
     }
 
     /// The text of each page, newest first. It was written for a model, and can quote anyone.
     pub(crate) fn log(&self, run: &RunId, pages: usize) -> Result<Newest<String>> {
         let call = |cursor| Call::GetRunLog { session_id: run.clone(), cursor };
-        self.newest(pages, |_| false, call, |reply| vec![reply.summary.clone()])
-    }
-
-    fn newest<T>(
-        &self,
-        pages: usize,
-        is_enough: impl Fn(&[T]) -> bool,
-        call: impl Fn(Option<String>) -> Call,
-        read: impl Fn(&Reply) -> Vec<T>,
-    ) -> Result<Newest<T>> {
-        let (mut items, mut cursor) = (Vec::new(), None);
-        for _ in 0..pages {
-            let reply = self.read(&call(cursor.clone()))?;
-            let page = read(&reply);
-            let next = Reader::new(&reply.into_body()?).optional_text("next_cursor");
-            // A client that ignores cursors gives the same page again.
-            if next.is_some() && next == cursor {
-                break;
-            }
-            items.extend(page);
-            cursor = next;
-            if cursor.is_none() || is_enough(&items) {
-                break;
-            }
-        }
-        Ok(Newest { items, has_older: cursor.is_some() })
+        let mut items = Vec::new();
+        let has_older = self.page_through(pages, call, |page| {
+            items.push(page.summary.clone());
+            Ok(page.into_body().map(|_| true)?)
+        })?;
+        Ok(Newest { items, has_older })
     }
 }
 
@@ -229,6 +189,7 @@ mod tests {
     use std::cell::RefCell;
 
     use super::*;
+    use crate::backend::claude::api::Reply;
 
     /// Waits for a run that has no session. Each of `runs` is one look at `last_run`.
     fn wait(runs: &[(&str, &str)]) -> (RunStatus, Vec<u64>) {

@@ -1,9 +1,9 @@
 //! The values in a body that may be credentials, and so stay out of files and plans.
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 use url::Url;
 
-use super::extra::SHARED_LISTS;
+use super::wire::{SHARED_LISTS, join};
 use crate::redact;
 
 /// How the keys end whose values, at any depth, are credentials or may hold some.
@@ -17,44 +17,39 @@ pub(crate) fn hide(body: &mut Value) -> bool {
 
 /// Like [`hide`], for the value at a path of keys with dots between them.
 pub(crate) fn hide_at(path: &str, value: &mut Value) -> bool {
-    let before = value.clone();
-    retain(path, value, &|secret| {
-        let url = Url::parse(secret).ok().filter(|url| url.origin().is_tuple());
-        *secret = url.map_or("***".to_owned(), |url| public_origin(&url) + "/***");
-        true
-    });
-    *value != before
-}
-
-/// Removes each secret, with the objects that this empties, and returns whether there was one.
-pub(crate) fn remove(body: &mut Value) -> bool {
-    let before = body.clone();
-    if !retain("", body, &|_| false) {
-        *body = Value::Null;
-    }
-    *body != before
-}
-
-/// Returns whether the value stays. `keeps` decides that for each secret, and may change it.
-fn retain(path: &str, value: &mut Value, keeps: &dyn Fn(&mut String) -> bool) -> bool {
+    let mut is_found = false;
     match value {
-        Value::Object(entries) if !entries.is_empty() => {
-            entries.retain(|key, value| retain(&format!("{path}.{key}"), value, keeps));
-            !entries.is_empty()
+        Value::Object(entries) => {
+            entries.iter_mut().for_each(|(key, value)| is_found |= hide_at(&join(path, key), value))
         }
-        // An update replaces such a list whole, so stating the rest of it would erase the secret.
-        Value::Array(_)
-            if !SHARED_LISTS.iter().any(|list| path.ends_with(list))
-                && !keeps(&mut String::new()) =>
-        {
-            !hide_at(path, &mut value.clone())
+        Value::Array(items) => items.iter_mut().for_each(|item| is_found |= hide_at(path, item)),
+        Value::String(text) if is_secret(&path.to_lowercase(), text) => {
+            let url = Url::parse(text).ok().filter(|url| url.origin().is_tuple());
+            *text = url.map_or("***".to_owned(), |url| public_origin(&url) + "/***");
+            is_found = true;
         }
-        Value::Array(items) if !items.is_empty() => {
-            items.retain_mut(|item| retain(path, item, keeps));
-            !items.is_empty()
+        _ => {}
+    }
+    is_found
+}
+
+/// Returns the value at a path without its secrets, and without the objects that this empties.
+pub(super) fn without(path: &str, value: &Value) -> Option<Value> {
+    match value {
+        _ if !hide_at(path, &mut value.clone()) => Some(value.clone()),
+        Value::Object(entries) => {
+            let kept =
+                Map::from_iter(entries.iter().filter_map(|(key, value)| {
+                    Some((key.clone(), without(&join(path, key), value)?))
+                }));
+            (!kept.is_empty()).then(|| kept.into())
         }
-        Value::String(text) if is_secret(&path.to_lowercase(), text) => keeps(text),
-        _ => true,
+        Value::Array(items) if SHARED_LISTS.contains(&path) => {
+            let kept = Vec::from_iter(items.iter().filter_map(|item| without(path, item)));
+            (!kept.is_empty()).then(|| kept.into())
+        }
+        // An update replaces any other list whole, so stating the rest of it would erase the secret.
+        _ => None,
     }
 }
 

@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
-use anyhow::{Context as _, Result};
+use anyhow::{Context as _, Result, ensure};
 
-use super::{Call, NotAReply, Reply, Trigger, TriggerId, TriggerList};
+use super::{Call, NotAReply, Reply, Trigger, TriggerId, TriggerList, wire};
 use crate::error::{Exit, Problem};
 use crate::warning::{Code, Warning};
 
@@ -50,7 +50,11 @@ impl<'a> Service<'a> {
     ) -> Result<Reply> {
         let mut is_sent = false;
         let reply = self.0(call, &mut || before_sending().inspect(|()| is_sent = true));
-        reply.and_then(|reply| Ok(reply.require_known_outcome()?)).map_err(|error| {
+        let reply = reply.and_then(|reply| {
+            ensure!(reply.is_success() || reply.is_refusal(), reply.failure());
+            Ok(reply)
+        });
+        reply.map_err(|error| {
             let message = format!("the call may or may not have taken effect: {error:#}");
             if is_sent { Problem::new(message, if_unsure).into() } else { error }
         })
@@ -60,28 +64,41 @@ impl<'a> Service<'a> {
         self.0(call, &mut || Ok(()))
     }
 
-    /// The list stays partial if a page is too long for the tool to return, or if a cursor comes
-    /// again, as it does from a client that ignores them.
-    fn read_pages(&self, pages: usize) -> Result<TriggerList> {
-        let (mut list, mut cursors, mut cursor) = (TriggerList::default(), HashSet::new(), None);
-        while list.pages < pages {
-            list.pages += 1;
-            let reply = match self.read(&Call::List { cursor }) {
-                Err(error) if error.is::<NotAReply>() => {
-                    let message = format!("going on without the rest of the list: {error:#}");
-                    list.warnings.push(Warning::new(Code::PartialList, message));
-                    break;
-                }
-                reply => reply?,
-            };
-            cursor = reply.body["next_cursor"].as_str().map(str::to_owned);
-            list.add(reply)?;
-            let advances =
-                cursor.clone().is_some_and(|next| !next.is_empty() && cursors.insert(next));
-            if list.is_complete || !advances {
+    /// Gives `take` up to `limit` pages, for as long as it asks for more. Returns whether any is left.
+    pub(super) fn page_through(
+        &self,
+        limit: usize,
+        mut call: impl FnMut(Option<String>) -> Call,
+        mut take: impl FnMut(Reply) -> Result<bool>,
+    ) -> Result<bool> {
+        let (mut cursors, mut cursor) = (HashSet::new(), None);
+        for _ in 0..limit {
+            let reply = self.read(&call(cursor))?;
+            cursor = wire::optional_text(&reply.body, "next_cursor");
+            // A client that ignores cursors gives the same page again.
+            if !cursors.insert(cursor.clone()) || !take(reply)? || cursor.is_none() {
                 break;
             }
         }
+        Ok(cursor.is_some())
+    }
+
+    fn read_pages(&self, limit: usize) -> Result<TriggerList> {
+        let (mut list, mut pages) = (TriggerList::default(), 0);
+        let call = |cursor| {
+            pages += 1;
+            Call::List { cursor }
+        };
+        let take = |page| Ok(list.add(page).map(|()| !list.is_complete)?);
+        match self.page_through(limit, call, take) {
+            // The page was too long for the tool to return.
+            Err(error) if error.is::<NotAReply>() => {
+                let message = format!("going on without the rest of the list: {error:#}");
+                list.warnings.push(Warning::new(Code::PartialList, message));
+            }
+            result => _ = result?,
+        }
+        list.pages = pages;
         Ok(list)
     }
 
@@ -106,11 +123,8 @@ impl<'a> Service<'a> {
 
 impl Reply {
     pub(crate) fn into_trigger(self) -> Result<Trigger> {
-        Trigger::from_json(self.into_body()?).with_context(|| {
-            Problem::new(
-                "the service's reply holds no routine",
-                "run `routines plan` to see what it has",
-            )
-        })
+        let hint = "run `routines plan` to see what it has";
+        let trigger = Trigger::from_json(self.into_body()?);
+        trigger.context(Problem::new("the service's reply holds no routine", hint))
     }
 }

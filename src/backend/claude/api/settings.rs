@@ -1,25 +1,24 @@
 //! What a routine is set to do, whether a file or the service says so.
 //!
-//! A new field goes here, in `wire`, in `lower` and in the code that imports a routine. Each of
-//! those builds a whole `Settings` or matches on every `Field`, so the compiler names them.
+//! A new field goes here, in `body`, in `lower` and in the code that imports a routine.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use strum::{Display, EnumString, IntoStaticStr, VariantArray};
+use strum::{Display, IntoStaticStr, VariantArray};
 
 use super::{Connection, StoredSchedule, extra};
 use crate::escape;
 use crate::input::json;
 
-/// The service puts this among the tools of a routine that lists none.
-const DEFAULT_PRESET: &str = "preset:default";
+/// Where the service can say that a run has ended.
+pub(crate) const CHANNELS: [&str; 3] = ["email", "push", "slack"];
 
 /// A routine's settings. In those from a file, `None` leaves the live value as it is. In those from
 /// the service, it means that the value is unset.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Settings {
     pub(crate) name: String,
     pub(crate) schedule: StoredSchedule,
@@ -36,7 +35,7 @@ pub(crate) struct Settings {
     /// Empty text stands for the model's default.
     pub(crate) effort: Option<String>,
     pub(crate) autofix: Option<bool>,
-    pub(crate) notify: Option<BTreeSet<Channel>>,
+    pub(crate) notify: Option<BTreeSet<&'static str>>,
     pub(crate) persist_session: Option<bool>,
     /// The parts of the body that no other setting covers.
     pub(crate) extra: Option<Value>,
@@ -93,16 +92,12 @@ pub(crate) enum Field {
     Enabled,
 }
 
-/// Where the service says that a run has ended.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, VariantArray, Display, EnumString, Serialize,
-)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case", ascii_case_insensitive)]
-pub(crate) enum Channel {
-    Email,
-    Push,
-    Slack,
+impl Field {
+    /// Whether it can only be sent with the rest of the live `job_config`.
+    pub(crate) fn is_in_job(self) -> bool {
+        use Field::*;
+        !matches!(self, Name | Schedule | Connectors | Notify | PersistSession | Extra | Enabled)
+    }
 }
 
 impl Settings {
@@ -134,43 +129,25 @@ impl Settings {
 
     /// Returns a field's value in the form that is compared, or null if it is not set.
     pub(crate) fn value(&self, field: Field) -> Value {
-        // Naming every member here makes the compiler ask for a `Field` for a new one.
-        let Self {
-            name,
-            schedule,
-            environment,
-            repositories,
-            branch,
-            connectors,
-            tools,
-            model,
-            effort,
-            autofix,
-            notify,
-            persist_session,
-            extra,
-            removed_extra: _,
-            before,
-            prompt,
-            enabled,
-        } = self;
         match field {
-            Field::Name => json!(name),
-            Field::Schedule => json!(schedule),
-            Field::Environment => json!(environment),
-            Field::Repositories => repositories.iter().map(|url| url.to_lowercase()).collect(),
-            Field::Branch => json!(branch),
-            Field::Connectors => json!(Connection::ids(connectors)),
-            Field::Tools => json!(tools.as_ref().map(BTreeSet::from_iter)),
-            Field::Model => json!(model),
-            Field::Effort => json!(effort),
-            Field::Autofix => json!(autofix),
-            Field::Notify => json!(notify),
-            Field::PersistSession => json!(persist_session),
-            Field::Extra => json!(extra),
-            Field::Before => json!(before),
-            Field::Prompt => json!(prompt),
-            Field::Enabled => json!(enabled),
+            Field::Name => json!(self.name),
+            Field::Schedule => json!(self.schedule),
+            Field::Environment => json!(self.environment),
+            Field::Repositories => self.repositories.iter().map(|url| url.to_lowercase()).collect(),
+            Field::Branch => json!(self.branch),
+            Field::Connectors => {
+                json!(BTreeSet::from_iter(self.connectors.iter().map(|connection| &connection.id)))
+            }
+            Field::Tools => json!(self.tools.as_ref().map(BTreeSet::from_iter)),
+            Field::Model => json!(self.model),
+            Field::Effort => json!(self.effort),
+            Field::Autofix => json!(self.autofix),
+            Field::Notify => json!(self.notify),
+            Field::PersistSession => json!(self.persist_session),
+            Field::Extra => json!(self.extra),
+            Field::Before => json!(self.before),
+            Field::Prompt => json!(self.prompt),
+            Field::Enabled => json!(self.enabled),
         }
     }
 
@@ -178,7 +155,11 @@ impl Settings {
         let old = baseline.settings;
         match field {
             Field::Schedule => self.schedule.is_equivalent_to(&old.schedule, now),
-            Field::Tools if self.has_default_tools() => old.has_default_tools() || old.has_preset(),
+            // The service puts its preset among the tools of a routine that lists none.
+            Field::Tools if self.has_default_tools() => {
+                old.has_default_tools()
+                    || old.tools.iter().flatten().any(|tool| tool == "preset:default")
+            }
             Field::Model if self.model.as_deref() == Some("") => old.model.is_none(),
             Field::Extra => {
                 self.extra_differences(Some(baseline)).is_empty()
@@ -194,35 +175,32 @@ impl Settings {
         old: Option<Baseline<'a>>,
     ) -> Vec<extra::Difference<'a>> {
         let old = old.map_or(&Value::Null, |old| old.body);
-        self.extra.iter().flat_map(|wanted| extra::differences(wanted, old)).collect()
+        self.extra.iter().flat_map(|wanted| extra::differences("", wanted, old)).collect()
     }
 
     pub(crate) fn has_default_tools(&self) -> bool {
         self.tools.as_ref().is_some_and(Vec::is_empty)
     }
 
-    fn has_preset(&self) -> bool {
-        self.tools.iter().flatten().any(|tool| tool == DEFAULT_PRESET)
-    }
-
     /// Returns a field's value in words, for a person who compares it with that in `other`.
     pub(crate) fn describe_field(&self, field: Field, other: &Self) -> String {
-        let (value, if_empty) = match field {
-            Field::Repositories => (self.repositories.join(", "), "none"),
-            Field::Connectors => (Connection::names(&self.connectors, &other.connectors), "none"),
-            Field::Tools => (as_words(&json!(self.tools)), "the service's default"),
-            Field::Model => (as_words(&self.value(field)), "the account's default"),
-            Field::Effort => (as_words(&self.value(field)), "the model's default"),
-            Field::Before => {
-                let quoted = self.before.iter().flatten().map(|text| escape::quoted(text));
-                (Vec::from_iter(quoted).join(", "), "none")
+        let value = match field {
+            Field::Repositories => json!(self.repositories),
+            Field::Connectors => {
+                self.connectors.iter().map(|own| own.label(&other.connectors)).collect()
             }
-            _ => (as_words(&self.value(field)), "none"),
+            Field::Tools => json!(self.tools),
+            Field::Before => {
+                self.before.iter().flatten().map(|text| escape::quoted(text)).collect()
+            }
+            _ => self.value(field),
         };
-        if value.is_empty() { if_empty.to_owned() } else { value }
+        match (json::as_text(&value), field) {
+            (words, _) if !value.is_null() && !words.is_empty() => words,
+            (_, Field::Tools) => "the service's default".to_owned(),
+            (_, Field::Model) => "the account's default".to_owned(),
+            (_, Field::Effort) => "the model's default".to_owned(),
+            _ => "none".to_owned(),
+        }
     }
-}
-
-fn as_words(value: &Value) -> String {
-    if value.is_null() { String::new() } else { json::as_text(value) }
 }

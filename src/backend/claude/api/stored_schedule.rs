@@ -1,12 +1,9 @@
 //! A schedule as the service stores it.
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::schedule::{Part, Zone};
-
-/// The service spreads its runs. Delays of up to nine minutes have been reported.
-const LONGEST_DELAY: SignedDuration = SignedDuration::from_mins(12);
 
 /// A `cron_expression`, a `run_once_at` or nothing. It may be cron that we cannot read.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -57,14 +54,6 @@ impl StoredSchedule {
     /// The minute at which `live` runs, if the service moved it there from minute 0.
     pub(crate) fn minute_moved_in(&self, live: &Self) -> Option<i8> {
         self.cron()?.minute_moved_in(&live.cron()?)
-    }
-
-    /// Whether the service's `next_run_at` shows that it reads the schedule as we do.
-    pub(super) fn matches_next_run(&self, next_run: Option<Timestamp>) -> bool {
-        let Some(schedule) = self.parse(&Zone::utc()) else { return true };
-        next_run.is_some_and(|next| {
-            schedule.next_runs(next - LONGEST_DELAY, 1).first().is_some_and(|due| *due <= next)
-        })
     }
 
     pub(crate) fn describe(&self, zone: &Zone) -> String {

@@ -1,13 +1,12 @@
 //! A live routine.
 
 use jiff::Timestamp;
+use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::reader::Reader;
-use super::state::{State, Trouble};
-use super::{Baseline, Field, Settings, TriggerId, extra, live_extra, wire};
+use super::wire::{self, EXTRA_KEYS, JOB, instant, optional_text};
+use super::{Baseline, Field, Settings, TriggerId, body, extra};
 use crate::error::Problem;
-use crate::schedule::Zone;
 
 /// The top-level keys that a setting covers, or that only report the routine's state.
 const KNOWN_KEYS: &str = "name enabled cron_expression run_once_at persist_session id creator \
@@ -23,28 +22,83 @@ pub(crate) struct Trigger {
     raw: Value,
 }
 
+/// What the service reports of a routine, and no call can set.
+#[derive(Clone, Debug)]
+pub(crate) struct State {
+    /// Why the service turned it off, if it did.
+    pub(crate) ended_reason: Option<String>,
+    /// Why the service holds its runs back, though it may still be enabled.
+    pub(crate) suspension_reason: Option<String>,
+    /// The service fills this in even for a disabled routine.
+    pub(crate) next_run: Option<Timestamp>,
+    pub(crate) last_run: Option<LastRun>,
+    /// The id of the account that made it.
+    pub(crate) creator: Option<String>,
+    pub(crate) created_at: Option<Timestamp>,
+    pub(crate) updated_at: Option<Timestamp>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub(crate) struct LastRun {
+    pub(crate) status: RunStatus,
+    pub(crate) fired_at: Option<Timestamp>,
+    pub(crate) finished_at: Option<Timestamp>,
+    pub(crate) failure_reason: Option<String>,
+}
+
+/// Success means that the session ended without an error, and not that its task was done.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display, strum::EnumString)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case", ascii_case_insensitive)]
+pub(crate) enum RunStatus {
+    Pending,
+    /// The run has stopped at a permission prompt, until someone answers.
+    Waiting,
+    Succeeded,
+    Failed,
+    #[strum(to_string = "cancelled", serialize = "canceled")]
+    Cancelled,
+    Unknown,
+}
+
+impl State {
+    /// No plan depends on the state, so a change in its shape is no error.
+    fn read(reply: &Value) -> Self {
+        let run = &reply["last_run"];
+        let last_run = optional_text(run, "status").map(|status| LastRun {
+            status: (status.trim_start_matches("ROUTINE_RUN_STATUS_").parse())
+                .unwrap_or(RunStatus::Unknown),
+            fired_at: instant(run, "fired_at"),
+            finished_at: instant(run, "finished_at"),
+            failure_reason: optional_text(run, "failure_reason"),
+        });
+        Self {
+            ended_reason: optional_text(reply, "ended_reason").filter(|_| reply["enabled"] != true),
+            suspension_reason: optional_text(reply, "suspension_reason"),
+            next_run: instant(reply, "next_run_at"),
+            last_run,
+            creator: optional_text(reply, "creator.account_uuid"),
+            created_at: instant(reply, "created_at"),
+            updated_at: instant(reply, "updated_at"),
+        }
+    }
+
+    /// Whether it is a one-off that turned itself off. It may have been given a new date since.
+    pub(crate) fn has_fired(&self) -> bool {
+        self.ended_reason.as_deref() == Some("run_once_fired")
+    }
+}
+
 impl Trigger {
     /// Takes a routine bare, or inside `{"trigger": …}`.
     pub(super) fn from_json(mut json: Value) -> Result<Self, Problem> {
         let raw = json.get_mut("trigger").map(Value::take).unwrap_or(json);
-        let id = raw["id"].as_str().and_then(|id| TriggerId::try_from(id.to_owned()).ok());
-        let id = id.ok_or_else(|| {
-            Problem::new(
-                "this is neither a list of routines nor a routine with an `id`",
-                "give what the `RemoteTrigger` tool returned for `list` or `get`",
-            )
+        let id = TriggerId::try_from(wire::text(&raw, "id").to_owned()).map_err(|_| {
+            let message = "this is neither a list of routines nor a routine with an `id`";
+            Problem::new(message, "give what the `RemoteTrigger` tool returned for `list` or `get`")
         })?;
-        let reader = Reader::new(&raw);
-        let settings = Settings::read(&reader);
-        // No plan depends on the state, so a change in its shape is no error.
-        reader.check().map_err(|problem| problem.about(&id))?;
-        let state = State::read(&reader, settings.enabled);
-        Ok(Self::new(id, settings, state, raw))
-    }
-
-    fn new(id: TriggerId, mut settings: Settings, state: State, raw: Value) -> Self {
-        settings.extra = live_extra::all(&settings, &raw);
-        Self { id, settings, state, raw }
+        wire::require_shape(&raw, &body::SHAPE).map_err(|problem| problem.about(&id))?;
+        Ok(Self { id, settings: Settings::read(&raw), state: State::read(&raw), raw })
     }
 
     /// Returns the routine as an update with this body should leave it.
@@ -56,8 +110,7 @@ impl Trigger {
         if body[wire::CLEAR_CONNECTORS] == true {
             raw[wire::CONNECTORS] = json!([]);
         }
-        let settings = Settings::read(&Reader::new(&raw));
-        Self::new(self.id.clone(), settings, self.state.clone(), raw)
+        Self { id: self.id.clone(), settings: Settings::read(&raw), state: self.state.clone(), raw }
     }
 
     /// Returns the whole reply. An update starts from it, so that unknown keys and their order survive.
@@ -69,19 +122,23 @@ impl Trigger {
         Baseline { settings: &self.settings, body: &self.raw }
     }
 
-    /// Returns the part of `extra` that a person chose, and that the service did not add, or null.
-    pub(crate) fn chosen_extra(&self) -> Value {
-        live_extra::chosen(&self.settings, &self.raw)
+    /// Returns the part of `extra` that a person chose, or null. The service itself adds blank values
+    /// anywhere, and keys of the job that are outside its session.
+    fn chosen_extra(&self) -> Value {
+        let mut body = json!({});
+        for path in EXTRA_KEYS.map(|key| if key == JOB { wire::SESSION } else { key }) {
+            *wire::slot(&mut body, path) = extra::without_blanks(wire::at(&self.raw, path));
+        }
+        let mut chosen = json!(extra::beyond("", &body, &self.settings.body_to_recreate(None)));
+        chosen.sort_all_objects();
+        chosen
     }
 
     /// Returns the top-level keys that have a value, and that no call is known to set.
     pub(crate) fn unwritable_keys(&self) -> impl Iterator<Item = &str> {
-        let is_known =
-            |key: &str| KNOWN_KEYS.split(' ').chain(wire::EXTRA_KEYS).any(|known| known == key);
-        let entries = self.raw.as_object().into_iter().flatten();
-        entries
-            .filter(move |(key, value)| !is_known(key) && !extra::is_blank(value))
-            .map(|(key, _)| key.as_str())
+        let is_known = |key: &str| KNOWN_KEYS.split(' ').chain(EXTRA_KEYS).any(|own| own == key);
+        let keys = self.raw.as_object().into_iter().flatten().map(|(key, _)| key.as_str());
+        keys.filter(move |key| !is_known(key) && !extra::is_blank(&self.raw[key]))
     }
 
     /// Whether it says where to notify, even if that is nowhere.
@@ -103,41 +160,19 @@ impl Trigger {
         self.state.has_fired() && self.settings.schedule.has_passed(now)
     }
 
-    pub(crate) fn trouble(&self, now: Timestamp) -> Option<Trouble> {
-        let is_scheduled = self.settings.enabled && self.settings.schedule.key().is_some();
-        self.state.trouble(is_scheduled, self.next_run(), now)
-    }
-
     /// Returns a field's value, in a form that changes only when someone changes the routine.
     pub(crate) fn value(&self, field: Field) -> Value {
-        let mut value = self.settings.value(field);
-        value.sort_all_objects();
-        value
+        if field == Field::Extra { self.chosen_extra() } else { self.settings.value(field) }
     }
 
     /// Whether the reply has `job_config`. A list may give only a summary, which is not safe to send back.
     pub(crate) fn has_job(&self) -> bool {
-        self.raw[wire::JOB].is_object()
+        self.raw[JOB].is_object()
     }
 
     /// Whether someone has changed the routine between `self` and `newer`.
     pub(crate) fn is_outdated_by(&self, newer: &Self) -> bool {
         self.settings != newer.settings
-            || wire::EXTRA_KEYS.iter().any(|key| self.raw[key] != newer.raw[key])
-    }
-
-    /// The next run is the only sign of how the service reads a schedule, and above all its zone.
-    pub(crate) fn check_next_run(&self, zone: &Zone) -> Result<(), Problem> {
-        if self.settings.schedule.matches_next_run(self.state.next_run) {
-            return Ok(());
-        }
-        let next_run = self.state.next_run.map_or("never".to_owned(), |at| zone.show(at));
-        Err(Problem::new(
-            format!("the service's next run is {next_run}, which is not on its schedule"),
-            format!(
-                "check it at {}; if the zone is ignored, write the schedule in UTC, as `schedule-prompt cron` shows it",
-                self.id.link()
-            ),
-        ))
+            || EXTRA_KEYS.iter().any(|key| self.raw[key] != newer.raw[key])
     }
 }

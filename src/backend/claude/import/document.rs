@@ -5,9 +5,7 @@ use jiff::Timestamp;
 use serde_json::{Map, Value, json};
 use strum::VariantArray as _;
 
-use crate::backend::claude::api::{
-    Connection, Field, GithubTrigger, StoredSchedule, Trigger, extra,
-};
+use crate::backend::claude::api::{Connection, Field, GithubTrigger, Trigger, extra};
 use crate::backend::claude::{Lock, Names};
 use crate::context::Repository;
 use crate::github::{Event, Filter};
@@ -20,47 +18,83 @@ use crate::text;
 /// The keys that are written even when they are empty, since a file without them means that too.
 const ALWAYS_WRITTEN: [&str; 3] = ["repositories", "connectors", "enabled"];
 
-/// Writes a live routine as a file, and records in `lock` the id of each name that it writes.
 pub(super) struct Document<'a> {
     pub(super) trigger: &'a Trigger,
-    pub(super) names: &'a Names,
-    pub(super) lock: &'a mut Lock,
-    pub(super) now: Timestamp,
+    /// Every key of its front matter, empty ones too.
+    pub(super) keys: Map<String, Value>,
+    /// What it calls the routine's environment and connectors.
+    environment: Option<&'a str>,
+    connectors: Vec<&'a str>,
 }
 
-/// The file that an import would replace.
-pub(super) struct Earlier {
-    pub(super) own: FrontMatter,
-    /// The fields that have changed on the service since the last record.
-    pub(super) web_edits: Vec<Field>,
-}
+/// The front matter that an import would replace, and the keys whose values have changed on the web.
+pub(super) type Earlier = (FrontMatter, Map<String, Value>);
 
-impl Document<'_> {
+impl<'a> Document<'a> {
+    pub(super) fn new(trigger: &'a Trigger, names: &'a Names, lock: &Lock, now: Timestamp) -> Self {
+        let settings = &trigger.settings;
+        let environment = settings.environment.as_deref().map(|id| {
+            let leads_back = |name: &&str| names.environment(name).is_ok_and(|found| found == id);
+            names.environments.name(id).filter(leads_back).unwrap_or(id)
+        });
+        let attached = &settings.connectors;
+        let connectors =
+            Vec::from_iter(attached.iter().map(|own| connector_name(own, attached, names)));
+        let (schedule, zone) = schedule_and_zone(trigger);
+        let mut keys = Map::new();
+        for &field in Field::VARIANTS.iter().filter(|field| **field != Field::Prompt) {
+            let value = match field {
+                Field::Schedule => json!(schedule),
+                Field::Environment => json!(environment),
+                Field::Repositories => {
+                    settings.repositories.iter().map(|url| Repository::shorthand(url)).collect()
+                }
+                Field::Connectors => json!(connectors),
+                Field::Tools if settings.has_default_tools() => json!(Tools::DEFAULT_WORD),
+                Field::Tools => json!(settings.tools),
+                Field::Extra => json!(settings.without_secrets().extra),
+                // A one-off that has fired stays enabled in its file, so that a new date is all that it needs.
+                Field::Enabled => json!(settings.enabled || trigger.is_finished(now)),
+                _ => settings.value(field),
+            };
+            keys.insert(field.to_string(), front_matter::escaped(&value));
+            keys.extend((field == Field::Schedule).then(|| ("timezone".to_owned(), json!(zone))));
+        }
+        let (events, filter) = recorded_events(trigger, lock).unwrap_or_default();
+        keys.insert("github_events".to_owned(), json!(events));
+        keys.insert("github_filter".to_owned(), front_matter::escaped(&json!(filter)));
+        Self { trigger, keys, environment, connectors }
+    }
+
+    /// Returns the keys that state these fields.
+    pub(super) fn keys_of(&self, fields: &[Field]) -> Map<String, Value> {
+        let mut keys = self.keys.clone();
+        keys.retain(|key, _| {
+            let name = if key == "timezone" { "schedule" } else { key };
+            fields.iter().any(|field| field.to_string() == name)
+        });
+        keys
+    }
+
     /// Returns the whole file. It leaves out a value that the defaults give, and an empty one that
     /// has no default to override.
     pub(super) fn source(
-        &mut self,
+        &self,
         defaults: &FrontMatter,
-        earlier: Option<&Earlier>,
-        sent: &[GithubTrigger],
+        earlier: Option<Earlier>,
     ) -> Result<String> {
-        let mut keys = self.keys(Field::VARIANTS);
-        let (events, filter) = self.triggers_on_record(sent);
-        keys.insert("github_events".to_owned(), json!(events));
-        keys.insert("github_filter".to_owned(), front_matter::escaped(&json!(filter)));
-        let edited = self.keys(earlier.map_or(&[], |file| &file.web_edits));
-        let has_channels = self.trigger.has_notification_channels();
-        keys.retain(|key, value| match (defaults.get(key), earlier) {
+        let mut keys = self.keys.clone();
+        keys.retain(|key, value| match (defaults.get(key), &earlier) {
             _ if key == "name" => true,
             // A default that has not been applied yet must not be cancelled.
-            (Some(_), Some(Earlier { own, .. })) if !edited.contains_key(key) => {
+            (Some(_), Some((own, edited))) if !edited.contains_key(key) => {
                 own.get(key).is_some() || own.clone().over(defaults).get(key).is_none()
             }
             (Some(default), _) => default.data() != value,
             // The service stores a job as it was sent, so `false` in `extra` is not empty.
             (None, _) if key == "extra" => !value.is_null(),
             // A restore with no `notify` would get the service's default, which is not known.
-            (None, _) if key == "notify" => has_channels,
+            (None, _) if key == "notify" => self.trigger.has_notification_channels(),
             (None, _) => !extra::is_blank(value) || ALWAYS_WRITTEN.contains(&&**key),
         });
         // These defaults would make the file stand for other routines than the live one.
@@ -70,74 +104,41 @@ impl Document<'_> {
         front_matter::write(None, &keys, &body(&self.trigger.settings.prompt))
     }
 
-    /// Returns the events that were sent for every repository with the first one's filter, so that
-    /// stating them creates no trigger.
-    fn triggers_on_record(&self, sent: &[GithubTrigger]) -> (Vec<String>, Filter) {
-        let name_of = |url: &String| GithubTrigger::name_of(&url.parse().ok()?);
-        let repositories = self.trigger.settings.repositories.iter().map(name_of);
-        let repositories = repositories.collect::<Option<Vec<_>>>().unwrap_or_default();
-        let sent_for = |name: &String| {
-            Vec::from_iter(
-                sent.iter().filter(|trigger| trigger.repository.eq_ignore_ascii_case(name)),
-            )
-        };
-        let own = Vec::from_iter(repositories.iter().map(sent_for));
-        let Some(first) = own.iter().flatten().next() else { return Default::default() };
-        let is_everywhere = |event: &&String| {
-            let has_it = |trigger: &&GithubTrigger| {
-                trigger.filter == first.filter && trigger.events.contains(event)
-            };
-            own.iter().all(|triggers| triggers.iter().any(has_it))
-        };
-        let events =
-            text::distinct(sent.iter().flat_map(|trigger| &trigger.events).filter(is_everywhere));
-        let filter = if events.is_empty() { Filter::default() } else { first.filter.clone() };
-        (Event::shortest_names(&events), filter)
+    /// Records the id of each name that it has.
+    pub(super) fn remember_names(&self, lock: &mut Lock) {
+        let settings = &self.trigger.settings;
+        if let (Some(name), Some(id)) = (self.environment, &settings.environment) {
+            lock.remember_environment(name, id);
+        }
+        for (name, connection) in self.connectors.iter().zip(&settings.connectors) {
+            lock.remember_connector(name, connection);
+        }
     }
 
-    /// Returns the front matter that states these fields.
-    pub(super) fn keys(&mut self, fields: &[Field]) -> Map<String, Value> {
-        let (settings, mut keys) = (&self.trigger.settings, Map::new());
-        for &field in fields {
-            let value = match field {
-                Field::Schedule => {
-                    let (schedule, zone) = schedule_and_zone(&settings.schedule);
-                    keys.insert("schedule".to_owned(), schedule.into());
-                    keys.insert("timezone".to_owned(), json!(zone));
-                    continue;
-                }
-                Field::Environment => {
-                    json!(
-                        settings
-                            .environment
-                            .as_ref()
-                            .map(|id| environment_name(id, self.names, self.lock))
-                    )
-                }
-                Field::Repositories => {
-                    settings.repositories.iter().map(|url| Repository::shorthand(url)).collect()
-                }
-                Field::Connectors => {
-                    json!(connector_names(&settings.connectors, self.names, self.lock))
-                }
-                Field::Tools if settings.has_default_tools() => json!(Tools::DEFAULT_WORD),
-                Field::Tools => json!(settings.tools),
-                Field::Extra => settings.without_secrets().value(field),
-                Field::Prompt => continue,
-                // A one-off that has fired stays enabled in its file, so that a new date is all that it needs.
-                Field::Enabled => json!(settings.enabled || self.trigger.is_finished(self.now)),
-                Field::Name
-                | Field::Branch
-                | Field::Model
-                | Field::Effort
-                | Field::Autofix
-                | Field::Notify
-                | Field::PersistSession
-                | Field::Before => settings.value(field),
-            };
-            keys.insert(field.to_string(), front_matter::escaped(&value));
-        }
-        keys
+    /// Returns in a few words each thing that the routine has, and its file cannot carry.
+    pub(super) fn left_behind(&self) -> Vec<String> {
+        let settings = &self.trigger.settings;
+        let unwritable = self.trigger.unwritable_keys().map(|key| match key {
+            "api_token_hint" => "its API token, which only the web page can make".to_owned(),
+            key => format!("{}, which no call is known to set", text::cited(key)),
+        });
+        let has_secrets = settings.without_secrets().extra != settings.extra;
+        let others = [
+            has_secrets.then_some(
+                "its headers, tokens or private URLs, which updates keep and a restore lacks",
+            ),
+            settings
+                .environment
+                .is_none()
+                .then_some("an environment, which it lacks and a restore needs"),
+            settings.prompt.is_empty().then_some("a prompt, which it lacks and a restore needs"),
+            settings
+                .schedule
+                .key()
+                .is_none()
+                .then_some("any GitHub triggers, which no call can list"),
+        ];
+        unwritable.chain(others.into_iter().flatten().map(str::to_owned)).collect()
     }
 }
 
@@ -146,38 +147,41 @@ pub(super) fn body(prompt: &str) -> String {
 }
 
 /// Cron is written rather than words, since no later release can read it differently.
-fn schedule_and_zone(stored: &StoredSchedule) -> (String, Zone) {
-    let schedule = stored.parse(&Zone::utc());
-    match schedule.and_then(|part| Some((part.cron_fields()?, part.zone().clone()))) {
-        Some(cron) => cron,
-        None if stored.as_str().is_empty() => (Timetable::NO_SCHEDULE.to_owned(), Zone::utc()),
-        None => (stored.as_str().to_owned(), Zone::utc()),
+fn schedule_and_zone(trigger: &Trigger) -> (String, Zone) {
+    let stored = &trigger.settings.schedule;
+    let cron = stored.cron().and_then(|part| Some((part.cron_fields()?, part.zone().clone())));
+    let text = if stored.key().is_some() { stored.as_str() } else { Timetable::NO_SCHEDULE };
+    cron.unwrap_or_else(|| (text.to_owned(), Zone::utc()))
+}
+
+/// Returns the id if the name is ambiguous, since a restore may have neither account facts nor a live
+/// copy to resolve it.
+fn connector_name<'a>(own: &'a Connection, attached: &[Connection], names: &Names) -> &'a str {
+    let Connection { id, name, .. } = own;
+    let namesakes =
+        attached.iter().filter(|other| other.name.to_lowercase() == name.to_lowercase());
+    let leads_back = names.connector(name, &[]).is_ok_and(|(found, _)| found == *id);
+    if namesakes.count() == 1 && leads_back { name } else { id }
+}
+
+/// Returns the events that were sent for every repository with one filter, so that stating them
+/// creates no trigger.
+fn recorded_events(trigger: &Trigger, lock: &Lock) -> Option<(Vec<String>, Filter)> {
+    let name_of = |url: &String| GithubTrigger::name_of(&url.parse().ok()?);
+    let mut sent = Some(lock.github_triggers.of(&trigger.id)).filter(|sent| !sent.is_empty())?;
+    let names = trigger.settings.repositories.iter().map(name_of).collect::<Option<Vec<_>>>()?;
+    let is_for = |sent: &GithubTrigger, name: &str| sent.repository.eq_ignore_ascii_case(name);
+    let filter = sent
+        .iter()
+        .find(|sent| names.first().is_some_and(|name| is_for(sent, name)))?
+        .filter
+        .clone();
+    sent.retain(|sent| sent.filter == filter);
+    let mut events = text::distinct(sent.iter().flat_map(|sent| &sent.events));
+    for name in &names {
+        events.retain(|event| {
+            sent.iter().any(|sent| is_for(sent, name) && sent.events.contains(event))
+        });
     }
-}
-
-/// Returns the environment's name if that resolves to this id, and otherwise the id.
-fn environment_name(id: &str, names: &Names, lock: &mut Lock) -> String {
-    let name = names.environments.name(id);
-    let is_unambiguous =
-        names.environments.find(&name.as_str().into()).is_ok_and(|found| found == id);
-    let name = if is_unambiguous { name } else { id.to_owned() };
-    lock.remember_environment(&name, id);
-    name
-}
-
-fn connector_names(attached: &[Connection], names: &Names, lock: &mut Lock) -> Vec<String> {
-    let name_of = |connection: &Connection| {
-        let Connection { id, name, .. } = connection;
-        // The id is written if the name is ambiguous, since a restore may have neither account
-        // facts nor a live copy to resolve it.
-        let namesakes =
-            attached.iter().filter(|other| other.name.to_lowercase() == name.to_lowercase());
-        let is_unambiguous = !name.is_empty()
-            && namesakes.count() == 1
-            && names.connectors.find(&name.as_str().into(), &[]).is_ok_and(|found| found.id == *id);
-        let name = if is_unambiguous { name } else { id };
-        lock.remember_connector(name, connection);
-        name.clone()
-    };
-    attached.iter().map(name_of).collect()
+    (!events.is_empty()).then(|| (Event::shortest_names(&events), filter))
 }

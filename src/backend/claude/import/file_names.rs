@@ -1,50 +1,55 @@
 //! File names made from routines' names, which may be anything.
 
 use std::collections::{HashMap, HashSet};
-use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use crate::backend::claude::lock::Digest;
+use crate::backend::claude::{BoundFolder, Lock};
 use crate::system::listing;
 
 const LONGEST_STEM: usize = 48;
 /// Stems that would not be read as routines, and the names of devices on Windows.
 const RESERVED: [&str; 8] = ["readme", "agents", "claude", "gemini", "aux", "con", "nul", "prn"];
 
-pub(super) struct FileNames {
-    folder: PathBuf,
-    /// The names in use, in lower case since some file systems ignore case.
+pub(super) struct FileNames<'a> {
+    folder: &'a BoundFolder,
+    /// The names in the folder and the lock, in lower case since some file systems ignore case.
     taken: HashSet<String>,
     /// The last number tried after each stem.
     numbers: HashMap<String, usize>,
+    /// The files that the lock lacks, as after an interrupted import: `a.md`, `a-2.md`, `a-10.md`.
+    unbound: Vec<&'a String>,
 }
 
-impl FileNames {
-    pub(super) fn in_folder<'a>(
-        folder: &Path,
-        also_taken: impl Iterator<Item = &'a String>,
-    ) -> Result<Self> {
-        let entries = listing::entries(folder)?;
-        let names = entries.iter().map(|path| listing::name_of(path)).chain(also_taken.cloned());
-        Ok(Self {
-            folder: folder.to_owned(),
-            taken: names.map(|name| name.to_lowercase()).collect(),
-            numbers: HashMap::new(),
-        })
+impl<'a> FileNames<'a> {
+    pub(super) fn new(folder: &'a BoundFolder, lock: &Lock) -> Result<Self> {
+        let names =
+            listing::entries(&folder.source.path)?.into_iter().map(|path| listing::name_of(&path));
+        let taken = names.chain(lock.routines.keys().cloned()).map(|name| name.to_lowercase());
+        let mut unbound =
+            Vec::from_iter(folder.files.keys().filter(|file| lock.id_of(file).is_none()));
+        unbound.sort_by_key(|file| file.len());
+        Ok(Self { folder, taken: taken.collect(), numbers: HashMap::new(), unbound })
     }
 
-    /// Frees a name that only the lock had.
-    pub(super) fn release(&mut self, file: &str) {
-        self.taken.remove(&file.to_lowercase());
-    }
-
-    /// Returns a plain name that nothing in the folder has, not even a broken link.
-    pub(super) fn claim(&mut self, routine: &str) -> String {
-        let stem = stem(routine);
-        let mut name = format!("{stem}.md");
-        let number = self.numbers.entry(stem.clone()).or_insert(1);
-        while !self.taken.insert(name.clone()) || self.folder.join(&name).symlink_metadata().is_ok()
+    /// Returns the file that the routine is `bound` to, or else one that has this text already, or else
+    /// a plain name that nothing in the folder has. A key in the lock could be any path.
+    pub(super) fn choose(&mut self, routine: &str, bound: Option<&str>, text: &Digest) -> String {
+        match bound {
+            Some(file) if self.folder.files.contains_key(file) => return file.to_owned(),
+            Some(removed) => _ = self.taken.remove(&removed.to_lowercase()),
+            None => {}
+        }
+        if let Some(same) =
+            self.unbound.extract_if(.., |file| self.folder.digest(file) == Some(text)).next()
         {
+            return same.clone();
+        }
+        let (stem, path) = (stem(routine), &self.folder.source.path);
+        let (mut name, number) =
+            (format!("{stem}.md"), self.numbers.entry(stem.clone()).or_insert(1));
+        while !self.taken.insert(name.clone()) || path.join(&name).symlink_metadata().is_ok() {
             *number += 1;
             name = format!("{stem}-{number}.md");
         }
@@ -54,9 +59,8 @@ impl FileNames {
 
 fn stem(routine: &str) -> String {
     let lower = routine.to_lowercase();
-    let words: Vec<_> =
-        lower.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
-    let stem: String = words.join("-").chars().take(LONGEST_STEM).collect();
+    let words = lower.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    let stem: String = Vec::from_iter(words).join("-").chars().take(LONGEST_STEM).collect();
     let is_port =
         stem.len() == 4 && ["com", "lpt"].contains(&stem.trim_end_matches(char::is_numeric));
     match stem.trim_end_matches('-') {

@@ -257,7 +257,6 @@ fn job_values(settings: &Settings) -> BTreeSet<Digest> {
     settings.job_leaves().into_iter().map(digest).collect()
 }
 
-/// The service adds to `extra` by itself, so only the part that people choose counts.
 fn digest_of(field: Field, live: &Trigger) -> Option<Digest> {
-    Digest::of_value(&if field == Field::Extra { live.chosen_extra() } else { live.value(field) })
+    Digest::of_value(&live.value(field))
 }

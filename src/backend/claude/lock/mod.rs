@@ -175,11 +175,6 @@ impl Lock {
         names
     }
 
-    pub(super) fn learn_names(&mut self, other: Self) {
-        self.environments.extend(other.environments);
-        self.connectors.extend(other.connectors);
-    }
-
     pub(super) fn remember_environment(&mut self, name: &str, id: &str) {
         if name != id {
             self.environments.insert(name.to_owned(), id.to_owned());

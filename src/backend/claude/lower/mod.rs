@@ -1,79 +1,112 @@
 //! Lowering: a [`RoutineSpec`] becomes the service's routines, one for each part of its timetable.
 
-mod routine;
 mod schedule;
 mod unsendable;
 
-use std::collections::BTreeSet;
-
 use jiff::Timestamp;
-use strum::VariantArray as _;
 
-pub(crate) use self::routine::Routine;
 use self::schedule::RoutineSchedule;
 pub(super) use self::unsendable::overruled_extra;
 pub(crate) use self::unsendable::{USUAL_TOOLS, is_claude_model, mistakes};
-use super::api::{self, Channel, Connection, Field, GithubTrigger, Settings, StoredSchedule};
+use super::api::{self, CHANNELS, Connection, Field, GithubTrigger, Settings};
+use crate::context::Repository;
 use crate::error::Problem;
-use crate::routine::{Keyword, RoutineSpec, Tools, key};
+use crate::place::Place;
+use crate::routine::{Keyword, Reference, RoutineSpec, Tools, key};
+use crate::warning::{Code, Warning};
 use crate::{suggest, text};
+
+/// One of the service's routines, as a file asks for it.
+#[derive(Clone, Debug)]
+pub(crate) struct Routine {
+    /// The file's name in its folder.
+    pub(crate) file: String,
+    /// See [`key`].
+    pub(crate) key: String,
+    /// Where errors about the whole routine point.
+    pub(crate) place: Place,
+    /// Its environment and connectors are names here. `Names` resolves the two fields below to ids.
+    pub(crate) settings: Settings,
+    pub(crate) environment: Option<Reference>,
+    pub(crate) connectors: Vec<Reference>,
+    pub(crate) schedule: RoutineSchedule,
+    pub(crate) github_triggers: Vec<GithubTrigger>,
+    /// Why some values may not be sent. An imported file can hold such values, so each is an error
+    /// only when a change would send its field.
+    unsendable: Vec<(Field, Problem)>,
+}
+
+impl Routine {
+    /// Returns a warning for each repository that the cloud may not be able to clone.
+    pub(crate) fn repository_warnings(&self) -> impl Iterator<Item = Warning> {
+        let notes = (self.settings.repositories.iter())
+            .filter_map(|url| url.parse::<Repository>().ok()?.clone_warning());
+        notes.map(|note| Warning::new(Code::RepositoryNotOnGithub, note.message))
+    }
+
+    /// Returns the errors in the fields that would be sent.
+    pub(crate) fn errors_in_sending(&self, is_sent: impl Fn(Field) -> bool) -> Vec<Problem> {
+        let sent = self.unsendable.iter().filter(|(field, _)| is_sent(*field));
+        sent.map(|(_, error)| error.clone()).collect()
+    }
+}
 
 /// A value that the service cannot take adds to `errors` and is left out, so that all errors are
 /// found at once.
 pub(super) fn lower(spec: &RoutineSpec, now: Timestamp, errors: &mut Vec<Problem>) -> Vec<Routine> {
-    let github_triggers = github_triggers(spec).map_err(|error| errors.push(error));
+    let triggers = github_triggers(spec).map_err(|error| errors.push(error)).unwrap_or_default();
     let settings = settings(spec, errors);
-    errors.extend(disagreement_in_extra(spec, &settings));
-    let mut unsendable = Vec::new();
-    for (field, origin, error) in unsendable::keys(spec) {
-        // An import may hold a value that we would not send, but nothing is imported into the defaults.
-        match origin.is_default {
-            true => errors.push(error),
-            false => unsendable.push((field, error)),
-        }
+    // The names of connectors are not resolved yet, so a plan checks `mcp_connections`.
+    let is_certain = |path: &String| spec.connectors.is_empty() || path != "mcp_connections";
+    let overruled = settings.overruled_extra().into_iter().find(is_certain);
+    errors.extend(overruled.map(|path| overruled_extra(&path).at(spec.place_of(Keyword::Extra))));
+    // An import may hold a value that we would not send, but nothing is imported into the defaults.
+    let mut of_keys = unsendable::keys(spec);
+    for origin in spec.origins.values().filter(|origin| origin.is_default) {
+        let found =
+            of_keys.extract_if(.., |(_, error)| error.place.as_ref() == Some(&origin.place));
+        errors.extend(found.map(|(_, error)| error));
     }
+
+    let mut labels = spec.timetable.labels().into_iter();
     let for_part = |schedule: RoutineSchedule| {
-        let (key, name, prompt) = match &schedule.label {
-            Some(label) => (
-                key::of_part(&spec.key, label),
-                spec.name_of_part(label),
-                spec.prompt.by_part.get(label).unwrap_or(&spec.prompt.text),
-            ),
-            None => (spec.key.clone(), spec.name.clone(), &spec.prompt.text),
-        };
-        let task = api::normalize_prompt(prompt);
-        let of_schedule = schedule.unsendable.iter().map(|error| (Field::Schedule, error.clone()));
-        let of_prompt = unsendable::prompt(spec, &task).map(|error| (Field::Prompt, error));
-        let unsendable = of_schedule.chain(unsendable.iter().cloned()).chain(of_prompt).collect();
-        let prompt = schedule.with_run_if(task);
+        let (mut settings, mut key, mut task) =
+            (settings.clone(), spec.key.clone(), &spec.prompt.text);
+        if let Some(label) = labels.next() {
+            (key, settings.name) = (key::of_part(&key, &label), spec.name_of_part(&label));
+            task = spec.prompt.by_part.get(&label).unwrap_or(task);
+        }
+        let of_schedule = schedule.unsendable(spec, now).map(|error| (Field::Schedule, error));
+        let of_prompt = unsendable::prompt(spec, task);
+        settings.prompt = schedule.with_run_if(api::normalize_prompt(task));
+        settings.schedule = schedule.stored(None);
         Routine {
             file: spec.file.clone(),
             key,
             place: spec.place.clone(),
-            settings: Settings {
-                name,
-                prompt,
-                schedule: schedule.stored(None),
-                ..settings.clone()
-            },
+            settings,
             environment: spec.environment.clone(),
             connectors: spec.connectors.clone(),
             schedule,
-            github_triggers: github_triggers.clone().unwrap_or_default(),
-            unsendable,
+            github_triggers: triggers.clone(),
+            unsendable: of_schedule.into_iter().chain(of_keys.clone()).chain(of_prompt).collect(),
         }
     };
-    RoutineSchedule::all_of(spec, now).into_iter().map(for_part).collect()
+    RoutineSchedule::all_of(&spec.timetable, now).into_iter().map(for_part).collect()
 }
 
 /// Returns the settings that all parts share, which leaves the schedule and the prompt empty.
 fn settings(spec: &RoutineSpec, errors: &mut Vec<Problem>) -> Settings {
-    let notify = spec.notify.as_ref().map(|names| channels(spec, names));
-    let messages =
-        |texts: &Vec<String>| texts.iter().map(|text| api::normalize_prompt(text)).collect();
+    let mut channel = |name: &String| {
+        let how = format!("has no channel {}", text::cited(name));
+        let found = CHANNELS.into_iter().find(|channel| channel.eq_ignore_ascii_case(name));
+        let hint = suggest::hint(name, &CHANNELS);
+        errors.extend(found.is_none().then(|| spec.problem(Keyword::Notify, &how, hint)));
+        found
+    };
+    let before = spec.before.iter().flatten().map(|text| api::normalize_prompt(text));
     Settings {
         name: spec.name.clone(),
-        schedule: StoredSchedule::default(),
         environment: spec.environment.as_ref().map(|name| name.text.clone()),
         repositories: spec.repositories.iter().map(|repository| repository.url.clone()).collect(),
         branch: spec.branch.clone(),
@@ -85,56 +118,32 @@ fn settings(spec: &RoutineSpec, errors: &mut Vec<Problem>) -> Settings {
         model: spec.model.clone(),
         effort: spec.effort.clone(),
         autofix: spec.autofix,
-        notify: notify.and_then(|channels| channels.map_err(|error| errors.push(error)).ok()),
+        notify: spec.notify.as_ref().and_then(|names| names.iter().map(&mut channel).collect()),
         persist_session: spec.persist_session,
         extra: spec.extra.clone(),
-        removed_extra: Default::default(),
-        before: spec.before.as_ref().map(messages),
-        prompt: String::new(),
+        before: spec.before.is_some().then(|| before.collect()),
         enabled: spec.enabled,
+        ..Settings::default()
     }
-}
-
-fn channels(spec: &RoutineSpec, names: &[String]) -> Result<BTreeSet<Channel>, Problem> {
-    let unknown = |name: &str| {
-        let known = Vec::from_iter(Channel::VARIANTS.iter().map(Channel::to_string));
-        let how = format!("has no channel {}", text::cited(name));
-        spec.problem(Keyword::Notify, &how, suggest::hint(name, &known))
-    };
-    names.iter().map(|name| name.parse().map_err(|_| unknown(name))).collect()
-}
-
-/// The names of connectors are not resolved yet, so a plan checks `mcp_connections`.
-fn disagreement_in_extra(spec: &RoutineSpec, settings: &Settings) -> Option<Problem> {
-    let is_certain = |path: &String| settings.connectors.is_empty() || path != "mcp_connections";
-    let path = settings.overruled_extra().into_iter().find(is_certain)?;
-    Some(overruled_extra(&path).at(spec.place_of(Keyword::Extra)))
 }
 
 /// Returns one trigger for each repository.
 fn github_triggers(spec: &RoutineSpec) -> Result<Vec<GithubTrigger>, Problem> {
-    if spec.events.is_empty() {
-        return Ok(Vec::new());
-    }
-    // An event would start each part, and a `run_if` would stop its run on most days.
-    let parts = spec.timetable.parts();
-    if parts.len() > 1 || parts.iter().any(|part| part.run_if().is_some()) {
-        let how = "needs a schedule that one cron line can say";
-        return Err(spec.problem(
-            Keyword::GithubEvents,
-            how,
-            "give the events a file of their own",
-        ));
-    }
+    let refuse = |how, hint| Err(spec.problem(Keyword::GithubEvents, how, hint));
     let triggers = spec.repositories.iter().map(|repository| {
-        Some(GithubTrigger {
-            repository: GithubTrigger::name_of(repository)?,
-            events: spec.events.iter().map(ToString::to_string).collect(),
-            filter: spec.filter.clone(),
-        })
+        let events = spec.events.iter().map(ToString::to_string).collect();
+        let repository = GithubTrigger::name_of(repository)?;
+        Some(GithubTrigger { repository, events, filter: spec.filter.clone() })
     });
-    triggers.collect::<Option<Vec<_>>>().filter(|triggers| !triggers.is_empty()).ok_or_else(|| {
-        let hint = "list them, as in `repositories: [acme/shop]`";
-        spec.problem(Keyword::GithubEvents, "needs repositories, all on GitHub", hint)
-    })
+    let parts = spec.timetable.parts();
+    if spec.events.is_empty() {
+        Ok(Vec::new())
+    } else if parts.len() > 1 || parts.iter().any(|part| part.run_if().is_some()) {
+        // An event would start each part, and a `run_if` would stop its run on most days.
+        refuse("needs a schedule that one cron line can say", "give the events a file of their own")
+    } else if let Some(all) = triggers.collect::<Option<Vec<_>>>().filter(|all| !all.is_empty()) {
+        Ok(all)
+    } else {
+        refuse("needs repositories, all on GitHub", "list them, as in `repositories: [acme/shop]`")
+    }
 }

@@ -18,42 +18,37 @@ pub(crate) struct RoutineSchedule {
     text: String,
     /// It is absent for [`Timetable::NO_SCHEDULE`], and for text that cannot be read.
     part: Option<Part>,
-    /// What tells it from the file's other parts, if there are any.
-    pub(super) label: Option<String>,
     pub(crate) zone: Zone,
-    /// Why it may not be sent. That is no error while the service has it already.
-    pub(super) unsendable: Option<Problem>,
     pub(crate) warnings: Vec<Warning>,
 }
 
 impl RoutineSchedule {
     /// Returns one for each part of the timetable, or just one if it has no parts.
-    pub(super) fn all_of(spec: &RoutineSpec, now: Timestamp) -> Vec<Self> {
-        let Timetable { text, zone, schedule } = &spec.timetable;
-        let new = |part, label, unsendable, warnings| Self {
-            text: text.clone(),
-            part,
-            label,
-            zone: zone.clone(),
-            unsendable,
-            warnings,
-        };
-        let Ok(Some(schedule)) = schedule else {
-            return vec![new(None, None, schedule.as_ref().err().cloned(), Vec::new())];
-        };
-        let mut labels = spec.timetable.labels().into_iter();
+    pub(super) fn all_of(timetable: &Timetable, now: Timestamp) -> Vec<Self> {
+        let (Timetable { text, zone, .. }, parts) = (timetable, timetable.parts());
         // The warnings are about the whole schedule, so only its first part gets them.
-        let mut warnings = schedule.warnings(now);
-        let for_part = |part: &Part| {
-            let error =
-                unsendable(part, now).map(|error| error.at(spec.place_of(Keyword::Schedule)));
-            new(Some(part.clone()), labels.next(), error, std::mem::take(&mut warnings))
+        let mut warnings = timetable.readable().map(|schedule| schedule.warnings(now));
+        let for_part = |index| {
+            let (part, warnings) = (parts.get(index).cloned(), warnings.take().unwrap_or_default());
+            Self { text: text.clone(), part, zone: zone.clone(), warnings }
         };
-        schedule.parts().iter().map(for_part).collect()
+        (0..parts.len().max(1)).map(for_part).collect()
     }
 
-    /// Returns the prompt for this task. The service has no date conditions, so the prompt starts
-    /// by having the run check its `run_if`.
+    /// Returns why it may not be sent. That is no error while the service has it already.
+    pub(super) fn unsendable(&self, spec: &RoutineSpec, now: Timestamp) -> Option<Problem> {
+        let error = match &self.part {
+            None => return spec.timetable.schedule.as_ref().err().cloned(),
+            Some(part) if part.is_hourly_at_minute_zero() => Problem::new(
+                "the service moves an hourly schedule at minute 0 to the minute when it is saved",
+                "choose another minute, as in `every hour at :07` or `7 * * * *`",
+            ),
+            Some(part) => part.require_upcoming(now).err()?.into(),
+        };
+        Some(error.at(spec.place_of(Keyword::Schedule)))
+    }
+
+    /// The service has no date conditions, so a prompt starts by having the run check its `run_if`.
     pub(super) fn with_run_if(&self, task: String) -> String {
         match self.run_if() {
             Some(run_if) => format!("{}\n\n{task}", run_if_wording(&run_if)),
@@ -67,9 +62,11 @@ impl RoutineSchedule {
         let is_copied =
             live.is_some_and(|live| live.as_str() == self.text && live.cron().is_none());
         match &self.part {
-            _ if self.is_none() => StoredSchedule::default(),
             Some(part) if !is_copied => {
                 StoredSchedule::new(&part.cron_expression().unwrap_or_default(), part.run_once_at())
+            }
+            _ if self.text.eq_ignore_ascii_case(Timetable::NO_SCHEDULE) => {
+                StoredSchedule::default()
             }
             _ => StoredSchedule::new(&self.text, None),
         }
@@ -87,24 +84,19 @@ impl RoutineSchedule {
 
     /// Returns in words when a routine with these settings does its task.
     pub(crate) fn describe(&self, settings: &Settings) -> String {
-        match self.part_with_run_if(settings) {
-            Some(part) => format!("{} ({})", part.description(), self.zone),
-            None => settings.schedule.describe(&self.zone),
-        }
+        let with_run_if = |part: &Part| format!("{} ({})", part.description(), self.zone);
+        (self.part_with_run_if(settings).map(with_run_if))
+            .unwrap_or_else(|| settings.schedule.describe(&self.zone))
     }
 
     /// Returns on one line the next three times when a routine with these settings does its task.
     pub(crate) fn describe_next_runs(&self, settings: &Settings, now: Timestamp) -> String {
-        let runs = match self.part_with_run_if(settings) {
-            Some(part) => part.next_runs(now, 3),
-            None => settings
-                .schedule
-                .parse(&self.zone)
-                .map(|part| part.next_runs(now, 3))
-                .unwrap_or_default(),
-        };
-        let runs = Vec::from_iter(runs.into_iter().map(|run| self.zone.show(run)));
-        match runs.join(", ") {
+        let part = self
+            .part_with_run_if(settings)
+            .cloned()
+            .or_else(|| settings.schedule.parse(&self.zone));
+        let runs = part.iter().flat_map(|part| part.next_runs(now, 3));
+        match Vec::from_iter(runs.map(|run| self.zone.show(run))).join(", ") {
             runs if runs.is_empty() => "none".to_owned(),
             runs if self.has_other_run_if(settings) => {
                 format!("those that pass its test, of {runs}")
@@ -113,10 +105,12 @@ impl RoutineSchedule {
         }
     }
 
-    /// Whether these settings start with a `run_if` that this schedule does not give, such as one
-    /// that an earlier release wrote.
+    /// Whether these settings start with a `run_if` that this schedule does not give. Live routines
+    /// keep the wording that they were saved with, so its first line must never change.
     pub(crate) fn has_other_run_if(&self, settings: &Settings) -> bool {
-        self.part_with_run_if(settings).is_none() && starts_with_a_run_if(&settings.prompt)
+        static WORDING: LazyLock<String> = LazyLock::new(|| run_if_wording(""));
+        self.part_with_run_if(settings).is_none()
+            && settings.prompt.lines().next() == WORDING.lines().next()
     }
 
     /// Returns the part if it has a `run_if`, and `settings` hold both that and its cron. The runs
@@ -125,30 +119,10 @@ impl RoutineSchedule {
         let has_run_if = settings.prompt.contains(&self.run_if()?);
         self.part.as_ref().filter(|_| has_run_if && settings.schedule == self.stored(None))
     }
-
-    fn is_none(&self) -> bool {
-        self.text.eq_ignore_ascii_case(Timetable::NO_SCHEDULE)
-    }
 }
 
 /// Returns the words that have a run stop at this shell line unless it is wanted.
 fn run_if_wording(run_if: &str) -> String {
     let wording = template::wording("run-if", json!({"run_if": run_if}));
     wording.expect("the built-in wording renders any text").trim().to_owned()
-}
-
-/// Live routines keep the wording that they were saved with, so its first line must never change.
-fn starts_with_a_run_if(prompt: &str) -> bool {
-    static WORDING: LazyLock<String> = LazyLock::new(|| run_if_wording(""));
-    prompt.lines().next() == WORDING.lines().next()
-}
-
-fn unsendable(part: &Part, now: Timestamp) -> Option<Problem> {
-    if part.is_hourly_at_minute_zero() {
-        return Some(Problem::new(
-            "the service moves an hourly schedule at minute 0 to the minute when it is saved",
-            "choose another minute, as in `every hour at :07` or `7 * * * *`",
-        ));
-    }
-    part.require_upcoming(now).err().map(Problem::from)
 }

@@ -1,35 +1,144 @@
 //! From the names of environments and connectors to their ids.
 
-mod connectors;
-mod environments;
+mod directory;
 
-use self::connectors::Connectors;
-use self::environments::Environments;
-use super::lower::USUAL_TOOLS;
-use super::{BoundFolder, Lock, Routine};
-use crate::backend::claude::api::{Settings, TriggerList};
-use crate::context::Context;
+use std::collections::{BTreeSet, HashMap};
+
+use self::directory::{Directory, Index};
+use super::api::{Connection, Settings, TriggerList};
+use super::{BoundFolder, Lock, Routine, USUAL_TOOLS};
+use crate::context::{Connector, Context, EnvironmentId, Note};
 use crate::error::Problem;
+use crate::{suggest, text};
 
+#[derive(Default)]
 pub(crate) struct Names {
-    pub(super) environments: Environments,
-    pub(super) connectors: Connectors,
+    pub(super) environments: Directory,
+    pub(super) connectors: Directory,
+    /// The environments that a file which names none could mean.
+    candidates: BTreeSet<String>,
+    pub(super) own_machines: BTreeSet<String>,
+    /// The connectors whose URLs are known, by their ids.
+    with_urls: HashMap<String, Connection>,
 }
 
 impl Names {
     pub(crate) fn new(context: &Context, lock: &Lock, live: &TriggerList) -> Self {
-        let mut names = Self {
-            environments: Environments::new(lock, live),
-            connectors: Connectors::new(lock, live),
-        };
-        names.learn(context);
+        let mut names = Self::default();
+        names.add_environments(context, lock, live);
+        names.add_connectors(context, lock, live);
         names
     }
 
-    /// Adds what the context knows of the account.
-    pub(crate) fn learn(&mut self, context: &Context) {
-        self.environments.learn(context);
-        self.connectors.learn(context);
+    fn add_environments(&mut self, context: &Context, lock: &Lock, live: &TriggerList) {
+        let (all, listed) = (&mut self.environments, context.environments.known());
+        all.noun = "environment";
+        all.advice = "give its id, which starts with `env_`, or a `--context` that names it; or leave the line out, for your default";
+        all.is_complete = listed.is_some() && !has_note(context, &[Note::ENVIRONMENTS_PARTIAL]);
+        for environment in listed.into_iter().flatten() {
+            let (id, is_own) = (environment.id.as_str(), environment.is_own_machine());
+            all.on_account.add(id, environment.name.as_deref().unwrap_or_default(), &[]);
+            // The user's own machine is never chosen for them.
+            if is_own { &mut self.own_machines } else { &mut self.candidates }
+                .insert(id.to_owned());
+        }
+        for (name, id) in &lock.environments {
+            all.in_lock.add(id, name, &[]);
+            all.on_account.prefer(name, id);
+        }
+        let of_live = live.iter().filter_map(|trigger| trigger.settings.environment.as_ref());
+        for id in of_live.chain(lock.environments.values()) {
+            all.in_use.add(id, "", &[]);
+            self.candidates.extend(listed.is_none().then(|| id.clone()));
+        }
+        // Claude Code and the live routines give only ids, so this name stands for the default.
+        if let ([id], false) = (&Vec::from_iter(&self.candidates)[..], all.is_complete)
+            && all.name(id).is_none()
+        {
+            all.in_use.add(id, "", &["Default"]);
+        }
+    }
+
+    fn add_connectors(&mut self, context: &Context, lock: &Lock, live: &TriggerList) {
+        let (all, listed) = (&mut self.connectors, context.connectors.known());
+        let gaps =
+            [Note::CONNECTOR_PENDING, Note::CONNECTOR_NOT_CONNECTED, Note::CONNECTORS_PARTIAL];
+        (all.noun, all.advice) = ("connector", "`--account claude` reads them");
+        all.is_complete = listed.is_some() && !has_note(context, &gaps);
+        for connector @ Connector { id, name, slug, url, .. } in listed.into_iter().flatten() {
+            let mut connection = Connection::new(&id.to_string(), slug, url);
+            connection.is_url_trimmed = connector.is_url_trimmed(&context.notes);
+            let plain = name.strip_prefix("claude.ai ").unwrap_or(name);
+            let on_the_web = plain.replace(|c: char| !c.is_ascii_alphanumeric() && c != '_', "-");
+            all.on_account.add(&connection.id, slug, &[name, plain]);
+            all.on_account.add(&connection.id, &on_the_web, &[]);
+            self.with_urls.insert(connection.id.clone(), connection);
+        }
+        for used in live.iter().flat_map(|trigger| &trigger.settings.connectors) {
+            all.in_use.add(&used.id, &used.name, &[]);
+            self.with_urls.entry(used.id.clone()).or_insert_with(|| used.detached());
+        }
+        for (alias, known) in &lock.connectors {
+            all.in_lock.add(&known.id, &known.name, &[alias]);
+        }
+    }
+
+    pub(super) fn environment(&self, typed: &str) -> Result<String, Problem> {
+        let is_tagged = typed.starts_with("env_") || typed.starts_with("ccpool_");
+        if is_tagged && EnvironmentId::try_from(typed.to_owned()).is_ok() {
+            return Ok(typed.to_owned());
+        }
+        Ok(self.environments.find(typed, &Index::default())?.0)
+    }
+
+    fn default_environment(&self) -> Result<String, Problem> {
+        // A hint lists no more than some of them.
+        let names =
+            self.candidates.iter().take(40).map(|id| self.environments.name(id).unwrap_or(id));
+        let hint = match (self.candidates.first(), self.candidates.len()) {
+            (Some(only), 1) => return Ok(only.clone()),
+            (None, _) => {
+                "add its id, or choose a default with `/remote-env` in Claude Code".to_owned()
+            }
+            _ => suggest::hint("", &Vec::from_iter(names)),
+        };
+        Err(Problem::new("a new routine needs an `environment`", hint))
+    }
+
+    /// Whether the lock has this environment, and the account's whole list does not.
+    pub(super) fn was_deleted(&self, id: &str) -> bool {
+        self.environments.lacks(id) && self.environments.in_lock.get(id).is_some()
+    }
+
+    /// Returns the id of a connector, and the name to attach it with.
+    pub(super) fn connector(
+        &self,
+        typed: &str,
+        attached: &[Connection],
+    ) -> Result<(String, String), Problem> {
+        let mut own = Index::default();
+        attached.iter().for_each(|connection| own.add(&connection.id, &connection.name, &[]));
+        self.connectors.find(typed, &own)
+    }
+
+    /// A connection that is `attached` already is kept as it is, with its own settings.
+    fn connection(&self, typed: &str, attached: &[Connection]) -> Result<Connection, Problem> {
+        let ((id, name), typed) = (self.connector(typed, attached)?, text::cited(typed));
+        match (attached.iter().find(|own| own.id == id), self.with_urls.get(&id)) {
+            (Some(own), _) => Ok(own.clone()),
+            // The service would store the id without an error.
+            _ if self.connectors.lacks(&id) => Err(Problem::new(
+                format!("the account no longer has the connector {typed}"),
+                "connect it at https://claude.ai/customize/connectors, or take it off the list",
+            )),
+            (None, Some(known)) => Ok(Connection { name, ..known.clone() }),
+            (None, None) => Err(Problem::new(
+                format!(
+                    "the lock leaves out the URL of the connector {typed}, which may hold a secret"
+                ),
+                "`--account claude` reads it, or give it in a `--context`",
+            )),
+        }
     }
 
     /// Whether the files use a name or a default that only the account can supply. That holds for any
@@ -38,20 +147,19 @@ impl Names {
         folder.routines.values().any(|routine| {
             let trigger = folder.lock.id_of(&routine.key).and_then(|id| live.get(id));
             let attached = trigger.map_or(&[][..], |trigger| &trigger.settings.connectors);
-            let is_attached =
-                |name| self.connectors.find(name, attached).is_ok_and(|found| found.is_attached());
-            let has_environment = (routine.environment.as_ref())
-                .map_or(trigger.is_some(), |name| self.environments.is_settled(name));
-            !has_environment || !routine.connectors.iter().all(is_attached)
+            let has_environment = routine.environment.as_ref().map_or(trigger.is_some(), |name| {
+                self.environments.in_lock.get(&name.text).is_some()
+                    || self.environment(&name.text).is_ok_and(|id| id == name.text)
+            });
+            let mut found =
+                routine.connectors.iter().map(|name| self.connection(&name.text, attached));
+            !has_environment || !found.all(|found| found.is_ok_and(|own| own.is_attached()))
         })
     }
 
     /// Returns an environment as a plan shows it.
     pub(crate) fn describe_environment(&self, id: &str) -> String {
-        match self.environments.name(id) {
-            name if name == id => name,
-            name => format!("{name} ({id})"),
-        }
+        self.environments.name(id).map_or(id.to_owned(), |name| format!("{name} ({id})"))
     }
 
     /// Returns the file's settings with names resolved to ids, and with defaults if the routine is new.
@@ -60,27 +168,21 @@ impl Names {
         routine: &Routine,
         live: Option<&Settings>,
     ) -> Result<Settings, Vec<Problem>> {
-        let (mut settings, mut errors) = (routine.settings.clone(), Vec::new());
-        settings.connectors.clear();
+        let mut settings = Settings { connectors: Vec::new(), ..routine.settings.clone() };
+        let mut errors = Vec::new();
         let environment = match &routine.environment {
-            Some(reference) => Some(self.environments.find(reference)),
-            None => live.is_none().then(|| {
-                self.environments
-                    .default_for_new_routine()
-                    .map_err(|error| error.at(routine.place.clone()))
-            }),
+            Some(name) => Some((self.environment(&name.text), &name.place)),
+            None => live.is_none().then(|| (self.default_environment(), &routine.place)),
         };
-        settings.environment =
-            environment.and_then(|id| id.map_err(|error| errors.push(error)).ok());
-        for reference in &routine.connectors {
-            match self.connectors.find(reference, live.map_or(&[], |live| &live.connectors)) {
+        match environment {
+            Some((Err(error), place)) => errors.push(error.at(place.clone())),
+            found => settings.environment = found.and_then(|(id, _)| id.ok()),
+        }
+        for name in &routine.connectors {
+            match self.connection(&name.text, live.map_or(&[], |live| &live.connectors)) {
                 Ok(found) if settings.connectors.iter().any(|earlier| earlier.id == found.id) => {}
-                Ok(found) if self.connectors.is_gone(&found) => {
-                    errors.push(connectors::gone(reference))
-                }
-                Ok(found) if found.lacks_url() => errors.push(connectors::unknown_url(reference)),
                 Ok(found) => settings.connectors.push(found),
-                Err(error) => errors.push(error),
+                Err(error) => errors.push(error.at(name.place.clone())),
             }
         }
         if live.is_none() {
@@ -101,4 +203,8 @@ pub(super) fn remember(routine: &Routine, resolved: &Settings, lock: &mut Lock) 
             lock.remember_connector(&reference.text, connection);
         }
     }
+}
+
+fn has_note(context: &Context, codes: &[&str]) -> bool {
+    context.notes.iter().any(|note| codes.contains(&&*note.code))
 }

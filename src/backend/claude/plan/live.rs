@@ -214,13 +214,13 @@ impl<'a> Planner<'a, '_> {
         }
         let environment = change.settings.environment.as_ref();
         let environment = environment.filter(|_| change.fields.contains(&Field::Environment));
-        if let Some(id) = environment.filter(|id| self.names.environments.was_deleted(id)) {
+        if let Some(id) = environment.filter(|id| self.names.was_deleted(id)) {
             let name = text::cited(&self.names.describe_environment(id));
             let message = format!("the account no longer has the environment {name}");
             return Err(placed(Problem::new(message, "name another under `environment`")));
         }
         change.warnings.extend(warnings::about(&change));
-        if environment.is_some_and(|id| self.names.environments.is_own_machine(id)) {
+        if environment.is_some_and(|id| self.names.own_machines.contains(id)) {
             let message = "this environment is your own machine, not the cloud";
             change.warnings.push(Warning::new(Code::OwnMachine, message));
         }

@@ -77,7 +77,7 @@ pub(super) fn without_change(change: &Change, live: &Trigger, now: Timestamp) ->
 /// Returns advice if anyone could start the routine through one of these triggers.
 fn open_to_strangers(triggers: &[GithubTrigger]) -> Option<Warning> {
     let event = triggers.iter().find_map(GithubTrigger::event_open_to_strangers)?;
-    let remedy = match event.kind() {
+    let remedy = match event.kind {
         Kind::PullRequest => "add `github_filter: {pr.author: [LOGIN]}`",
         Kind::Issues => "add `github_filter: {issue.author: [LOGIN]}`",
         _ => "no filter can name who comments, so have the prompt check that",
