@@ -3,8 +3,9 @@
 use std::path::{self, Component, Path, Prefix};
 
 use anyhow::{Context as _, Result, bail};
-use serde_json::{Map, Value};
+use serde_json::Value;
 
+use super::Settings;
 use crate::error::{Exit, Problem};
 use crate::input::json;
 use crate::system::file::{self, MIB};
@@ -23,37 +24,32 @@ pub(crate) struct Arguments {
     /// The arguments that are passed on as they are.
     pub(super) words: Vec<String>,
     /// Claude Code keeps only the last `--settings`, so they are all taken out and merged here.
-    pub(super) settings: Map<String, Value>,
+    pub(super) settings: Settings,
 }
 
 impl Arguments {
-    pub(crate) fn parse(words: impl IntoIterator<Item = impl Into<String>>) -> Result<Self> {
+    pub(crate) fn parse(words: Vec<String>) -> Result<Self> {
+        let usage = |message, hint| Problem::new(message, hint).with_exit(Exit::Usage);
         let mut arguments = Self::default();
-        let mut words = words.into_iter().map(Into::<String>::into).peekable();
+        let mut words = words.into_iter().peekable();
         // Claude Code would run a leading positional argument as a subcommand, or put it ahead of
         // the prompt.
         if let Some(word) = words.next_if(|word| !word.starts_with('-')) {
             let message = format!("{} is not a flag for Claude Code", text::cited(&word));
-            bail!(Problem::new(message, "put the request before the `--`").with_exit(Exit::Usage));
+            bail!(usage(message, "put the request before the `--`"));
         }
         while let Some(word) = words.next() {
-            let (flag, attached) = match word.split_once('=') {
-                Some((flag, value)) => (flag, Some(value.to_owned())),
-                None => (word.as_str(), None),
-            };
+            let (flag, attached) = word.split_once('=').unzip();
+            let flag = flag.unwrap_or(&word);
             if let Some((_, hint)) = RESERVED.iter().find(|(reserved, _)| *reserved == flag) {
-                let message = format!("`{flag}` cannot be passed on to Claude Code");
-                bail!(Problem::new(message, *hint).with_exit(Exit::Usage));
-            }
-            if flag != "--settings" {
+                bail!(usage(format!("`{flag}` cannot be passed on to Claude Code"), hint));
+            } else if flag != "--settings" {
                 arguments.words.push(word);
-                continue;
+            } else if let Some(value) = attached.map(str::to_owned).or_else(|| words.next()) {
+                arguments.settings.merge(read_settings(&value)?);
+            } else {
+                bail!(usage(format!("`{flag}` has no value"), "give it a file or a JSON object"));
             }
-            let value = attached.or_else(|| words.next()).ok_or_else(|| {
-                Problem::new("`--settings` has no value", "give it a file or a JSON object")
-                    .with_exit(Exit::Usage)
-            })?;
-            merge(&mut arguments.settings, read_settings(&value)?);
         }
         Ok(arguments)
     }
@@ -62,8 +58,24 @@ impl Arguments {
         !self.words.iter().any(|word| word == "--no-session-persistence")
     }
 
-    /// Whether `--setting-sources` leaves in `user`, `project` or `local`.
-    pub(super) fn loads_settings_from(&self, source: &str) -> bool {
+    /// The settings that a turn with these arguments loads. A broken file is skipped, since Claude
+    /// Code reports it.
+    pub(super) fn loaded_settings(&self) -> Settings {
+        let mut loaded = Settings::default();
+        for (source, settings) in [
+            ("user", Settings::of_user()),
+            ("project", Settings::read(Path::new(".claude/settings.json"))),
+            ("local", Settings::read(Path::new(".claude/settings.local.json"))),
+        ] {
+            if self.loads_settings_from(source) {
+                loaded.merge(settings.unwrap_or_default());
+            }
+        }
+        loaded.merge(self.settings.clone());
+        loaded
+    }
+
+    fn loads_settings_from(&self, source: &str) -> bool {
         let sources = self.words.iter().enumerate().rev().find_map(|(index, word)| {
             match word.strip_prefix("--setting-sources")? {
                 "" => self.words.get(index + 1).map(String::as_str),
@@ -74,18 +86,7 @@ impl Arguments {
     }
 }
 
-/// Merges objects and joins lists, as Claude Code does with its own layers of settings.
-pub(super) fn merge(settings: &mut Map<String, Value>, overrides: Map<String, Value>) {
-    for (key, value) in overrides {
-        match (settings.entry(key).or_insert(Value::Null), value) {
-            (Value::Object(old), Value::Object(new)) => merge(old, new),
-            (Value::Array(old), Value::Array(new)) => old.extend(new),
-            (old, new) => *old = new,
-        }
-    }
-}
-
-fn read_settings(value: &str) -> Result<Map<String, Value>> {
+fn read_settings(value: &str) -> Result<Settings> {
     if value.trim_start().starts_with('{') {
         return Ok(json::parse(value, "--settings")?);
     }
@@ -98,7 +99,7 @@ fn read_settings(value: &str) -> Result<Map<String, Value>> {
 
 /// Makes rules such as `Read(/x)` absolute. They are relative to the file that holds them, and
 /// the merged file is in another folder.
-fn anchor_rules(settings: &mut Map<String, Value>, folder: &Path) {
+fn anchor_rules(Settings(settings): &mut Settings, folder: &Path) {
     const PATH_TOOLS: [&str; 6] = ["Edit", "Glob", "Grep", "NotebookEdit", "Read", "Write"];
     let Some(Value::Object(permissions)) = settings.get_mut("permissions") else { return };
     for rule in permissions.values_mut().filter_map(Value::as_array_mut).flatten() {
@@ -151,11 +152,11 @@ mod tests {
     fn every_settings_flag_is_taken_out_and_merged() {
         let first = r#"{"model": "a", "hooks": {"PreToolUse": [1], "Stop": [2]}}"#;
         let second = r#"--settings={"model": "b=c", "hooks": {"PreToolUse": [3]}}"#;
-        let arguments =
-            Arguments::parse(["--settings", first, "--mcp-config", "m.json", second]).unwrap();
+        let words = ["--settings", first, "--mcp-config", "m.json", second];
+        let arguments = Arguments::parse(words.map(String::from).into()).unwrap();
         assert_eq!(arguments.words, ["--mcp-config", "m.json"]);
         let merged = json!({"model": "b=c", "hooks": {"PreToolUse": [1, 3], "Stop": [2]}});
-        assert_eq!(Value::from(arguments.settings), merged);
+        assert_eq!(Value::from(arguments.settings.0), merged);
     }
 
     #[test]
@@ -165,8 +166,8 @@ mod tests {
             let deny = [first, "Read(//etc/x)", "Read(./x)", "Bash(/bin/rm *)"];
             json!({"permissions": {"deny": deny, "defaultMode": "plan"}})
         };
-        let mut settings = rules("Edit(/keys/(old))").as_object().unwrap().clone();
+        let mut settings = serde_json::from_value(rules("Edit(/keys/(old))")).unwrap();
         anchor_rules(&mut settings, Path::new("/home/me"));
-        assert_eq!(Value::from(settings), rules("Edit(//home/me/keys/(old))"));
+        assert_eq!(Value::from(settings.0), rules("Edit(//home/me/keys/(old))"));
     }
 }

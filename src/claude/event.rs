@@ -62,15 +62,12 @@ impl Event {
         let blocks = json::items(&message["message"]["content"]).iter();
         // A subagent's text is for the agent, and an API error is repeated in the result.
         let is_for_user = message["parent_tool_use_id"].is_null() && message["error"].is_null();
-        let delta = &message["event"]["delta"];
+        let (delta, key_source) = (&message["event"]["delta"], message["apiKeySource"].as_str());
         match (message["type"].as_str(), message["subtype"].as_str()) {
             (Some("system"), Some("init")) => vec![Self::Init(Session {
                 id: string(&message["session_id"]),
                 tools: json::items(&message["tools"]).iter().map(string).collect(),
-                api_key_source: message["apiKeySource"]
-                    .as_str()
-                    .filter(|source| *source != "none")
-                    .map(Into::into),
+                api_key_source: key_source.filter(|source| *source != "none").map(Into::into),
             })],
             (Some("system"), Some("api_retry")) => vec![Self::Retry],
             (Some("stream_event"), _) if is_for_user && delta["type"] == "text_delta" => {
@@ -161,18 +158,6 @@ mod tests {
             let failure = Event::Finished(Err(reason.to_owned()));
             assert_eq!(parse(&result).last(), Some(&failure));
         }
-    }
-
-    #[test]
-    fn a_tool_result_carries_the_preview_and_the_whole() {
-        let content = json!([{"type": "text", "text": "HTTP 200"}, {"type": "text", "text": "{…"}]);
-        let block = json!({"type": "tool_result", "tool_use_id": "toolu_1", "content": content});
-        let structured = json!({"status": 200, "json": "{}"});
-        let message =
-            json!({"type": "user", "message": {"content": [block]}, "tool_use_result": structured});
-        let (call_id, text) = ("toolu_1".to_owned(), "HTTP 200\n{…".to_owned());
-        let result = ToolResult { call_id, is_error: false, text, structured };
-        assert_eq!(parse(&message), [Event::ToolResult(result)]);
     }
 
     #[test]

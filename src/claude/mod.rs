@@ -1,14 +1,13 @@
 //! The user's own Claude Code, run as a child process.
 
 mod arguments;
+mod control;
 mod event;
 pub(crate) mod hook;
 mod permission;
-mod proxy;
 mod relay;
 mod settings;
 pub(crate) mod skill_hook;
-mod status;
 mod trigger;
 mod turn;
 
@@ -17,10 +16,11 @@ use std::process::Command;
 use std::{env, io};
 
 pub(crate) use self::arguments::Arguments;
+pub(crate) use self::control::Control;
 pub(crate) use self::event::{Event, Session, ToolCall, ToolResult};
 pub(crate) use self::permission::{Decision, PermissionServer};
 pub(crate) use self::relay::Relay;
-pub(crate) use self::status::{Login, LoginMethod, McpServer};
+pub(crate) use self::settings::Settings;
 pub(crate) use self::trigger::{is_cloud_session, managed_mcp_error};
 pub(crate) use self::turn::Turn;
 use crate::system::process::Child;

@@ -1,9 +1,10 @@
-//! The little that we read from the user's Claude Code settings.
+//! Claude Code's settings, and the little that we read from them.
 
 use std::path::Path;
 
 use anyhow::Result;
-use serde_json::Value;
+use serde::Deserialize;
+use serde_json::{Map, Value};
 
 use super::Claude;
 use crate::input::json;
@@ -32,49 +33,43 @@ const CREDENTIAL_VARIABLES: [&str; 3] =
 /// The variables that choose a cloud provider, such as Bedrock, start with this.
 const PROVIDER_PREFIX: &str = "CLAUDE_CODE_USE_";
 
-#[derive(Default)]
-pub(crate) struct SettingsFile(Value);
+#[derive(Clone, Debug, Default, Deserialize)]
+pub(crate) struct Settings(pub(super) Map<String, Value>);
 
-impl Claude {
-    pub(crate) fn settings(&self) -> Result<SettingsFile> {
-        let path = Self::config_dir().map(|dir| dir.join("settings.json"));
-        path.map_or_else(|| Ok(SettingsFile::default()), |path| SettingsFile::read(&path))
-    }
-}
-
-impl SettingsFile {
-    pub(super) fn new(mut settings: Value) -> Self {
-        // Claude Code takes a number or a boolean as its text.
-        let variables = settings.get_mut("env").and_then(Value::as_object_mut);
-        for (_, value) in variables.into_iter().flatten() {
-            if value.is_number() || value.is_boolean() {
-                *value = value.to_string().into();
-            }
-        }
-        Self(settings)
+impl Settings {
+    pub(crate) fn of_user() -> Result<Self> {
+        let path = Claude::config_dir().map(|dir| dir.join("settings.json"));
+        path.map_or_else(|| Ok(Self::default()), |path| Self::read(&path))
     }
 
     /// Reads a settings file. No error quotes it, since it may hold secrets.
     pub(super) fn read(path: &Path) -> Result<Self> {
-        match file::read_text_if_present(path, 16 * MIB)?.filter(|text| !text.trim().is_empty()) {
-            Some(text) => Ok(Self::new(json::parse(&text, "Claude Code's settings.json")?)),
-            None => Ok(Self::default()),
+        let text = file::read_text_if_present(path, 16 * MIB)?.unwrap_or_default();
+        match text.trim() {
+            "" => Ok(Self::default()),
+            _ => match json::parse(&text, "Claude Code's settings.json")? {
+                Value::Object(settings) => Ok(Self(settings)),
+                _ => Ok(Self::default()),
+            },
         }
     }
 
-    pub(crate) fn default_environment_id(&self) -> Option<String> {
-        self.0["remote"]["defaultEnvironmentId"].as_str().map(str::to_owned)
+    pub(super) fn merge(&mut self, stronger: Self) {
+        merge(&mut self.0, stronger.0);
+    }
+
+    pub(crate) fn default_environment_id(&self) -> Option<&str> {
+        self.0.get("remote")?["defaultEnvironmentId"].as_str()
     }
 
     /// What a run that skips the settings still needs from them to reach the network.
-    pub(super) fn network_variables(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.variables()
-            .filter(|(name, _)| NETWORK_VARIABLES.contains(&name.to_uppercase().as_str()))
+    pub(super) fn network_variables(&self) -> impl Iterator<Item = (&str, String)> {
+        self.variables().filter(|(name, _)| NETWORK_VARIABLES.contains(&&*name.to_uppercase()))
     }
 
     /// The variables that a run without the settings needs to choose the same login: a provider, or
     /// a credential that the settings blank out. A credential itself is never passed on.
-    pub(super) fn login_variables(&self) -> impl Iterator<Item = (&str, &str)> {
+    pub(super) fn login_variables(&self) -> impl Iterator<Item = (&str, String)> {
         self.variables().filter(|(name, value)| {
             name.starts_with(PROVIDER_PREFIX)
                 || (CREDENTIAL_VARIABLES.contains(name) && value.is_empty())
@@ -82,15 +77,29 @@ impl SettingsFile {
     }
 
     /// The name of the setting, if any, whose credential takes the place of the stored login.
-    pub(super) fn credential_name(&self) -> Option<&str> {
-        let helper = self.0["apiKeyHelper"].as_str().map(|command| ("apiKeyHelper", command));
+    pub(crate) fn credential_name(&self) -> Option<&str> {
+        let helper = self.0.get("apiKeyHelper").and_then(Value::as_str);
+        let helper = helper.map(|command| ("apiKeyHelper", command.to_owned()));
         let variables = self.variables().filter(|(name, _)| CREDENTIAL_VARIABLES.contains(name));
         variables.chain(helper).find(|(_, value)| !value.is_empty()).map(|(name, _)| name)
     }
 
-    fn variables(&self) -> impl Iterator<Item = (&str, &str)> {
-        let variables = self.0["env"].as_object().into_iter().flatten();
-        variables.filter_map(|(name, value)| Some((name.as_str(), value.as_str()?)))
+    /// Claude Code takes a number or a boolean as its text.
+    fn variables(&self) -> impl Iterator<Item = (&str, String)> {
+        let variables = self.0.get("env").and_then(Value::as_object).into_iter().flatten();
+        let given = variables.filter(|(_, value)| !value.is_null());
+        given.map(|(name, value)| (name.as_str(), json::as_text(value)))
+    }
+}
+
+/// Merges objects and joins lists, as Claude Code does with its own layers of settings.
+fn merge(settings: &mut Map<String, Value>, stronger: Map<String, Value>) {
+    for (key, value) in stronger {
+        match (settings.entry(key).or_insert(Value::Null), value) {
+            (Value::Object(old), Value::Object(new)) => merge(old, new),
+            (Value::Array(old), Value::Array(new)) => old.extend(new),
+            (old, new) => *old = new,
+        }
     }
 }
 
@@ -102,7 +111,7 @@ mod tests {
 
     #[test]
     fn network_variables_are_passed_on_as_text_and_no_others() {
-        let settings = SettingsFile::new(json!({"env": {
+        let settings = Settings::deserialize(json!({"env": {
             "https_proxy": "http://proxy.example",
             "CLAUDE_CODE_CLIENT_CERT": "c.pem",
             "CLAUDE_CODE_CLIENT_KEY": "k.pem",
@@ -111,7 +120,8 @@ mod tests {
             "CLAUDE_CODE_PROXY_RESOLVES_HOSTS": true,
             "ANTHROPIC_API_KEY": "made-up",
         }}));
-        let values: Vec<_> = settings.network_variables().map(|(_, value)| value).collect();
+        let values: Vec<_> =
+            settings.unwrap().network_variables().map(|(_, value)| value).collect();
         assert_eq!(values, ["http://proxy.example", "c.pem", "k.pem", "1234", "system", "true"]);
     }
 }

@@ -1,6 +1,6 @@
 //! The hooks through which a live skill gets its request exactly, with no shell in between.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context as _, Result};
 use serde_json::{Value, json};
@@ -49,11 +49,9 @@ impl Invocation {
     pub(crate) fn read(name: &str, is_in_plugin: bool) -> Result<Option<Self>> {
         let source = json::without_lone_surrogates(&file::read_input(Path::new("-"), 16 * MIB)?);
         let input: Value = json::parse(&source, "the hook's input")?;
-        let (event, command, request) = match input["hook_event_name"] == TYPED {
-            true => (TYPED, &input["command_name"], &input["command_args"]),
-            false => {
-                (STARTED, &input["tool_response"]["commandName"], &input["tool_input"]["args"])
-            }
+        let (event, command, request) = match input["hook_event_name"].as_str() {
+            Some(TYPED) => (TYPED, &input["command_name"], &input["command_args"]),
+            _ => (STARTED, &input["tool_response"]["commandName"], &input["tool_input"]["args"]),
         };
         let root = variable::path("CLAUDE_PLUGIN_ROOT").unwrap_or_default();
         let is_ours = if is_in_plugin {
@@ -62,7 +60,8 @@ impl Invocation {
             manifest["name"].as_str().is_some_and(|plugin| *command == format!("{plugin}:{name}"))
         } else {
             // The user's own skill hides a project's of the same name, but not that one's hooks.
-            let own = users_skills().and_then(|skills| skills.join(name).canonicalize().ok());
+            let own = Claude::config_dir().map(|dir| dir.join("skills").join(name));
+            let own = own.and_then(|own| own.canonicalize().ok());
             command == name && own.is_none_or(|own| own == file::real_path(&root))
         };
         let request = request.as_str().unwrap_or_default().to_owned();
@@ -73,9 +72,4 @@ impl Invocation {
     pub(crate) fn answer(&self, text: &str) -> Value {
         json!({"hookSpecificOutput": {"hookEventName": self.event, "additionalContext": text}})
     }
-}
-
-fn users_skills() -> Option<PathBuf> {
-    let folder = Claude::config_dir().or_else(|| Some(etcetera::home_dir().ok()?.join(".claude")));
-    Some(folder?.join("skills"))
 }

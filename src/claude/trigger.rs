@@ -6,32 +6,28 @@ use crate::system::variable;
 use crate::text;
 
 pub(super) const BUILT_IN: &str = "RemoteTrigger";
+const SIGN_IN: &str = "sign in to a claude.ai subscription with `claude auth login`";
 const OVERRIDE: &str = "SCHEDULE_PROMPT_TRIGGER_TOOL";
-/// Each of these variables takes the place of a subscription login.
-const OTHER_LOGINS: [&str; 5] = [
+/// Each of these variables takes the place of a subscription login. The last holds a token from
+/// `claude setup-token`, which makes model requests only.
+const OTHER_LOGINS: [&str; 6] = [
     "ANTHROPIC_API_KEY",
     "ANTHROPIC_AUTH_TOKEN",
     "CLAUDE_CODE_USE_BEDROCK",
     "CLAUDE_CODE_USE_FOUNDRY",
     "CLAUDE_CODE_USE_VERTEX",
+    "CLAUDE_CODE_OAUTH_TOKEN",
 ];
-/// A token from `claude setup-token` overrides the stored login, and makes model requests only.
-const MODEL_ONLY_TOKEN: &str = "CLAUDE_CODE_OAUTH_TOKEN";
 
 /// `RemoteTrigger`, unless the environment names a stand-in.
 pub(crate) fn trigger_tool() -> String {
     variable::text(OVERRIDE).unwrap_or_else(|| BUILT_IN.to_owned())
 }
 
-/// The variables that are set, and override the login in the config folder.
-fn login_overrides() -> impl Iterator<Item = &'static str> {
-    OTHER_LOGINS.into_iter().chain([MODEL_ONLY_TOKEN]).filter(|name| variable::is_set(name))
-}
-
 /// Whether this runs inside a cloud session, where Claude Code leaves the tool out.
 pub(crate) fn is_cloud_session() -> bool {
     let value = variable::text("CLAUDE_CODE_REMOTE").unwrap_or_default();
-    matches!(value.trim().to_lowercase().as_str(), "1" | "true" | "yes" | "on")
+    matches!(value.to_lowercase().as_str(), "1" | "true" | "yes" | "on")
 }
 
 /// The error for a turn that failed because the organization manages its MCP servers.
@@ -51,22 +47,14 @@ impl Session {
         if self.tools.contains(&tool) {
             return Ok(());
         }
-        let (cause, hint) = self.why_no_trigger_tool();
-        let tool = text::cited(&tool);
-        let message = format!("Claude Code offers no {tool}, so it cannot reach routines: {cause}");
-        Err(Problem::new(message, hint))
-    }
-
-    fn why_no_trigger_tool(&self) -> (String, String) {
-        const SIGN_IN: &str = "sign in to a claude.ai subscription with `claude auth login`";
-        if variable::is_set(OVERRIDE) {
+        let (cause, hint) = if variable::is_set(OVERRIDE) {
             let hint = "unset it, or add the MCP server that has this tool";
             (format!("{OVERRIDE} names a tool that it does not have"), hint.to_owned())
         } else if is_cloud_session() {
             let cause = "a cloud session never has it, and CLAUDE_CODE_REMOTE marks this as one";
             let hint = "run this on your own machine, or use https://claude.ai/code/routines";
             (cause.to_owned(), hint.to_owned())
-        } else if let Some(name) = login_overrides().next() {
+        } else if let Some(name) = OTHER_LOGINS.into_iter().find(|name| variable::is_set(name)) {
             let cause = format!("{name} takes the place of a subscription login");
             (cause, format!("unset {name}, and {SIGN_IN}"))
         } else if let Some(source) = &self.api_key_source {
@@ -75,6 +63,9 @@ impl Session {
         } else {
             let cause = "it needs a subscription login, and a policy or a deny rule can remove it";
             (cause.to_owned(), format!("update Claude Code, and {SIGN_IN}"))
-        }
+        };
+        let tool = text::cited(&tool);
+        let message = format!("Claude Code offers no {tool}, so it cannot reach routines: {cause}");
+        Err(Problem::new(message, hint))
     }
 }

@@ -1,8 +1,8 @@
 //! One turn of headless Claude Code: a prompt goes in, and events come out.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::VecDeque;
+use std::ffi::OsStr;
 use std::io;
-use std::path::PathBuf;
 use std::process::Command;
 use std::time::Duration;
 
@@ -10,19 +10,17 @@ use anyhow::{Context as _, Result};
 use serde_json::{Map, Value};
 
 use super::event::{self, TurnResult};
-use super::permission::{Decision, PermissionServer, Request};
-use super::{Arguments, Claude, Event, ToolCall, arguments, proxy};
+use super::{Arguments, Claude, Decision, Event, PermissionServer, Settings, ToolCall};
 use crate::error::Problem;
 use crate::escape;
 use crate::system::deadline::Deadline;
-use crate::system::file;
 use crate::system::process::{self, Child};
 use crate::system::scratch::Scratch;
+use crate::system::{file, variable};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
 const IDLE_AFTER: Duration = Duration::from_millis(100);
-/// How long a permission request waits for its tool call to appear in the output.
-const OUTPUT_WAIT: Duration = Duration::from_millis(500);
+const TIME_FOR_LAST_OUTPUT: Duration = Duration::from_millis(500);
 const TIME_TO_EXIT: Duration = Duration::from_secs(10);
 
 #[derive(Default)]
@@ -33,9 +31,6 @@ pub(crate) struct Turn {
     pub(crate) arguments: Arguments,
     /// These are merged over any `--settings` among the arguments.
     pub(crate) settings: Map<String, Value>,
-    pub(crate) environment: Vec<(String, String)>,
-    /// The working folder, if it is not the current one.
-    pub(crate) folder: Option<PathBuf>,
     /// Without a permission server, Claude Code asks no questions, and denies whatever needs
     /// approval.
     pub(crate) permissions: Option<PermissionServer>,
@@ -46,55 +41,78 @@ pub(crate) struct Turn {
 pub(crate) struct RunningTurn {
     output: EventReader,
     permissions: Option<PermissionServer>,
-    /// The calls that have no result yet, and what was decided about them.
-    open_calls: HashMap<String, Option<(ToolCall, Decision)>>,
-    waiting_request: Option<(Request, Deadline)>,
     is_finished: bool,
     _settings: Option<Scratch>,
 }
 
 impl Claude {
-    pub(crate) fn start(&self, mut turn: Turn) -> Result<RunningTurn> {
-        let mut command = process::command(&self.program);
+    pub(crate) fn start(&self, turn: Turn) -> Result<RunningTurn> {
+        self.start_with(&mut process::command(&self.program), turn)
+    }
+
+    /// Starts a turn with the variables and the folder that `command` has.
+    pub(super) fn start_with(&self, command: &mut Command, mut turn: Turn) -> Result<RunningTurn> {
         if let Some(server) = &turn.permissions {
-            command.args(server.flags());
-            proxy::exempt_loopback(
-                self,
-                turn.folder.as_deref(),
-                &mut turn.arguments,
-                &mut turn.environment,
-            );
+            server.add_flags(command);
+            exempt_loopback(command, &mut turn.arguments);
         }
-        let mut settings = turn.arguments.settings;
-        let may_hold_secrets = !settings.is_empty();
-        arguments::merge(&mut settings, turn.settings);
-        let settings = pass_settings(&mut command, settings.into(), may_hold_secrets)?;
+        let Arguments { words, mut settings } = turn.arguments;
+        // The user's own settings are passed in a private file, since anyone can read a command line.
+        let folder = (!settings.0.is_empty()).then(Scratch::for_secrets).transpose()?;
+        settings.merge(Settings(turn.settings));
+        let settings = Value::from(settings.0).to_string();
+        let path = folder.as_ref().map(|folder| folder.path().join("settings.json"));
+        if let Some(path) = &path {
+            file::write_private(path, &settings)?;
+        }
         // Our last flag takes no value, so that it cannot swallow the first of the user's arguments.
         command
+            .arg("--settings")
+            .arg(path.unwrap_or(settings.into()))
             .args(turn.resume.map(|id| format!("--resume={id}")))
             .args(["-p", "--output-format", "stream-json", "--include-partial-messages"])
             .arg("--verbose")
-            .args(turn.arguments.words)
-            .envs(turn.environment);
-        if let Some(folder) = turn.folder {
-            command.current_dir(folder);
-        }
-        let mut child = self.spawn(&mut command).with_context(|| {
+            .args(words);
+        let mut child = self.spawn(command).with_context(|| {
             Problem::new("cannot start Claude Code", "install it, or name it with `--claude PATH`")
         })?;
         // Claude Code needs time to end its shell commands, which run in process groups of their own.
         child.ask_before_killing();
         child.send(escape::without_command(&turn.prompt).as_bytes());
         child.close_stdin();
-        Ok(RunningTurn {
-            output: EventReader { child, events: VecDeque::new(), outcome: None, has_ended: false },
-            permissions: turn.permissions,
-            open_calls: HashMap::new(),
-            waiting_request: None,
-            is_finished: false,
-            _settings: settings,
-        })
+        let output =
+            EventReader { child, events: VecDeque::new(), outcome: None, has_ended: false };
+        let permissions = turn.permissions;
+        Ok(RunningTurn { output, permissions, is_finished: false, _settings: folder })
     }
+}
+
+/// Adds loopback to the turn's `no_proxy`, since a proxy cannot reach the permission server and must
+/// not see its token.
+fn exempt_loopback(command: &mut Command, arguments: &mut Arguments) {
+    // Both spellings are set, since programs disagree on which of the two wins.
+    const NAMES: [&str; 2] = ["no_proxy", "NO_PROXY"];
+    let settings = arguments.loaded_settings();
+    let in_settings = |name| settings.network_variables().find(|(key, _)| *key == name);
+    let hosts = |name| {
+        let in_command = command.get_envs().find(|(key, _)| *key == OsStr::new(name));
+        let hosts = (in_settings(name).map(|(_, hosts)| hosts))
+            .or_else(|| Some(in_command?.1?.to_str()?.to_owned()))
+            .or_else(|| variable::text(name))?;
+        Some(hosts.trim().to_owned()).filter(|hosts| !hosts.is_empty())
+    };
+    let variables = NAMES.map(|name| match hosts(name).or(NAMES.into_iter().find_map(hosts)) {
+        // `*` means every host only when it is the whole list.
+        Some(hosts) if hosts == "*" => (name, hosts),
+        Some(hosts) => (name, format!("{hosts},127.0.0.1")),
+        None => (name, "127.0.0.1".to_owned()),
+    });
+    // Settings beat the environment, and `--settings` beats the user's other settings.
+    if NAMES.into_iter().find_map(in_settings).is_some() {
+        let stronger = Map::from_iter([("env".to_owned(), Value::from_iter(variables.clone()))]);
+        arguments.settings.merge(Settings(stronger));
+    }
+    command.envs(variables);
 }
 
 impl RunningTurn {
@@ -108,69 +126,29 @@ impl RunningTurn {
         &mut self,
         mut decide: impl FnMut(&ToolCall, &mut dyn FnMut() -> bool) -> Option<Decision>,
     ) -> Option<Event> {
+        let Self { output, permissions, is_finished, .. } = self;
         let idle = Deadline::after(IDLE_AFTER);
-        while !self.is_finished {
-            if let Some(event) = self.output.events.pop_front() {
-                self.track(&event);
+        while !*is_finished {
+            if let Some(event) = output.events.pop_front() {
+                permissions.iter_mut().for_each(|server| server.track(&event));
                 return Some(event);
-            } else if self.output.has_ended {
-                self.is_finished = true;
-                (self.waiting_request, self.permissions) = (None, None);
-                return Some(Event::Finished(self.output.finish()));
-            } else if self.answer_next_request(&mut decide) {
-                continue;
-            } else if idle.has_passed() {
-                return Some(Event::Idle);
-            } else {
-                self.output.read(POLL_INTERVAL);
+            } else if output.has_ended {
+                (*is_finished, *permissions) = (true, None);
+                return Some(Event::Finished(output.finish()));
+            }
+            let decide = |call: &ToolCall, is_withdrawn: &dyn Fn() -> bool| {
+                decide(call, &mut || {
+                    while output.read(Duration::from_millis(1)) {}
+                    output.has_ended || is_withdrawn()
+                })
+            };
+            match permissions.as_mut().and_then(|server| server.answer_next(decide)) {
+                Some(()) => {}
+                None if idle.has_passed() => return Some(Event::Idle),
+                None => _ = output.read(POLL_INTERVAL),
             }
         }
         None
-    }
-
-    fn track(&mut self, event: &Event) {
-        match event {
-            Event::ToolUse(call) => _ = self.open_calls.entry(call.id.clone()).or_default(),
-            Event::ToolResult(result) => _ = self.open_calls.remove(&result.call_id),
-            _ => {}
-        }
-    }
-
-    /// Requests and output arrive on separate channels. A request waits for its call to appear in
-    /// the output, so that a question is not shown ahead of the text before it.
-    fn next_request(&mut self) -> Option<Request> {
-        if self.waiting_request.is_none() {
-            self.waiting_request =
-                Some((self.permissions.as_ref()?.next()?, Deadline::after(OUTPUT_WAIT)));
-        }
-        let due = self.waiting_request.take_if(|(request, deadline)| {
-            self.open_calls.contains_key(&request.call.id) || deadline.has_passed()
-        });
-        due.map(|(request, _)| request).filter(|request| !request.is_withdrawn())
-    }
-
-    /// Returns whether a request was answered.
-    fn answer_next_request(
-        &mut self,
-        decide: impl FnOnce(&ToolCall, &mut dyn FnMut() -> bool) -> Option<Decision>,
-    ) -> bool {
-        let Some(request) = self.next_request() else { return false };
-        let call = request.call.clone();
-        let decision = match self.open_calls.get(&call.id) {
-            Some(Some((earlier, decision))) if *earlier == call => Some(decision.clone()),
-            _ => decide(&call, &mut || {
-                while self.output.read(Duration::from_millis(1)) {}
-                self.output.has_ended || request.is_withdrawn()
-            }),
-        };
-        let Some(decision) = decision else {
-            self.waiting_request = Some((request, Deadline::after(Duration::ZERO)));
-            return false;
-        };
-        if request.answer(decision.clone()) && !call.id.is_empty() {
-            self.open_calls.insert(call.id.clone(), Some((call, decision)));
-        }
-        true
     }
 }
 
@@ -187,8 +165,8 @@ impl EventReader {
     fn read(&mut self, timeout: Duration) -> bool {
         // A process that Claude Code started may hold its stdout open for ever.
         let has_exited = self.child.has_exited();
-        match self.child.next_line(Deadline::after(if has_exited { OUTPUT_WAIT } else { timeout }))
-        {
+        let timeout = if has_exited { TIME_FOR_LAST_OUTPUT } else { timeout };
+        match self.child.next_line(Deadline::after(timeout)) {
             Ok(Some(line)) => {
                 for event in Event::parse(&line) {
                     match event {
@@ -200,9 +178,7 @@ impl EventReader {
             }
             Ok(None) => self.has_ended = true,
             Err(error) if error.kind() == io::ErrorKind::TimedOut => self.has_ended |= has_exited,
-            Err(error) => {
-                (self.outcome, self.has_ended) = (Some(Err(error.to_string())), true);
-            }
+            Err(error) => (self.outcome, self.has_ended) = (Some(Err(error.to_string())), true),
         }
         false
     }
@@ -215,25 +191,7 @@ impl EventReader {
                 "" => Err(exit.status.to_string()),
                 stderr => event::failure(stderr),
             },
-            (Some(success), Ok(_)) => success,
-            (None, Ok(_)) => Err("it ended without a result".to_owned()),
+            (outcome, Ok(_)) => outcome.unwrap_or(Err("it ended without a result".to_owned())),
         }
     }
-}
-
-/// The user's own settings are passed in a private file, since anyone can read a command line.
-fn pass_settings(
-    command: &mut Command,
-    settings: Value,
-    may_hold_secrets: bool,
-) -> Result<Option<Scratch>> {
-    if !may_hold_secrets {
-        command.arg("--settings").arg(settings.to_string());
-        return Ok(None);
-    }
-    let folder = Scratch::for_secrets()?;
-    let path = folder.path().join("settings.json");
-    file::write_private(&path, &settings.to_string())?;
-    command.arg("--settings").arg(path);
-    Ok(Some(folder))
 }

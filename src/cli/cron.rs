@@ -77,8 +77,8 @@ impl Args {
 
     fn answer(&self) -> Result<Answer, Refusal> {
         let (typed, sources) = (self.schedule.join(" "), self.time.sources()?);
-        let home = clock::zone(&sources).map(|zone| zone.value);
-        let (now, in_utc, count) = (clock::now(&sources).value, self.utc, self.count);
+        let home = clock::zone(&sources);
+        let (now, in_utc, count) = (clock::now(&sources), self.utc, self.count);
         let query = Query { typed: &typed, home, in_utc, limits: Limits::CLAUDE, now, count };
         if self.any { query.any(self.name.as_deref()) } else { query.single() }
     }

@@ -9,7 +9,7 @@ use super::flags::{CREATE_ELSEWHERE, FactFlags, ServerFlags};
 use super::usage;
 use crate::error::{Exit, Problem};
 use crate::gather::SharedReading;
-use crate::mcp::{self, Buffers, OwnTemplate, Prompts, Server, Setup, Source};
+use crate::mcp::{self, Buffers, Prompts, ServedTemplate, Server, Setup, Source};
 use crate::skill::Target;
 use crate::system::file;
 use crate::template::{self, Project, Template};
@@ -84,7 +84,7 @@ impl Args {
 
     /// Reports at the start any error that would fail every call. It gathers nothing, since a
     /// client starts its servers with every session, and most sessions schedule nothing.
-    fn check(&self) -> Result<Vec<OwnTemplate>> {
+    fn check(&self) -> Result<Vec<ServedTemplate>> {
         if let Some(path) = self.facts.files().chain(&self.template).find(|path| is_stream(path)) {
             let message = format!("{} cannot be read again for each call", file::input_name(path));
             bail!(usage::error(message, "name an ordinary file"));
@@ -100,10 +100,10 @@ impl Args {
         let vars = gatherer.sources.vars();
         warnings.iter().chain(&gatherer.warnings).for_each(terminal::warn);
         gatherer.checkout.require_folder()?;
-        let mut served = Vec::<OwnTemplate>::new();
+        let mut served = Vec::<ServedTemplate>::new();
         for template in templates.iter().filter(|_| self.template.is_some()) {
             let source = self.file().unwrap_or_else(|| Source::in_project(template));
-            let own = OwnTemplate::new(template, source, &vars)?;
+            let own = ServedTemplate::new(template, source, &vars)?;
             if served.iter().any(|other| other.name == own.name) {
                 let message = format!("another template is also named {}", text::cited(&own.name));
                 bail!(Problem::new(message, "rename one of them").in_file(template.shown()));

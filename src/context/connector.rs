@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use url::Url;
 use uuid::Uuid;
 
@@ -38,6 +39,13 @@ pub(crate) struct RawConnector {
 }
 
 impl RawConnector {
+    /// Reads an entry of a reply, whose `id` and `url` are in `fields`.
+    pub(crate) fn listed(name: &Value, fields: &Value) -> Self {
+        let [id, name, url] =
+            [&fields["id"], name, &fields["url"]].map(|field| field.as_str().map(str::to_owned));
+        Self { id, name, slug: None, url }
+    }
+
     /// Makes a note of the form "connector NAME `state`".
     pub(crate) fn note(&self, code: &str, state: &str) -> Note {
         let known_as = self.shown_name().or_else(|| self.id.as_deref().map(redact::secrets));
@@ -62,31 +70,26 @@ impl RawConnector {
         self.note("connector-url-trimmed", state)
     }
 
-    fn malformed(&self, cause: &str) -> Note {
-        self.note("connector-malformed", &format!("cannot be attached: {cause}"))
-    }
-
     /// Checks the id and the URL. The slug stays empty unless one was given, since deriving it
     /// takes the whole list.
     fn validate(&self, notes: &mut Vec<Note>) -> Result<Connector, Note> {
+        let lacks = |part| {
+            self.note("connector-malformed", &format!("cannot be attached: it has no valid {part}"))
+        };
         let id = self.id.as_deref().and_then(|id| tagged_id::connector_uuid(id.trim()));
-        let id = id.ok_or_else(|| self.malformed("it has no valid id"))?;
-        let full_url = self.url.as_deref().and_then(web_url);
-        let full_url = full_url.ok_or_else(|| self.malformed("it has no valid URL"))?;
-        let url = without_secrets(&full_url);
-        let is_trimmed = url != full_url;
-        if is_trimmed {
-            notes.push(self.url_trimmed());
-        }
-        // A URL parser adds a slash to a bare host, and the service knows it as it was written.
-        let written =
-            self.url.as_deref().filter(|&text| url.as_str().strip_suffix('/') == Some(text));
+        let id = id.ok_or_else(|| lacks("id"))?;
+        let written = self.url.as_deref().unwrap_or_default();
+        let full_url = web_url(written).ok_or_else(|| lacks("URL"))?;
+        let url = String::from(without_secrets(full_url.clone()));
+        let is_trimmed = url != full_url.as_str();
+        notes.extend(is_trimmed.then(|| self.url_trimmed()));
         Ok(Connector {
             id,
             name: self.shown_name().unwrap_or_default(),
             slug: self.slug.clone().unwrap_or_default(),
-            url: written.unwrap_or(url.as_str()).to_owned(),
-            full_url: self.url.as_deref().filter(|_| is_trimmed).map(|url| url.trim().to_owned()),
+            // A URL parser adds a slash to a bare host, and the service knows it as it was written.
+            url: if url.strip_suffix('/') == Some(written) { written.to_owned() } else { url },
+            full_url: is_trimmed.then(|| written.trim().to_owned()),
         })
     }
 }
@@ -110,14 +113,12 @@ impl Connector {
         let mut listing = Listing::default();
         let mut seen = HashSet::new();
         for entry in entries {
-            let checked =
-                entry.and_then(|raw| match raw.validate(&mut listing.notes)? {
-                    connector if seen.insert(connector.id) => Ok(connector),
-                    _ => Err(raw
-                        .note("connector-duplicate", "repeats an earlier id, and is listed once")),
-                });
-            match checked {
-                Ok(connector) => listing.items.push(connector),
+            match entry.and_then(|raw| Ok((raw.validate(&mut listing.notes)?, raw))) {
+                Ok((connector, _)) if seen.insert(connector.id) => listing.items.push(connector),
+                Ok((_, raw)) => {
+                    let state = "repeats an earlier id, and is listed once";
+                    listing.notes.push(raw.note("connector-duplicate", state));
+                }
                 Err(note) => listing.notes.push(note),
             }
         }
@@ -128,11 +129,14 @@ impl Connector {
         listing
     }
 
+    /// Makes a slug by Claude Code's own rule, so that a connector's tools keep their names inside a
+    /// routine.
     fn natural_slug(&self) -> String {
-        let wanted = if self.slug.is_empty() { &self.name } else { &self.slug };
-        let mut slug = sanitize(wanted);
-        slug.truncate(LONGEST_SLUG);
-        match slug.trim_end_matches('-') {
+        let name = if self.slug.is_empty() { &self.name } else { &self.slug };
+        let name = without_vendor_prefix(name).unwrap_or(name);
+        let words = name.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+        let slug = Vec::from_iter(words.filter(|word| !word.is_empty())).join("-");
+        match slug[..slug.len().min(LONGEST_SLUG)].trim_end_matches('-') {
             "" => format!("connector-{:08x}", self.id.as_fields().0),
             slug => slug.to_owned(),
         }
@@ -158,8 +162,7 @@ fn may_hide_password(url: &str) -> bool {
     !is_plain_domain && rest.split('/').any(|part| part.trim_start_matches('@').contains('@'))
 }
 
-fn without_secrets(url: &Url) -> Url {
-    let mut url = url.clone();
+fn without_secrets(mut url: Url) -> Url {
     // These fail only for URLs without a host.
     let _ = url.set_username("");
     let _ = url.set_password(None);
@@ -196,16 +199,6 @@ fn assign_slugs(listing: &mut Listing<Connector>) {
     }
 }
 
-/// Makes a slug by Claude Code's own rule, so that a connector's tools keep their names inside a
-/// routine.
-fn sanitize(name: &str) -> String {
-    let words = without_vendor_prefix(name)
-        .unwrap_or(name)
-        .split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
-        .filter(|word| !word.is_empty());
-    words.collect::<Vec<_>>().join("-")
-}
-
 fn without_vendor_prefix(name: &str) -> Option<&str> {
     // Claude Code uses JavaScript's `\s`, which differs from Rust's white space in two characters.
     let is_separator = |c: char| ".-\u{feff}".contains(c) || (c.is_whitespace() && c != '\u{85}');
@@ -217,17 +210,15 @@ fn without_vendor_prefix(name: &str) -> Option<&str> {
 
 #[cfg(test)]
 mod tests {
+    use serde_json::json;
+
     use super::*;
     use crate::testing::vectors;
 
     fn slugs(names: &[&str]) -> Vec<String> {
         let entries = names.iter().zip(1..).map(|(name, number)| {
-            Ok(RawConnector {
-                id: Some(Uuid::from_fields(number, 0, 0, &[0; 8]).to_string()),
-                name: Some((*name).to_owned()),
-                slug: None,
-                url: Some("https://example.com/mcp".to_owned()),
-            })
+            let id = Uuid::from_fields(number, 0, 0, &[0; 8]);
+            Ok(RawConnector::listed(&json!(name), &json!({"id": id, "url": "https://example.com"})))
         });
         Connector::list(entries).items.into_iter().map(|connector| connector.slug).collect()
     }

@@ -16,21 +16,6 @@ impl<T> Fact<T> {
         Self::Missing(Note::new(code, message))
     }
 
-    pub(crate) fn repository_not_given() -> Self {
-        Self::missing("not-checked", "no repository was given; `--repo` names one")
-    }
-
-    pub(crate) fn github_access_not_checked() -> Self {
-        let message =
-            "the service tests this when a routine is created; `--github-access` states it";
-        Self::missing("not-checked", message)
-    }
-
-    pub(crate) fn account_not_read() -> Self {
-        let message = "the account was not read; `--account claude` asks Claude Code for it";
-        Self::missing("not-checked", message)
-    }
-
     pub(crate) fn known(&self) -> Option<&T> {
         match self {
             Self::Known(value) => Some(value),
@@ -84,18 +69,5 @@ pub(crate) struct Listing<T> {
 impl<T> Default for Listing<T> {
     fn default() -> Self {
         Self { items: Vec::new(), notes: Vec::new() }
-    }
-}
-
-impl<T> FromIterator<Result<T, Note>> for Listing<T> {
-    fn from_iter<I: IntoIterator<Item = Result<T, Note>>>(entries: I) -> Self {
-        let mut listing = Self::default();
-        for entry in entries {
-            match entry {
-                Ok(item) => listing.items.push(item),
-                Err(note) => listing.notes.push(note),
-            }
-        }
-        listing
     }
 }

@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
 use jiff::Timestamp;
-use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::de::{DeserializeOwned, Error as _, IgnoredAny};
 use serde::{Deserialize, Deserializer};
+use serde_json::Value;
 
 use super::{
     Connector, Environment, Fact, Git, Note, RawConnector, Repository, Stated, VERSION, Vars,
@@ -22,12 +23,12 @@ use crate::system::listing;
 /// The keys of a context file. Only `test` reads the last three, which other commands skip,
 /// so any fixture serves as a context.
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a context: a JSON object")]
+#[serde(deny_unknown_fields)]
 pub(crate) struct ContextFile<Skill = IgnoredAny, Expect = IgnoredAny> {
     #[serde(rename = "$schema")]
     _schema: Option<IgnoredAny>,
-    #[serde(rename = "version")]
-    _version: Option<KnownVersion>,
+    #[serde(rename = "version", default, deserialize_with = "known_version")]
+    _version: (),
     #[serde(default, deserialize_with = "instant")]
     now: Option<Timestamp>,
     #[serde(default, deserialize_with = "zone")]
@@ -35,7 +36,8 @@ pub(crate) struct ContextFile<Skill = IgnoredAny, Expect = IgnoredAny> {
     request: Option<String>,
     repository: Option<Repository>,
     git: Option<Git>,
-    github_access: Option<YesOrNo>,
+    #[serde(default, deserialize_with = "yes_or_no")]
+    github_access: Option<bool>,
     environments: Option<Vec<Environment>>,
     connectors: Option<Vec<RawConnector>>,
     missing: Option<Reasons>,
@@ -67,8 +69,11 @@ impl ContextFile {
 
 impl<Skill: DeserializeOwned, Expect: DeserializeOwned> ContextFile<Skill, Expect> {
     pub(crate) fn parse(source: &str, name: &str) -> Result<Self, Problem> {
+        let parse_json = |source: &str| {
+            json::parse_any_case(source, name, &["vars", "shell"]).map(|Object(file)| file)
+        };
         if !["yaml", "yml"].iter().any(|ending| listing::has_extension(Path::new(name), ending)) {
-            return Self::parse_json(source, name);
+            return parse_json(source);
         }
         let pair = |yaml::Entry { key, value, .. }| {
             // A request such as `123`, for a pull request, is text.
@@ -76,23 +81,11 @@ impl<Skill: DeserializeOwned, Expect: DeserializeOwned> ContextFile<Skill, Expec
             (key.into(), if is_text { value.to_string().into() } else { value })
         };
         let keys = Mapping::from_iter(yaml::entries(source, name)?.into_iter().map(pair));
-        Self::parse_json(&to_json(&keys.into()).to_string(), name).map_err(|mut problem| {
+        parse_json(&to_json(&keys.into()).to_string()).map_err(|mut problem| {
             // The place is one in the JSON, which the user never saw.
             (problem.place, problem.excerpt) = (Some(Place::whole(name)), None);
             problem
         })
-    }
-
-    fn parse_json(source: &str, name: &str) -> Result<Self, Problem> {
-        // serde would read a list as the fields in order.
-        if source.trim_start().starts_with('[') {
-            return Err(Problem::new(
-                "a context is a JSON object, not a list",
-                "`schedule-prompt context` prints one to start from",
-            )
-            .in_file(name));
-        }
-        json::parse_any_case(source, name, &["vars", "shell"])
     }
 
     pub(crate) fn into_stated(self, name: &str) -> Result<Stated, Problem> {
@@ -115,10 +108,7 @@ impl<Skill: DeserializeOwned, Expect: DeserializeOwned> ContextFile<Skill, Expec
             request: super::request(self.request).map_err(|problem| problem.in_file(name))?,
             repository: fact(self.repository, reasons.repository),
             git: self.git,
-            github_access: fact(
-                self.github_access.map(|YesOrNo(answer)| answer),
-                reasons.github_access,
-            ),
+            github_access: fact(self.github_access, reasons.github_access),
             environments: fact(environments, reasons.environments),
             connectors: fact(connectors, reasons.connectors),
             notes,
@@ -146,53 +136,38 @@ fn zone<'de, D: Deserializer<'de>>(json: D) -> Result<Option<Zone>, D::Error> {
     Option::<String>::deserialize(json)?.map(|text| text.parse().map_err(invalid)).transpose()
 }
 
-#[derive(Deserialize)]
-#[serde(try_from = "serde_json::Value")]
-struct KnownVersion;
+fn known_version<'de, D: Deserializer<'de>>(json: D) -> Result<(), D::Error> {
+    let version = Value::deserialize(json)?;
+    if version.is_null() || json::as_text(&version).parse() == Ok(f64::from(VERSION)) {
+        return Ok(());
+    }
+    let advice = "upgrade schedule-prompt";
+    Err(D::Error::custom(format!("this release reads version {VERSION}, not {version}; {advice}")))
+}
 
-impl TryFrom<serde_json::Value> for KnownVersion {
-    type Error = String;
-
-    fn try_from(version: serde_json::Value) -> Result<Self, String> {
-        if version.as_f64().or_else(|| version.as_str()?.parse().ok()) == Some(VERSION.into()) {
-            return Ok(Self);
-        }
-        Err(format!("this release reads version {VERSION}, not {version}; upgrade schedule-prompt"))
+/// Reads a boolean, or the word that `--github-access` takes.
+fn yes_or_no<'de, D: Deserializer<'de>>(json: D) -> Result<Option<bool>, D::Error> {
+    match Value::deserialize(json)?.to_string().to_lowercase().trim_matches('"') {
+        "true" | "yes" => Ok(Some(true)),
+        "false" | "no" => Ok(Some(false)),
+        "null" => Ok(None),
+        _ => Err(D::Error::custom("expected true, false or null")),
     }
 }
 
 /// What a command prints. YAML reads `3` as a number, and nothing as null.
 #[derive(Deserialize)]
-#[serde(try_from = "serde_json::Value")]
+#[serde(try_from = "Value")]
 pub(crate) struct Printed(pub(crate) String);
 
-impl TryFrom<serde_json::Value> for Printed {
+impl TryFrom<Value> for Printed {
     type Error = &'static str;
 
-    fn try_from(output: serde_json::Value) -> Result<Self, Self::Error> {
-        use serde_json::Value::{Array, Null, Object, String};
+    fn try_from(output: Value) -> Result<Self, Self::Error> {
         match output {
-            Array(_) | Object(_) => Err("expected the command's output, in quotes"),
-            Null => Ok(Self("".into())),
-            String(text) => Ok(Self(text)),
-            scalar => Ok(Self(scalar.to_string())),
-        }
-    }
-}
-
-/// A boolean, or the word that `--github-access` takes.
-#[derive(Deserialize)]
-#[serde(try_from = "serde_json::Value")]
-struct YesOrNo(bool);
-
-impl TryFrom<serde_json::Value> for YesOrNo {
-    type Error = &'static str;
-
-    fn try_from(answer: serde_json::Value) -> Result<Self, Self::Error> {
-        match answer.to_string().trim_matches('"').to_lowercase().as_str() {
-            "true" | "yes" => Ok(Self(true)),
-            "false" | "no" => Ok(Self(false)),
-            _ => Err("expected true, false or null"),
+            Value::Array(_) | Value::Object(_) => Err("expected the command's output, in quotes"),
+            Value::Null => Ok(Self(String::new())),
+            scalar => Ok(Self(json::as_text(&scalar))),
         }
     }
 }

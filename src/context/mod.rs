@@ -4,9 +4,7 @@ mod connector;
 mod environment;
 mod fact;
 mod file;
-mod git;
 mod repository;
-mod stated;
 mod tagged_id;
 mod vars;
 mod vars_file;
@@ -15,15 +13,13 @@ use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 use schemars::JsonSchema;
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Serialize, Serializer};
 
 pub(crate) use self::connector::{Connector, RawConnector};
 pub(crate) use self::environment::{Environment, EnvironmentId};
 pub(crate) use self::fact::{Fact, Listing, Note};
 pub(crate) use self::file::ContextFile;
-pub(crate) use self::git::Git;
-pub(crate) use self::repository::{RemoteUrl, Repository};
-pub(crate) use self::stated::Stated;
+pub(crate) use self::repository::{RemoteError, RemoteUrl, Repository};
 pub(crate) use self::vars::{Var, Vars};
 pub(crate) use self::vars_file::{from_toml, read_vars};
 use crate::error::Problem;
@@ -32,8 +28,12 @@ use crate::system::file::{KIB, size};
 
 const VERSION: u32 = 1;
 pub(crate) const REQUEST_LIMIT: usize = 256 * KIB;
+const NO_REPOSITORY: &str = "no repository was given; `--repo` names one";
+const NO_ACCESS: &str =
+    "the service tests this when a routine is created; `--github-access` states it";
+const NO_ACCOUNT: &str = "the account was not read; `--account claude` asks Claude Code for it";
 
-#[derive(Clone, Debug, PartialEq, JsonSchema)]
+#[derive(Clone, Debug, JsonSchema)]
 #[schemars(with = "Json<'static>")]
 pub(crate) struct Context {
     pub(crate) now: Timestamp,
@@ -46,6 +46,55 @@ pub(crate) struct Context {
     pub(crate) connectors: Fact<Vec<Connector>>,
     pub(crate) notes: Vec<Note>,
     pub(crate) vars: Vars,
+}
+
+/// A checkout's current branch and commit, and its default branch.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "an object with `branch`, `commit` and `default_branch`")]
+pub(crate) struct Git {
+    /// Null on a detached HEAD.
+    pub(crate) branch: Option<String>,
+    /// Null before the first commit.
+    pub(crate) commit: Option<String>,
+    /// Null unless the checkout has recorded the remote's HEAD, as a clone does.
+    pub(crate) default_branch: Option<String>,
+}
+
+/// A [`Context`] in which any fact may be left out.
+#[derive(Clone, Default)]
+pub(crate) struct Stated {
+    pub(crate) now: Option<Timestamp>,
+    pub(crate) timezone: Option<Zone>,
+    pub(crate) request: Option<String>,
+    pub(crate) repository: Option<Fact<Repository>>,
+    pub(crate) git: Option<Git>,
+    pub(crate) github_access: Option<Fact<bool>>,
+    pub(crate) environments: Option<Fact<Vec<Environment>>>,
+    pub(crate) connectors: Option<Fact<Vec<Connector>>>,
+    pub(crate) notes: Vec<Note>,
+    pub(crate) vars: Vars,
+}
+
+impl Stated {
+    /// Makes a context without gathering. It has the given time and zone unless others were stated.
+    pub(crate) fn into_context(self, now: Timestamp, timezone: Zone) -> Context {
+        Context {
+            now: self.now.unwrap_or(now),
+            timezone: self.timezone.unwrap_or(timezone),
+            request: self.request,
+            repository: or_unchecked(self.repository, NO_REPOSITORY),
+            git: self.git,
+            github_access: or_unchecked(self.github_access, NO_ACCESS),
+            environments: or_unchecked(self.environments, NO_ACCOUNT),
+            connectors: or_unchecked(self.connectors, NO_ACCOUNT),
+            notes: self.notes,
+            vars: self.vars,
+        }
+    }
+}
+
+fn or_unchecked<T>(fact: Option<Fact<T>>, message: &str) -> Fact<T> {
+    fact.unwrap_or_else(|| Fact::missing("not-checked", message))
 }
 
 /// The request as a context holds it: trimmed, and `None` if it is blank.
@@ -80,38 +129,25 @@ struct Json<'a> {
 
 impl Serialize for Context {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        // This names every field, so that a new one cannot be left out of the JSON.
-        let Self {
-            now,
-            timezone,
-            request,
-            repository,
-            git,
-            github_access,
-            environments,
-            connectors,
-            notes,
-            vars,
-        } = self;
         let reasons = [
-            ("repository", repository.reason()),
-            ("github_access", github_access.reason()),
-            ("environments", environments.reason()),
-            ("connectors", connectors.reason()),
+            ("repository", self.repository.reason()),
+            ("github_access", self.github_access.reason()),
+            ("environments", self.environments.reason()),
+            ("connectors", self.connectors.reason()),
         ];
         let json = Json {
             version: VERSION,
-            now: *now,
-            timezone,
-            request: request.as_deref(),
-            repository: repository.known(),
-            git: git.as_ref(),
-            github_access: github_access.known(),
-            environments: environments.known(),
-            connectors: connectors.known(),
+            now: self.now,
+            timezone: &self.timezone,
+            request: self.request.as_deref(),
+            repository: self.repository.known(),
+            git: self.git.as_ref(),
+            github_access: self.github_access.known(),
+            environments: self.environments.known(),
+            connectors: self.connectors.known(),
             missing: reasons.into_iter().filter_map(|(key, reason)| Some((key, reason?))).collect(),
-            notes,
-            vars,
+            notes: &self.notes,
+            vars: &self.vars,
         };
         json.serialize(serializer)
     }

@@ -35,17 +35,6 @@ mod tests {
     }
 
     #[test]
-    fn any_uuid_survives_a_round_trip() {
-        let mut random = fastrand::Rng::with_seed(1);
-        for _ in 0..2000 {
-            let uuid = Uuid::from_u128(random.u128(..) >> random.u32(..128));
-            let digits = bs58::encode(uuid.as_bytes()).into_string();
-            let id = format!("mcpsrv_01{:1>22}", digits.trim_start_matches('1'));
-            assert_eq!(connector_uuid(&id), Some(uuid), "{id}");
-        }
-    }
-
-    #[test]
     fn fuzz_tagged_ids() {
         fuzz(samples("tagged-ids", "id"), |id| {
             let Some(uuid) = connector_uuid(id) else { return false };

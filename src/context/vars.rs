@@ -61,10 +61,6 @@ impl Vars {
         let entries = self.0.iter().flat_map(|layer| layer.iter());
         entries.map(|(name, var)| (name.as_str(), var)).collect()
     }
-
-    fn values(&self) -> IndexMap<&str, &Value> {
-        self.all().into_iter().map(|(name, var)| (name, &var.value)).collect()
-    }
 }
 
 impl FromIterator<(String, Var)> for Vars {
@@ -91,13 +87,6 @@ impl Object for Vars {
 
 impl Serialize for Vars {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(self.values())
-    }
-}
-
-/// A context is the same wherever it was read from.
-impl PartialEq for Vars {
-    fn eq(&self, other: &Self) -> bool {
-        self.values() == other.values()
+        serializer.collect_map(self.all().into_iter().map(|(name, var)| (name, &var.value)))
     }
 }

@@ -1,25 +1,23 @@
-//! Finding the facts. Each has a file here, whose gatherer gives a value with its origin.
+//! Finding the facts. What the user stated comes first, then the checkout, then the account.
 
 mod account;
+mod checkout;
 pub(crate) mod clock;
 mod git;
-mod github_access;
-mod repository;
 mod sources;
 
-use std::collections::BTreeMap;
 use std::time::Duration;
 
 use anyhow::Result;
 
 pub(crate) use self::account::{AccountRequest, Api, Route, SharedReading, Token, live_connectors};
-pub(crate) use self::repository::{Checkout, typed_repository};
-use self::sources::Sourced;
+pub(crate) use self::checkout::{Checkout, typed_repository};
+use self::sources::Origins;
 pub(crate) use self::sources::{Sources, StoredContext};
-use crate::context::{self, Context};
+use crate::context::{Context, Fact, Note, Repository};
 use crate::error::Problem;
 use crate::system::deadline::Deadline;
-use crate::warning::Warning;
+use crate::warning::{Code, Warning};
 
 /// What the user stated, and where to find the rest.
 pub(crate) struct Gatherer {
@@ -35,70 +33,53 @@ pub(crate) struct Gatherer {
 pub(crate) struct Gathered {
     pub(crate) context: Context,
     pub(crate) origins: Origins,
-    /// Reports an environment that was created on the account.
+    /// Reports an environment that this run created. The prompt does too, but a later error would
+    /// lose the prompt.
     pub(crate) warning: Option<Warning>,
     account_error: Option<Problem>,
-}
-
-/// Where each fact came from, by its key in a context.
-#[derive(Default)]
-pub(crate) struct Origins(BTreeMap<&'static str, String>);
-
-impl Origins {
-    pub(crate) fn of(&self, key: &str) -> &str {
-        &self.0[key]
-    }
-
-    fn record<T>(&mut self, key: &'static str, found: Sourced<T>) -> T {
-        self.0.insert(key, found.origin);
-        found.value
-    }
 }
 
 impl Gatherer {
     /// Starts git on its own thread, so that the caller can do other work before it gathers.
     pub(crate) fn start(&self) {
         if self.sources.file.is_none() {
-            self.checkout.config();
+            self.checkout.git();
         }
     }
 
     pub(crate) fn gather(&self) -> Result<Gathered> {
-        let sources = &self.sources;
-        let deadline = Deadline::after(self.timeout);
-        // git and ssh get only part of the time, or else their delay would be reported as the
-        // account's time-out.
-        let git_deadline = self.account.as_ref().map(|_| Deadline::after(self.timeout / 2));
-        let git_deadline = git_deadline.unwrap_or(deadline);
-
-        let mut notes =
-            sources.file.as_ref().map(|file| file.facts.notes.clone()).unwrap_or_default();
-        let (now, timezone) = (clock::now(sources), clock::zone_or_utc(sources, &mut notes));
-        let repository = repository::gather(sources, &self.checkout, git_deadline, &mut notes)?;
-        let git = git::gather(sources, &self.checkout, git_deadline);
-        let request = context::request(
-            sources.stated("REQUEST", |facts| &facts.request).map(|stated| stated.value),
-        )?;
-        let to_check = repository.value.known().filter(|_| sources.flags.github_access.is_none());
-        // This comes last, so that bad input stops the run before the account is touched.
-        let account =
-            account::gather(sources, self.account.as_ref(), to_check, deadline, &mut notes);
-        let github_access = github_access::gather(sources, account.github_access);
-
-        let mut origins = Origins::default();
-        let context = Context {
-            now: origins.record("now", now),
-            timezone: origins.record("timezone", timezone),
-            request,
-            repository: origins.record("repository", repository),
-            git: git.map(|git| origins.record("git", git)),
-            github_access: origins.record("github_access", github_access),
-            environments: origins.record("environments", account.environments),
-            connectors: origins.record("connectors", account.connectors),
-            notes,
-            vars: sources.vars(),
+        let Self { sources, checkout, account, timeout, .. } = self;
+        let deadline = Deadline::after(*timeout);
+        let (mut facts, mut origins) = (sources.facts()?, sources.origins());
+        let zone = clock::zone_or_utc(sources, &mut facts.notes);
+        let mut context = facts.into_context(clock::now(sources), zone);
+        if sources.file.is_none() {
+            // git and ssh get only part of the time, or else their delay would be reported as the
+            // account's time-out.
+            let share = if account.is_some() { *timeout / 2 } else { *timeout };
+            let remote = checkout.add_to(&mut context, Deadline::after(share))?;
+            origins.0.extend(remote.map(|name| ("repository", format!("git remote {name}"))));
+        }
+        see_as_the_cloud_does(&mut context.repository, &mut context.notes);
+        let Some(account) = account else {
+            return Ok(Gathered { context, origins, warning: None, account_error: None });
         };
-        Ok(Gathered { context, origins, warning: account.warning, account_error: account.error })
+
+        // This comes last, so that bad input stops the run before the account is touched.
+        let to_check = context.repository.known().filter(|_| sources.flags.github_access.is_none());
+        let reading = account.read(to_check, deadline);
+        origins.0.extend(["environments", "connectors"].map(|key| (key, reading.origin.into())));
+        origins
+            .0
+            .extend(reading.github_access.iter().map(|&(_, from)| ("github_access", from.into())));
+        let account_error = reading.problem().filter(|_| !account.keep_going);
+        reading.add_to(&mut context);
+        let mut environments = context.environments.known().into_iter().flatten();
+        let warning = environments.find(|environment| environment.created).map(|new| {
+            let message = format!("created the cloud environment {} on your account", new.id);
+            Warning::new(Code::EnvironmentCreated, message)
+        });
+        Ok(Gathered { context, origins, warning, account_error })
     }
 }
 
@@ -107,4 +88,25 @@ impl Gathered {
     pub(crate) fn into_context(self) -> Result<Context> {
         self.account_error.map_or(Ok(self.context), |problem| Err(problem.into()))
     }
+}
+
+/// Translates a loopback address or leaves it out, and notes a host that the cloud may not clone from.
+fn see_as_the_cloud_does(repository: &mut Fact<Repository>, notes: &mut Vec<Note>) {
+    if let Fact::Known(found) = repository {
+        if let Some(on_github) = found.behind_session_proxy() {
+            *found = on_github;
+            let message =
+                format!("{} was read from a cloud session's git proxy address", found.url);
+            notes.push(Note::new(Note::REMOTE_PROXIED, message));
+        } else if let Err(cause) = found.clone().unless_loopback() {
+            let message = format!("{} is left out: {cause}; `--repo` names another", found.url);
+            *repository = Fact::missing("unreadable-remote", message);
+        }
+    }
+    let warning = repository.known().and_then(Repository::clone_warning);
+    // A context that was printed and read back has the note already, and it keeps its place.
+    notes.retain(|note| {
+        note.code != Note::REPOSITORY_NOT_ON_GITHUB || Some(note) == warning.as_ref()
+    });
+    notes.extend(warning.filter(|warning| !notes.contains(warning)));
 }

@@ -1,31 +1,12 @@
-//! What the user stated, and the rule that a flag beats a file, which beats the machine.
+//! What the user stated, and the rule that a flag beats a file.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::Result;
 
-use crate::context::{ContextFile, Fact, Stated, Vars};
+use crate::context::{self, ContextFile, Fact, Note, Stated, Vars};
 use crate::system::file;
-
-/// A value, and where it came from.
-#[derive(Clone)]
-pub(crate) struct Sourced<T> {
-    pub(crate) value: T,
-    /// The words that follow "from" in `doctor`, such as `--now` or `git remote origin`.
-    pub(super) origin: String,
-}
-
-impl<T> Sourced<T> {
-    pub(super) fn new(value: T, origin: impl Into<String>) -> Self {
-        Self { value, origin: origin.into() }
-    }
-}
-
-impl<T> Sourced<Fact<T>> {
-    pub(super) fn nowhere(missing: Fact<T>) -> Self {
-        Self::new(missing, "nowhere")
-    }
-}
 
 #[derive(Default)]
 pub(crate) struct Sources {
@@ -37,7 +18,7 @@ pub(crate) struct Sources {
 /// that it leaves out is missing.
 pub(crate) struct StoredContext {
     name: String,
-    pub(super) facts: Stated,
+    facts: Stated,
 }
 
 impl StoredContext {
@@ -51,27 +32,67 @@ impl StoredContext {
     }
 }
 
+/// Where each fact came from, by its key in a context, such as `--now` or `git remote origin`.
+pub(crate) struct Origins(pub(super) BTreeMap<&'static str, String>);
+
+impl Origins {
+    pub(crate) fn of(&self, key: &str) -> &str {
+        &self.0[key]
+    }
+}
+
 impl Sources {
+    /// The flags, and then the file.
+    pub(super) fn layers(&self) -> impl Iterator<Item = &Stated> {
+        [&self.flags].into_iter().chain(self.file.as_ref().map(|file| &file.facts))
+    }
+
+    /// The origins before the checkout and the account are read.
+    pub(super) fn origins(&self) -> Origins {
+        let origin = |flag: &str, is_stated: fn(&Stated) -> bool| match &self.file {
+            _ if is_stated(&self.flags) => flag.to_owned(),
+            Some(file) if is_stated(&file.facts) => file.name.clone(),
+            _ => "this machine".to_owned(),
+        };
+        let file = self.file.as_ref().map_or("git", |file| &file.name);
+        let stated = [
+            ("now", origin("--now", |facts| facts.now.is_some())),
+            ("timezone", origin("--timezone", |facts| facts.timezone.is_some())),
+            ("repository", origin("--repo", |facts| facts.repository.is_some())),
+            ("github_access", origin("--github-access", |facts| facts.github_access.is_some())),
+        ];
+        let flagless = ["git", "environments", "connectors"].map(|key| (key, file.to_owned()));
+        Origins(stated.into_iter().chain(flagless).collect())
+    }
+
     pub(crate) fn vars(&self) -> Vars {
         let stored = self.file.as_ref().map(|file| file.facts.vars.clone());
         stored.unwrap_or_default().with(self.flags.vars.clone())
     }
 
-    /// Gives the flag's value, or else the file's. With neither, the fact's gatherer asks the machine.
-    pub(super) fn stated<T: Clone>(
-        &self,
-        flag: &str,
-        fact: fn(&Stated) -> &Option<T>,
-    ) -> Option<Sourced<T>> {
-        fact(&self.flags)
-            .clone()
-            .map(|value| Sourced::new(value, flag))
-            .or_else(|| self.stored(fact))
-    }
-
-    /// Gives the file's value, for a fact that has no flag.
-    pub(super) fn stored<T: Clone>(&self, fact: fn(&Stated) -> &Option<T>) -> Option<Sourced<T>> {
-        let file = self.file.as_ref()?;
-        Some(Sourced::new(fact(&file.facts).clone()?, &file.name))
+    /// The file's facts under those of the flags, without what the file says of a fact that a flag
+    /// has replaced.
+    pub(super) fn facts(&self) -> Result<Stated> {
+        let flags = self.flags.clone();
+        let mut file = self.file.as_ref().map(|file| file.facts.clone()).unwrap_or_default();
+        file.notes.retain(|note| match &*note.code {
+            Note::TIMEZONE_UNKNOWN => flags.timezone.is_none(),
+            Note::REMOTE_CHOSEN | Note::REMOTE_PROXIED => flags.repository.is_none(),
+            _ => true,
+        });
+        if let (Some(old @ Fact::Known(_)), Some(new)) = (&file.repository, &flags.repository)
+            && old != new
+        {
+            file.github_access = None;
+        }
+        Ok(Stated {
+            now: flags.now.or(file.now),
+            timezone: flags.timezone.or(file.timezone),
+            request: context::request(flags.request.or(file.request))?,
+            repository: flags.repository.or(file.repository),
+            github_access: flags.github_access.or(file.github_access),
+            vars: self.vars(),
+            ..file
+        })
     }
 }

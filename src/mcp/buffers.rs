@@ -1,6 +1,6 @@
 //! The four tmux buffer tools.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Mutex, PoisonError};
 
 use anyhow::Result;
 use schemars::JsonSchema;
@@ -62,22 +62,21 @@ impl Buffers {
         Self { server, force, pasting: Mutex::default() }
     }
 
-    pub(super) fn tools(self) -> [Tool; 4] {
-        let [load, paste, show, delete] = [&Arc::new(self); 4].map(Arc::clone);
+    pub(super) fn tools(&'static self) -> [Tool; 4] {
         [
-            Tool::json("buffer_load", Effect::Adds, move |input| load.load(&input)),
-            Tool::json("buffer_paste", Effect::Types, move |input| paste.paste(&input)),
-            Tool::json("buffer_show", Effect::Reads, move |input| show.show(&input)),
-            Tool::json("buffer_delete", Effect::Deletes, move |input| delete.delete(input)),
+            Tool::built_in("buffer_load", Effect::Adds, |input| self.load(input)),
+            Tool::built_in("buffer_paste", Effect::Runs, |input| self.paste(input)),
+            Tool::built_in("buffer_show", Effect::Reads, |input| self.show(input)),
+            Tool::built_in("buffer_delete", Effect::Deletes, |input| self.delete(input)),
         ]
     }
 
-    fn load(&self, input: &LoadInput) -> Result<Named> {
+    fn load(&self, input: LoadInput) -> Result<Named> {
         let name = buffer::load(&self.server, &input.label.parse()?, &Payload::new(&input.text)?)?;
         Ok(Named { name: name.to_string() })
     }
 
-    fn paste(&self, input: &PasteInput) -> Result<Pasted> {
+    fn paste(&self, input: PasteInput) -> Result<Pasted> {
         let (name, target) = (input.name.parse()?, input.pane.parse()?);
         let delivery = Delivery { target, submit: input.submit, force: self.force };
         let _lock = self.pasting.lock().unwrap_or_else(PoisonError::into_inner);
@@ -86,7 +85,7 @@ impl Buffers {
         Ok(Pasted { pane: pane.id, program: pane.program, submitted: receipt.submitted })
     }
 
-    fn show(&self, input: &ShowInput) -> Result<Excerpt> {
+    fn show(&self, input: ShowInput) -> Result<Excerpt> {
         Ok(buffer::show(&self.server, &input.name.parse()?, Some(input.max_lines.0.into()))?)
     }
 

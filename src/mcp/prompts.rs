@@ -1,20 +1,19 @@
-//! Rendering a template for a call.
-
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+//! Rendering a template for a call, and the tools `context` and `cron`.
 
 use anyhow::{Result, bail};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::tool::{Effect, Tool};
+use super::tool::{Count, Documentation, Effect, Tool, WORDING};
+use super::{ServedTemplate, Source};
 use crate::context::Context;
 use crate::error::Problem;
-use crate::gather::Gatherer;
+use crate::gather::{Gatherer, clock};
+use crate::schedule::{Answer, Limits, Query};
 use crate::skill::{self, Target};
 use crate::system::program::Program;
-use crate::template::{self, Library, Template, Variables};
+use crate::template::{self, Template, Variables};
 
 /// This holds no facts: a server lives for days, so each call reads the clock and its files anew.
 pub(crate) struct Prompts {
@@ -22,18 +21,9 @@ pub(crate) struct Prompts {
     pub(crate) runs_commands: bool,
 }
 
-/// Where a template is read from.
-#[derive(Clone)]
-pub(crate) enum Source {
-    BuiltIn,
-    File(PathBuf),
-    InProject { folder: PathBuf, name: String },
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub(super) struct PromptInput {
-    #[serde(default)]
     request: String,
     /// Claude Code gives each argument one word or quoted phrase, and drops any beyond them. So a
     /// second one shows that `request` is not the whole.
@@ -41,51 +31,53 @@ pub(super) struct PromptInput {
 }
 
 #[derive(Default, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub(super) struct FactsInput {
-    #[serde(default)]
+#[serde(default, deny_unknown_fields)]
+struct FactsInput {
     request: String,
-    #[serde(default)]
     timezone: String,
 }
 
-impl Source {
-    pub(crate) fn in_project(template: &Template) -> Self {
-        Self::InProject { folder: template.project_folder().into(), name: template.name().into() }
-    }
-
-    fn open(&self) -> Result<Template> {
-        match self {
-            Self::BuiltIn => Ok(Template::built_in()),
-            Self::File(path) => Template::open(path),
-            Self::InProject { folder, name } => {
-                let library = Library::open(&Path::new(".").join(folder))?;
-                let text = library.read(name)?;
-                Template::new(library, name.clone(), &text)
-            }
-        }
-    }
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct CronInput {
+    schedule: String,
+    #[serde(default)]
+    timezone: String,
+    #[serde(default)]
+    count: Count<{ Answer::DEFAULT_COUNT }, { Answer::MAX_RUNS }>,
+    #[serde(default)]
+    utc: bool,
 }
 
 impl Prompts {
-    pub(super) fn tool(self: &Arc<Self>, name: &str, source: Source) -> Tool {
-        let prompts = Arc::clone(self);
-        let effect = if self.runs_commands { Effect::Runs } else { Effect::Reads };
-        Tool::text(name, effect, move |input, caller| prompts.render(&source, input, caller))
+    pub(super) fn scheduling_tools(&'static self, source: Source) -> [Tool; 3] {
+        [
+            self.tool("render", &WORDING.tools["render"], source),
+            Tool::built_in("context", Effect::Reads, |input| self.context(input)),
+            Tool::built_in("cron", Effect::Reads, |input| self.cron(input)),
+        ]
     }
 
-    /// `tool` is the one that renders the same template, and can be given the whole request.
+    pub(super) fn tool(&'static self, name: &str, about: &Documentation, source: Source) -> Tool {
+        let effect = if self.runs_commands { Effect::Runs } else { Effect::Reads };
+        Tool::new(name, about, effect, move |input, caller| {
+            let (template, variables) = self.prepare(&source, input, caller)?;
+            Ok(template.render_variables(&variables)?)
+        })
+    }
+
     pub(super) fn get(
         &self,
-        source: &Source,
-        tool: Option<&str>,
+        ServedTemplate { source, tool, .. }: &ServedTemplate,
         PromptInput { request, rest }: PromptInput,
         caller: Target,
     ) -> Result<String> {
+        let request = if rest.is_none() { request } else { String::new() };
+        let input = FactsInput { request, ..FactsInput::default() };
+        let (template, variables) = self.prepare(source, input, caller)?;
         if rest.is_none() {
-            return self.render(source, FactsInput { request, ..FactsInput::default() }, caller);
+            return Ok(template.render_variables(&variables)?);
         }
-        let (template, variables) = self.prepare(source, FactsInput::default(), caller)?;
         let prompt = (!template.inspects_request())
             .then(|| template.render_variables(&variables.with_request_to_follow()))
             .filter(|prompt| !prompt.as_ref().is_err_and(template::needs_request))
@@ -98,11 +90,6 @@ impl Prompts {
         }
         let prompt = prompt.as_deref().map(str::trim_end);
         Ok(template::wording("cut-request", json!({"prompt": prompt, "tool": tool}))? + "\n")
-    }
-
-    fn render(&self, source: &Source, input: FactsInput, caller: Target) -> Result<String> {
-        let (template, variables) = self.prepare(source, input, caller)?;
-        Ok(template.render_variables(&variables)?)
     }
 
     fn prepare(
@@ -120,13 +107,21 @@ impl Prompts {
         Ok((template, variables))
     }
 
-    pub(super) fn context(&self, FactsInput { request, timezone }: FactsInput) -> Result<Context> {
+    fn context(&self, FactsInput { request, timezone }: FactsInput) -> Result<Context> {
         let mut gatherer = self.gatherer_in(&timezone)?;
         gatherer.sources.flags.request = Some(request).filter(|request| !request.trim().is_empty());
         gatherer.gather()?.into_context()
     }
 
-    pub(super) fn gatherer_in(&self, timezone: &str) -> Result<Gatherer> {
+    fn cron(&self, input: CronInput) -> Result<Answer> {
+        let sources = self.gatherer_in(&input.timezone)?.sources;
+        let (now, home) = (clock::now(&sources), clock::zone(&sources));
+        let (typed, in_utc, count) = (&*input.schedule, input.utc, input.count.0.get());
+        let query = Query { typed, home, in_utc, limits: Limits::CLAUDE, now, count };
+        Ok(query.single().or_else(|_| query.any(None)).map_err(Problem::from)?)
+    }
+
+    fn gatherer_in(&self, timezone: &str) -> Result<Gatherer> {
         let mut gatherer = (self.gatherer)()?;
         if !timezone.trim().is_empty() {
             gatherer.sources.flags.timezone = Some(timezone.parse()?);

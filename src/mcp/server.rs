@@ -1,26 +1,25 @@
 //! The handlers for the protocol's requests.
 
-use std::sync::Arc;
-
+use indexmap::IndexMap;
 use rmcp::model::{
-    self, CallToolRequestParams, CallToolResponse, GetPromptRequestParams, GetPromptResponse,
+    CallToolRequestParams, CallToolResponse, GetPromptRequestParams, GetPromptResponse,
     GetPromptResult, Implementation, ListPromptsResult, ListToolsResult, PaginatedRequestParams,
-    Prompt, PromptArgument, PromptMessage, Role, ServerCapabilities, ServerConfig,
+    PromptMessage, Role, ServerCapabilities, ServerConfig,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
+use tokio::sync::Semaphore;
 
-use super::session::Queue;
-use super::tool::{self, Tool};
-use super::wording::{Documentation, Wording};
-use super::{Buffers, OwnTemplate, Prompts, Source, scheduling};
+use super::tool::{self, Tool, WORDING};
+use super::{Buffers, Prompts, ServedTemplate, Source};
 use crate::error::{Explanation, Problem};
 use crate::gather::SharedReading;
 use crate::skill::Target;
 use crate::system::program;
 use crate::{suggest, text};
 
-const PROMPT: &str = "schedule";
+/// Each tool has a limit of its own, so that a stalled one blocks no other.
+const CALLS_AT_ONCE: usize = 4;
 
 /// The choices that the command line makes for a server.
 pub(crate) struct Setup {
@@ -29,120 +28,67 @@ pub(crate) struct Setup {
     pub(crate) scheduling: Option<Source>,
     /// The account lookup that is shared with the gatherers of `prompts`.
     pub(crate) account: SharedReading,
-    pub(crate) own_templates: Vec<OwnTemplate>,
+    pub(crate) own_templates: Vec<ServedTemplate>,
     pub(crate) buffers: Option<Buffers>,
     /// Whose prompt to serve, whatever the client calls itself.
     pub(crate) target: Option<Target>,
 }
 
 pub(crate) struct Server {
-    prompts: Arc<Prompts>,
-    prompt_queue: Queue,
-    tools: Vec<(Tool, Queue)>,
-    account: SharedReading,
-    target: Option<Target>,
-    instructions: Option<String>,
-    listed_prompts: Vec<ListedPrompt>,
-    listed_tools: Vec<model::Tool>,
-}
-
-#[derive(Clone)]
-struct ListedPrompt {
-    name: String,
-    documentation: Documentation,
-    source: Source,
-    /// The tool that renders the same template.
-    tool: Option<String>,
-}
-
-impl ListedPrompt {
-    fn definition(&self, caller: Target) -> Prompt {
-        let Documentation { title, description, arguments } = &self.documentation;
-        // Gemini CLI drops bare words, unless there is one required argument to give them to. It
-        // still takes none at all.
-        let is_required = caller == Target::Gemini;
-        let request = PromptArgument::new("request").with_description(&arguments["request"]);
-        let mut arguments = vec![request.with_required(is_required)];
-        if caller.cuts_mcp_requests() {
-            arguments.push(PromptArgument::new("rest").with_required(false));
-        }
-        Prompt::new(&self.name, Some(description), Some(arguments)).with_title(title)
-    }
+    setup: &'static Setup,
+    templates: IndexMap<String, ServedTemplate>,
+    prompt_queue: Semaphore,
+    tools: IndexMap<String, (&'static Tool, Semaphore)>,
 }
 
 impl Server {
+    /// A call's thread may run until the process ends, so what it uses is never freed.
     pub(crate) fn new(setup: Setup) -> Self {
-        let Setup { prompts, scheduling, account, own_templates, buffers, target } = setup;
-        let (prompts, mut wording) = (Arc::new(prompts), Wording::built_in());
-        let (mut tools, mut listed_prompts) = (Vec::new(), Vec::new());
-        let instructions = scheduling.is_some().then_some(wording.instructions);
-        if let Some(source) = scheduling {
-            tools.extend(scheduling::tools(&prompts, source.clone()));
-            listed_prompts.push(ListedPrompt {
-                name: PROMPT.to_owned(),
-                documentation: wording.prompt,
-                source,
-                tool: Some("render".to_owned()),
-            });
-        }
-        tools.extend(buffers.into_iter().flat_map(Buffers::tools));
-        for own in own_templates {
-            let documentation = own.documentation(&wording.own_template);
-            // Codex has no prompts, so it needs a tool.
-            let has_tool = own.can_be_a_tool() && tools.iter().all(|tool| tool.name != own.name);
-            listed_prompts.retain(|prompt| prompt.name != own.name);
-            listed_prompts.push(ListedPrompt {
-                name: own.name.clone(),
-                documentation: documentation.clone(),
-                source: own.source.clone(),
-                tool: has_tool.then(|| own.name.clone()),
-            });
-            if has_tool {
-                tools.push(prompts.tool(&own.name, own.source));
-                wording.tools.insert(own.name, documentation);
+        let setup: &Setup = Box::leak(Box::new(setup));
+        let Setup { prompts, scheduling, own_templates, buffers, .. } = setup;
+        let mut tools = Vec::new();
+        tools.extend(scheduling.iter().flat_map(|source| prompts.scheduling_tools(source.clone())));
+        tools.extend(buffers.iter().flat_map(Buffers::tools));
+        let mut templates = Vec::from_iter(scheduling.clone().map(ServedTemplate::scheduling));
+        for mut own in own_templates.iter().cloned() {
+            own.tool.take_if(|name| tools.iter().any(|tool| tool.definition.name == *name));
+            if let Some(name) = &own.tool {
+                tools.push(prompts.tool(name, &own.documentation, own.source.clone()));
             }
+            templates.push(own);
         }
-        Self {
-            listed_prompts,
-            listed_tools: tools
-                .iter()
-                .map(|tool| tool.definition(&wording.tools[&tool.name]))
-                .collect(),
-            instructions,
-            prompts,
-            prompt_queue: Queue::default(),
-            tools: tools.into_iter().map(|tool| (tool, Queue::default())).collect(),
-            account,
-            target,
-        }
+        let queue = || Semaphore::new(CALLS_AT_ONCE);
+        let tools =
+            tools.leak().iter().map(|tool| (tool.definition.name.to_string(), (tool, queue())));
+        let templates = templates.into_iter().map(|served| (served.name.clone(), served)).collect();
+        Self { setup, templates, prompt_queue: queue(), tools: tools.collect() }
     }
 
     /// Runs blocking work, such as gathering or tmux, on another thread, so that other requests
     /// still get answers.
     async fn work<T: Send + 'static>(
         &self,
-        queue: &Queue,
+        queue: &Semaphore,
         work: impl FnOnce() -> T + Send + 'static,
     ) -> Result<T, ErrorData> {
-        self.account.forget_if_finished();
-        queue.run(work).await.map_err(internal_error)
+        self.setup.account.forget_if_finished();
+        let _turn = queue.acquire().await;
+        tokio::task::spawn_blocking(work).await.map_err(|panic| internal_error(panic.into()))
     }
 
     /// Which agent is calling. It matters because only Claude Code can save a routine.
     fn caller(&self, context: &RequestContext<RoleServer>) -> Target {
         let name = context.client_info().map(|client| client.name).unwrap_or_default();
-        self.target.unwrap_or_else(|| Target::of_mcp_client(&name))
+        self.setup.target.unwrap_or_else(|| Target::of_mcp_client(&name))
     }
 }
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        let mut config = ServerConfig::new(
-            ServerCapabilities::builder().enable_prompts().enable_tools().build(),
-        )
-        .with_server_info(Implementation::new(program::NAME, env!("CARGO_PKG_VERSION")));
-        config.instructions.clone_from(&self.instructions);
-        config
+        let capabilities = ServerCapabilities::builder().enable_prompts().enable_tools().build();
+        let mut config = ServerConfig::new(capabilities);
+        config.instructions = self.setup.scheduling.is_some().then(|| WORDING.instructions.clone());
+        config.with_server_info(Implementation::new(program::NAME, env!("CARGO_PKG_VERSION")))
     }
 
     async fn list_prompts(
@@ -150,10 +96,9 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         context: RequestContext<RoleServer>,
     ) -> Result<ListPromptsResult, ErrorData> {
-        let caller = self.caller(&context);
-        Ok(ListPromptsResult::with_all_items(
-            self.listed_prompts.iter().map(|prompt| prompt.definition(caller)).collect(),
-        ))
+        let prompts =
+            self.templates.values().map(|served| served.definition(self.caller(&context)));
+        Ok(ListPromptsResult::with_all_items(prompts.collect()))
     }
 
     async fn get_prompt(
@@ -161,18 +106,10 @@ impl ServerHandler for Server {
         request: GetPromptRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<GetPromptResponse, ErrorData> {
-        let listed = || self.listed_prompts.iter();
-        let Some(ListedPrompt { source, tool, .. }) =
-            listed().find(|prompt| prompt.name == request.name).cloned()
-        else {
-            let names: Vec<_> = listed().map(|prompt| prompt.name.as_str()).collect();
-            return Err(unknown("prompt", &request.name, &names));
-        };
-        let input =
-            tool::arguments(request.arguments.unwrap_or_default()).map_err(invalid_params)?;
-        let (prompts, caller) = (Arc::clone(&self.prompts), self.caller(&context));
-        let text = self
-            .work(&self.prompt_queue, move || prompts.get(&source, tool.as_deref(), input, caller));
+        let served = find(&self.templates, "prompt", &request.name)?.clone();
+        let input = tool::arguments(request.arguments).map_err(invalid_params)?;
+        let (prompts, caller) = (&self.setup.prompts, self.caller(&context));
+        let text = self.work(&self.prompt_queue, move || prompts.get(&served, input, caller));
         let text = text.await?.map_err(internal_error)?;
         // Gemini CLI reads only the first message.
         Ok(GetPromptResult::new(vec![PromptMessage::new_text(Role::User, text)]).into())
@@ -183,7 +120,8 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(self.listed_tools.clone()))
+        let tools = self.tools.values().map(|(tool, _)| tool.definition.clone());
+        Ok(ListToolsResult::with_all_items(tools.collect()))
     }
 
     async fn call_tool(
@@ -191,20 +129,17 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let Some((tool, queue)) = self.tools.iter().find(|(tool, _)| tool.name == request.name)
-        else {
-            let names: Vec<_> = self.tools.iter().map(|(tool, _)| tool.name.as_str()).collect();
-            return Err(unknown("tool", &request.name, &names));
-        };
-        let (arguments, caller) = (request.arguments.unwrap_or_default(), self.caller(&context));
-        let tool = tool.clone();
-        Ok(self.work(queue, move || tool.call(arguments, caller)).await?.into())
+        let (tool, queue) = find(&self.tools, "tool", &request.name)?;
+        let (tool, caller) = (*tool, self.caller(&context));
+        Ok(self.work(queue, move || tool.call(request.arguments, caller)).await?.into())
     }
 }
 
-fn unknown(kind: &str, name: &str, known: &[&str]) -> ErrorData {
-    let message = format!("there is no {kind} {}", text::cited(name));
-    invalid_params(Problem::new(message, suggest::hint(name, known)))
+fn find<'a, T>(all: &'a IndexMap<String, T>, kind: &str, name: &str) -> Result<&'a T, ErrorData> {
+    all.get(name).ok_or_else(|| {
+        let message = format!("there is no {kind} {}", text::cited(name));
+        invalid_params(Problem::new(message, suggest::hint(name, &Vec::from_iter(all.keys()))))
+    })
 }
 
 fn invalid_params(problem: Problem) -> ErrorData {

@@ -1,7 +1,8 @@
 //! A blocking function as an MCP tool, with schemas derived from its types.
 
+use std::collections::BTreeMap;
 use std::num::NonZeroU16;
-use std::sync::Arc;
+use std::sync::LazyLock;
 
 use anyhow::Result;
 use rmcp::model::{self, CallToolResult, ContentBlock, JsonObject, ToolAnnotations};
@@ -12,108 +13,104 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::wording::Documentation;
 use crate::error::{Explanation, Problem};
 use crate::input::json;
 use crate::skill::Target;
 
+pub(super) static WORDING: LazyLock<Wording> = LazyLock::new(|| {
+    let source = include_str!("../../templates/wording/mcp.yaml");
+    serde_saphyr::from_str(source).expect("the wording is built in")
+});
+
+/// What a model is told about the server, its prompt and its tools.
+#[derive(Deserialize)]
+pub(super) struct Wording {
+    pub(super) instructions: String,
+    pub(super) prompt: Documentation,
+    /// This describes a user's template wherever its front matter says nothing.
+    pub(super) own_template: Documentation,
+    pub(super) tools: BTreeMap<String, Documentation>,
+}
+
+#[derive(Clone, Deserialize)]
+pub(super) struct Documentation {
+    #[serde(default)]
+    pub(super) title: String,
+    pub(super) description: String,
+    pub(super) arguments: BTreeMap<String, String>,
+}
+
 /// What a call can change. Clients decide by this whether to ask the user first.
-#[derive(Clone, Copy)]
 pub(super) enum Effect {
     Reads,
     Adds,
     Deletes,
-    /// Gives input to another program, which may do anything with it.
-    Types,
-    /// It runs a template's commands, which may do anything.
+    /// It runs commands, or types into a program, and either may do anything.
     Runs,
 }
 
-type Function = dyn Fn(JsonObject, Target) -> Result<CallToolResult> + Send + Sync;
+type Arguments = Option<JsonObject>;
+type Function = dyn Fn(Arguments, Target) -> Result<CallToolResult> + Send + Sync;
 
-#[derive(Clone)]
 pub(super) struct Tool {
-    pub(super) name: String,
-    effect: Effect,
-    input_schema: JsonObject,
-    output_schema: Option<Arc<JsonObject>>,
-    function: Arc<Function>,
+    pub(super) definition: model::Tool,
+    function: Box<Function>,
 }
 
 impl Tool {
-    /// A tool that returns data.
-    pub(super) fn json<I: DeserializeOwned + JsonSchema, O: Serialize + JsonSchema>(
+    pub(super) fn built_in<I: DeserializeOwned + JsonSchema, O: Serialize + JsonSchema>(
         name: &str,
         effect: Effect,
         function: impl Fn(I) -> Result<O> + Send + Sync + 'static,
     ) -> Self {
-        let tool = Self::new(name, effect, move |input, _| {
-            Ok(CallToolResult::structured(serde_json::to_value(function(input)?)?))
-        });
-        let output_schema = schema::<O>(SchemaSettings::draft2020_12().for_serialize());
-        Self { output_schema: Some(Arc::new(output_schema)), ..tool }
+        Self::new(name, &WORDING.tools[name], effect, move |input, _| function(input))
     }
 
-    /// A tool that returns only text. If a result also has structured data, clients show the model
-    /// only the data.
-    pub(super) fn text<I: DeserializeOwned + JsonSchema>(
+    /// A function that gives a string makes a tool that returns only text. If a result also has
+    /// structured data, clients show the model only the data.
+    pub(super) fn new<I: DeserializeOwned + JsonSchema, O: Serialize + JsonSchema>(
         name: &str,
+        about: &Documentation,
         effect: Effect,
-        function: impl Fn(I, Target) -> Result<String> + Send + Sync + 'static,
+        function: impl Fn(I, Target) -> Result<O> + Send + Sync + 'static,
     ) -> Self {
-        Self::new(name, effect, move |input, caller| {
-            Ok(CallToolResult::success(vec![ContentBlock::text(function(input, caller)?)]))
-        })
-    }
-
-    fn new<I: DeserializeOwned + JsonSchema>(
-        name: &str,
-        effect: Effect,
-        function: impl Fn(I, Target) -> Result<CallToolResult> + Send + Sync + 'static,
-    ) -> Self {
-        Self {
-            name: name.to_owned(),
-            effect,
-            input_schema: schema::<I>(SchemaSettings::draft2020_12()),
-            output_schema: None,
-            function: Arc::new(move |given, caller| function(arguments(given)?, caller)),
+        let mut input = schema::<I>(SchemaSettings::draft2020_12());
+        let properties = input.get_mut("properties").and_then(Value::as_object_mut);
+        for (name, property) in properties.into_iter().flatten() {
+            property["description"] = about.arguments[name].as_str().into();
         }
+        let annotations = ToolAnnotations::new()
+            .read_only(matches!(effect, Effect::Reads))
+            .destructive(matches!(effect, Effect::Deletes | Effect::Runs))
+            .idempotent(matches!(effect, Effect::Reads | Effect::Deletes))
+            .open_world(matches!(effect, Effect::Runs));
+        let mut definition = model::Tool::new(name.to_owned(), about.description.clone(), input)
+            .with_title(&about.title)
+            .with_annotations(annotations);
+        let output = schema::<O>(SchemaSettings::draft2020_12().for_serialize());
+        definition.output_schema = (output["type"] != "string").then(|| output.into());
+        let function = Box::new(move |given, caller| {
+            Ok(match serde_json::to_value(function(arguments(given)?, caller)?)? {
+                Value::String(text) => CallToolResult::success(vec![ContentBlock::text(text)]),
+                data => CallToolResult::structured(data),
+            })
+        });
+        Self { definition, function }
     }
 
     /// An error is returned as a result, so that it reaches the model and the model can fix its call.
-    pub(super) fn call(&self, arguments: JsonObject, caller: Target) -> CallToolResult {
+    pub(super) fn call(&self, arguments: Arguments, caller: Target) -> CallToolResult {
         (self.function)(arguments, caller).unwrap_or_else(|error| {
             CallToolResult::error(vec![ContentBlock::text(Explanation::plain(&error))])
         })
-    }
-
-    pub(super) fn definition(&self, entry: &Documentation) -> model::Tool {
-        let mut input_schema = self.input_schema.clone();
-        let properties = input_schema.get_mut("properties").and_then(Value::as_object_mut);
-        for (name, property) in properties.into_iter().flatten() {
-            property["description"] = entry.arguments[name].as_str().into();
-        }
-        let mut tool = model::Tool::new(self.name.clone(), entry.description.clone(), input_schema);
-        tool.output_schema.clone_from(&self.output_schema);
-        tool.with_title(&entry.title).with_annotations(self.effect.annotations())
-    }
-}
-
-impl Effect {
-    fn annotations(self) -> ToolAnnotations {
-        ToolAnnotations::new()
-            .read_only(matches!(self, Self::Reads))
-            .destructive(matches!(self, Self::Deletes | Self::Types | Self::Runs))
-            .idempotent(matches!(self, Self::Reads | Self::Deletes))
-            .open_world(matches!(self, Self::Types | Self::Runs))
     }
 }
 
 /// Reads a call's arguments. Null counts as absent, since models send it for one that they mean to
 /// leave out.
-pub(super) fn arguments<T: DeserializeOwned>(mut given: JsonObject) -> Result<T, Problem> {
-    given.retain(|_, value| !value.is_null());
-    json::convert(given.into(), "arguments")
+pub(super) fn arguments<T: DeserializeOwned>(given: Arguments) -> Result<T, Problem> {
+    let given = given.into_iter().flatten().filter(|(_, value)| !value.is_null());
+    json::convert(given.collect(), "arguments")
 }
 
 /// An argument from 1 to `MAX`. JSON Schema takes `2.0` for an integer, and models send `"2"`.

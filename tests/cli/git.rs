@@ -238,7 +238,7 @@ fn a_host_other_than_github_is_kept_with_a_note() {
     for (url, words) in [
         ("https://gitlab.com/a/b", "cannot clone"),
         ("https://codeberg.org/a/b", "cannot clone"),
-        ("https://bitbucket.acme.example/a/b", "cannot clone"),
+        ("https://bitbucket.org/a/b", "cannot clone"),
         ("https://code.acme.example/a/b", "only if code.acme.example is a GitHub Enterprise"),
     ] {
         for context in from_every_source(url) {

@@ -67,6 +67,13 @@ impl<'a> Gate<'a> {
         ))
     }
 
+    /// The error for a turn that ended without the call's result.
+    pub(super) fn no_result(&self, how: &str) -> Problem {
+        let unsent = if self.sent.is_none() { "the call was not sent, as " } else { "" };
+        let hint = "check that `claude -p hello` works, and try again";
+        Problem::new(format!("{unsent}Claude Code {how}"), hint)
+    }
+
     fn is_as_instructed(&self, call: &ToolCall) -> bool {
         ["action", "trigger_id", "session_id"].iter().all(|key| call.input[key] == self.input[key])
     }

@@ -9,7 +9,7 @@ use anyhow::{Result, bail};
 use super::flags::FolderFlags;
 use crate::backend::claude::api::{Call, Service, Trigger, TriggerId, TriggerList};
 use crate::backend::claude::{self, BoundFolder, Lock, Names};
-use crate::claude::{Claude, Login, Relay};
+use crate::claude::{Claude, Relay};
 use crate::cli::facts;
 use crate::context::Context;
 use crate::error::{Exit, Problem};
@@ -44,10 +44,8 @@ impl Inputs {
             && names.needs_account(&folder, &live)
             && let Some(request) = flags.facts.implied_account()?
         {
-            let read = || request.read(Deadline::after(flags.facts.timeout), &mut context.notes);
-            let account = progress::during(facts::READING_THE_ACCOUNT, read);
-            context.environments = account.environments.value;
-            context.connectors = account.connectors.value;
+            let read = || request.read(None, Deadline::after(flags.facts.timeout));
+            progress::during(facts::READING_THE_ACCOUNT, read).add_to(&mut context);
             names = Names::new(&context, &folder.lock, &live);
         }
         Ok(Self { folder, live, names, context, service })
@@ -108,13 +106,13 @@ pub(super) fn claim(
 ) -> Result<()> {
     let ask = || flags.facts.account.claude().login(Deadline::after(LOGIN_TIMEOUT));
     let login = match saved.is_empty().then(|| progress::during("Checking the account", ask)) {
-        Some(Ok(Login::Subscription(login))) => login,
+        Some(Ok(login)) => login,
         Some(Err(error)) => {
             let message = format!("cannot tell which account Claude Code uses: {error}");
             let hint = "check that `claude auth status` works, and try again";
             bail!(Problem::new(message, hint).with_exit(Exit::AccountUnreadable))
         }
-        Some(Ok(Login::SignedOut | Login::Other(_))) | None => None,
+        None => None,
     };
     folder.warnings.extend(folder.lock.claim(login.as_deref(), live, takes_over)?);
     Ok(())

@@ -58,8 +58,8 @@ impl Args {
     pub(super) fn run(self) -> Result<Exit> {
         let file = self.context.as_deref().map(StoredContext::read).transpose()?;
         let sources = Sources { file, ..self.time.sources()? };
-        let now = clock::now(&sources).value;
-        let zone = &clock::zone_or_utc(&sources, &mut Vec::new()).value;
+        let now = clock::now(&sources);
+        let zone = &clock::zone_or_utc(&sources, &mut Vec::new());
         let (lock, service) = (Lock::read(&self.dir)?, inputs::service(self.claude.program()));
         let live = inputs::live(&service, &self.live.files, lock.ids().cloned().collect())?;
         live.warnings.iter().for_each(terminal::warn);

@@ -27,7 +27,7 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self) -> Result<Exit> {
-        let zone = &clock::zone_or_utc(&self.zone.sources()?, &mut Vec::new()).value;
+        let zone = &clock::zone_or_utc(&self.zone.sources()?, &mut Vec::new());
         let HistoryFlags { name, dir, pages, json, claude } = self.history;
         let service = inputs::service(claude.program());
         let routine = inputs::routine(&name, &dir, &service)?;

@@ -1,16 +1,19 @@
 //! A repository's web address, and whether the cloud can clone it.
 
-mod hosting;
-mod json;
 mod remote;
 
+use std::fmt;
+use std::net::IpAddr;
 use std::str::FromStr;
 
-use self::hosting::{GITHUB, Hosting};
-use self::remote::RemoteError;
-pub(crate) use self::remote::{RemoteUrl, Repository};
+use serde::de::{self, MapAccess, value::MapAccessDeserializer};
+use serde::{Deserialize, Deserializer};
+
+use self::remote::{GITHUB, is_public_forge};
+pub(crate) use self::remote::{RemoteError, RemoteUrl, Repository};
 use super::Note;
 use crate::error::Problem;
+use crate::input::json::invalid;
 
 impl Repository {
     /// Reads the text in a context or a fixture. Users' snapshots depend on this, so it never changes.
@@ -32,24 +35,35 @@ impl Repository {
 
     /// Refuses an address that means nothing on another machine.
     pub(crate) fn unless_loopback(self) -> Result<Self, RemoteError> {
-        match Hosting::of(&self.host) {
-            Hosting::Loopback if !self.is_on_github() => Err(RemoteError::Loopback),
-            _ => Ok(self),
+        if self.is_loopback() && !self.is_on_github() {
+            Err(RemoteError::Loopback)
+        } else {
+            Ok(self)
         }
     }
 
-    /// Why the cloud cannot clone this address, or may not be able to.
+    fn is_loopback(&self) -> bool {
+        match self.host.trim_matches(['[', ']']).parse::<IpAddr>() {
+            Ok(address) => address.to_canonical().is_loopback() || address.is_unspecified(),
+            Err(_) => {
+                self.host == "localhost.localdomain"
+                    || self.host.rsplit('.').next() == Some("localhost")
+            }
+        }
+    }
+
+    /// Why the cloud cannot clone this address, or may not be able to. GitHub Enterprise can have
+    /// any name.
     pub(crate) fn clone_warning(&self) -> Option<Note> {
-        const RULE: &str = "it clones only from GitHub and GitHub Enterprise";
         let Self { url, host, .. } = self;
-        let message = match Hosting::of(host) {
-            Hosting::GitHub => return None,
-            Hosting::OtherForge | Hosting::Loopback => {
-                format!("the cloud cannot clone {url}: {RULE}")
-            }
-            Hosting::Unknown => {
-                format!("the cloud can clone {url} only if {host} is a GitHub Enterprise server")
-            }
+        let message = if host == GITHUB {
+            return None;
+        } else if is_public_forge(host) || self.is_loopback() {
+            format!(
+                "the cloud cannot clone {url}: it clones only from GitHub and GitHub Enterprise"
+            )
+        } else {
+            format!("the cloud can clone {url} only if {host} is a GitHub Enterprise server")
         };
         Some(Note::new(Note::REPOSITORY_NOT_ON_GITHUB, message))
     }
@@ -69,6 +83,64 @@ impl FromStr for Repository {
 
     fn from_str(typed: &str) -> Result<Self, Problem> {
         Ok(RemoteUrl::typed(typed)?.repository()?)
+    }
+}
+
+/// The object that `context` prints. A file may give any of it, or only text.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct RepositoryParts {
+    url: Option<String>,
+    host: Option<String>,
+    owner: Option<String>,
+    name: Option<String>,
+}
+
+impl RepositoryParts {
+    fn assemble<E: de::Error>(self) -> Result<Repository, E> {
+        let url = match &self {
+            Self { url: Some(url), .. } => url.clone(),
+            Self { host, owner: Some(owner), name: Some(name), .. } => {
+                format!("https://{}/{owner}/{name}", host.as_deref().unwrap_or("github.com"))
+            }
+            _ => return Err(E::custom("a repository needs `url`, or `owner` and `name`")),
+        };
+        let repository = Repository::stored(&url).map_err(invalid)?;
+        for (key, stated, derived) in [
+            ("host", self.host, &repository.host),
+            ("owner", self.owner, &repository.owner),
+            ("name", self.name, &repository.name),
+        ] {
+            if stated.is_some_and(|stated| !stated.trim().eq_ignore_ascii_case(derived)) {
+                let message = format!("`{key}` disagrees with `url`, which has `{derived}`");
+                return Err(E::custom(message));
+            }
+        }
+        Ok(repository)
+    }
+}
+
+impl<'de> Deserialize<'de> for Repository {
+    fn deserialize<D: Deserializer<'de>>(json: D) -> Result<Self, D::Error> {
+        struct TextOrParts;
+
+        impl<'de> de::Visitor<'de> for TextOrParts {
+            type Value = Repository;
+
+            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str("a URL, `owner/name`, or an object with `url`")
+            }
+
+            fn visit_str<E: de::Error>(self, text: &str) -> Result<Repository, E> {
+                Repository::stored(text).map_err(invalid)
+            }
+
+            fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Repository, A::Error> {
+                RepositoryParts::deserialize(MapAccessDeserializer::new(map))?.assemble()
+            }
+        }
+
+        json.deserialize_any(TextOrParts)
     }
 }
 
@@ -124,8 +196,7 @@ mod tests {
             let url = format!("https://{host}/acme/shop");
             assert_eq!(typed(&format!("{url}/{page}")), Some(url));
         }
-        for url in ["https://code.acme.example/a/b/tree", "https://gitlab.acme.example/a/b/tree/c"]
-        {
+        for url in ["https://code.acme.example/a/b/tree", "https://gitlab.com/a/b/tree/c"] {
             assert_eq!(typed(url).unwrap(), url);
         }
     }

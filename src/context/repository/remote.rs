@@ -7,11 +7,14 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use url::{Host, Url};
 
-use super::hosting::{self, AZURE, FLAT_FORGES, GITHUB, Hosting};
 use crate::error::Problem;
 use crate::normalize;
 
 const LONGEST_REMOTE: usize = 4096;
+pub(super) const GITHUB: &str = "github.com";
+const AZURE: &str = "dev.azure.com";
+/// Public forges whose paths are always `owner/name`.
+const FLAT_FORGES: [&str; 4] = [GITHUB, "bitbucket.org", "codeberg.org", "git.sr.ht"];
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub(crate) struct Repository {
@@ -51,22 +54,13 @@ impl From<RemoteError> for Problem {
 /// The parts of a remote that are safe to keep.
 #[derive(Clone, Debug)]
 pub(crate) struct RemoteUrl {
-    scheme: Scheme,
+    is_ssh: bool,
+    /// The web address has HTTPS, but for plain HTTP on an unusual port, whose port for HTTPS cannot
+    /// be guessed.
+    web_scheme: &'static str,
+    web_port: Option<u16>,
     host: String,
     path: Vec<String>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Scheme {
-    Https {
-        port: Option<u16>,
-    },
-    /// Plain HTTP on an unusual port. It stays HTTP, since the port for HTTPS cannot be guessed.
-    Http {
-        port: u16,
-    },
-    Ssh,
-    Git,
 }
 
 impl RemoteUrl {
@@ -93,7 +87,7 @@ impl RemoteUrl {
             ("pulls", []) => true,
             _ => host.split('.').any(|label| ["github", "ghe"].contains(&label)),
         };
-        is_page && Hosting::of(&host) == Hosting::Unknown
+        is_page && !is_public_forge(&host)
     }
 
     /// Like [`Self::parse`], with the shorthand that git would take for a path.
@@ -118,32 +112,30 @@ impl RemoteUrl {
             return Err(RemoteError::Malformed);
         }
         let url = Url::parse(&as_url(remote)?).map_err(|_| RemoteError::Malformed)?;
-        let scheme = match (url.scheme(), url.port()) {
-            ("http", Some(port)) => Scheme::Http { port },
-            ("http" | "https" | "git+https", port) => Scheme::Https { port },
-            ("ssh" | "git+ssh" | "ssh+git", _) => Scheme::Ssh,
-            ("git", _) => Scheme::Git,
+        let (is_ssh, web_scheme, web_port) = match (url.scheme(), url.port()) {
+            ("http", Some(port)) => (false, "http", Some(port)),
+            ("http" | "https" | "git+https", port) => {
+                (false, "https", port.filter(|port| *port != 443))
+            }
+            ("ssh" | "git+ssh" | "ssh+git", _) => (true, "https", None),
+            ("git", _) => (false, "https", None),
             ("file", _) => return Err(RemoteError::Local),
             _ => return Err(RemoteError::Malformed),
         };
         let host = url.host_str().filter(|host| is_host(host)).ok_or(RemoteError::Malformed)?;
-        let path: Vec<_> = url
-            .path()
-            .split('/')
-            .filter(|segment| !segment.is_empty())
-            .map(str::to_owned)
-            .collect();
+        let segments = url.path().split('/').filter(|segment| !segment.is_empty());
+        let path = Vec::from_iter(segments.map(str::to_owned));
         // An `@` past the host means that a password with a slash in it was taken for the path.
         let stray_at = url[url::Position::BeforePath..].contains('@');
         if stray_at || !path.iter().all(|segment| is_segment(segment)) {
             return Err(RemoteError::Malformed);
         }
-        Ok(Self { scheme, host: host.to_owned(), path })
+        Ok(Self { is_ssh, web_scheme, web_port, host: host.to_owned(), path })
     }
 
     /// The host, if the user's ssh configuration may know it by another name.
     pub(crate) fn possible_alias(&self) -> Option<&str> {
-        (self.scheme == Scheme::Ssh && !self.is_on_public_forge()).then_some(&self.host)
+        (self.is_ssh && !self.is_on_public_forge()).then_some(&self.host)
     }
 
     /// Applies ssh's `HostName`. A real domain is kept, as `HostName` is often just its address.
@@ -157,7 +149,7 @@ impl RemoteUrl {
     }
 
     pub(crate) fn is_on_public_forge(&self) -> bool {
-        hosting::is_public_forge(&self.web_host())
+        is_public_forge(&self.web_host())
     }
 
     fn web_host(&self) -> String {
@@ -173,7 +165,7 @@ impl RemoteUrl {
 
     pub(crate) fn repository(&self) -> Result<Repository, RemoteError> {
         let host = self.web_host();
-        if self.scheme == Scheme::Ssh && !is_domain(&host) {
+        if self.is_ssh && !is_domain(&host) {
             return Err(RemoteError::UnresolvedAlias);
         }
         // ssh and git take hosts that a web address refuses, or reads as a number.
@@ -196,13 +188,8 @@ impl RemoteUrl {
         if is_nameless || (path.is_empty() && self.is_on_public_forge()) {
             return Err(RemoteError::NoRepository);
         }
-        let origin = match self.scheme {
-            Scheme::Http { port } => format!("http://{host}:{port}"),
-            Scheme::Https { port: Some(port) } if port != 443 => {
-                format!("https://{host}:{port}")
-            }
-            _ => format!("https://{host}"),
-        };
+        let port = self.web_port.map(|port| format!(":{port}")).unwrap_or_default();
+        let origin = format!("{}://{host}{port}", self.web_scheme);
         let url = [&[origin.as_str()], &path[..], &[name]].concat().join("/");
         // Percent-encoding can take the URL past the length limit, and then `parse` could not read
         // it back.
@@ -212,6 +199,10 @@ impl RemoteUrl {
         path.pop_if(|last| *last == "_git");
         Ok(Repository { url, host, owner: path.join("/"), name: name.to_owned() })
     }
+}
+
+pub(super) fn is_public_forge(host: &str) -> bool {
+    FLAT_FORGES.contains(&host) || [AZURE, "gitlab.com"].contains(&host)
 }
 
 /// Rewrites git's `[user@]host:path` form as a URL.

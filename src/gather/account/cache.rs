@@ -29,11 +29,9 @@ struct CacheFile<T> {
 
 impl Cache {
     pub(super) fn new(identity: &[&str]) -> Self {
-        let hex = digest::hex(identity.join("\0"));
+        let name = format!("account-{}.json", digest::hex(identity.join("\0")));
         let folder = etcetera::choose_base_strategy().ok().map(|folders| folders.cache_dir());
-        Self(
-            folder.map(|folder| folder.join("schedule-prompt").join(format!("account-{hex}.json"))),
-        )
+        Self(folder.map(|folder| folder.join("schedule-prompt").join(name)))
     }
 
     pub(super) fn load<T: DeserializeOwned>(&self) -> Option<T> {

@@ -1,28 +1,23 @@
 //! The user's environments, connectors and GitHub access, by the route that they chose.
 
-mod api;
 mod cache;
 mod calls;
 mod claude_route;
-mod failure;
-mod github;
-mod lists;
-mod shared;
+mod client;
+mod reading;
 mod token;
 mod token_route;
 
-pub(crate) use self::api::Api;
-use self::failure::Failure;
-use self::lists::{AccountLists, origin};
-pub(crate) use self::shared::SharedReading;
-pub(crate) use self::token::Token;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+
+pub(crate) use self::claude_route::live_connectors;
+use self::client::Client;
+use self::reading::Reading;
+pub(crate) use self::token::{Api, Token};
 use self::token_route::TokenRoute;
-use super::sources::{Sourced, Sources};
 use crate::claude::Claude;
-use crate::context::{Connector, Environment, Fact, Listing, Note, Repository};
-use crate::error::Problem;
+use crate::context::Repository;
 use crate::system::deadline::Deadline;
-use crate::warning::{Code, Warning};
 
 pub(crate) struct AccountRequest {
     pub(crate) route: Route,
@@ -37,106 +32,44 @@ pub(crate) enum Route {
     Token { token: Option<Token>, api: Api, create_environment: bool },
 }
 
-pub(crate) struct AccountFacts {
-    pub(crate) environments: Sourced<Fact<Vec<Environment>>>,
-    pub(crate) connectors: Sourced<Fact<Vec<Connector>>>,
-    /// This is set when the service was asked about a repository.
-    pub(super) github_access: Option<Sourced<Fact<bool>>>,
-    /// This is set when the account could not be read and the user did not ask to keep going.
-    pub(crate) error: Option<Problem>,
-    /// Reports an environment that this run created. The prompt does too, but a later error would
-    /// lose the prompt.
-    pub(crate) warning: Option<Warning>,
-}
-
-/// Reads the account, and checks its access to `repository` where the route can.
-pub(super) fn gather(
-    sources: &Sources,
-    request: Option<&AccountRequest>,
-    repository: Option<&Repository>,
-    deadline: Deadline,
-    notes: &mut Vec<Note>,
-) -> AccountFacts {
-    if let Some(request) = request {
-        return request.read_for(repository, deadline, notes);
-    }
-    fn or_not_read<T>(stored: Option<Sourced<Fact<T>>>) -> Sourced<Fact<T>> {
-        stored.unwrap_or_else(|| Sourced::nowhere(Fact::account_not_read()))
-    }
-    AccountFacts {
-        environments: or_not_read(sources.stored(|facts| &facts.environments)),
-        connectors: or_not_read(sources.stored(|facts| &facts.connectors)),
-        github_access: None,
-        error: None,
-        warning: None,
-    }
-}
-
 impl AccountRequest {
-    pub(crate) fn read(&self, deadline: Deadline, notes: &mut Vec<Note>) -> AccountFacts {
-        self.read_for(None, deadline, notes)
-    }
-
-    fn read_for(
-        &self,
-        repository: Option<&Repository>,
-        deadline: Deadline,
-        notes: &mut Vec<Note>,
-    ) -> AccountFacts {
-        let ask = || self.ask(repository, deadline);
-        let lists =
-            self.shared.as_ref().map_or_else(ask, |shared| shared.get_or_read(repository, ask));
-        let source = match self.route {
-            Route::Claude(_) => "Claude Code",
-            Route::Token { .. } => token_route::SOURCE,
-        };
-        let origin = origin(source, lists.from_cache);
-        let error = lists.fatal_failure().filter(|_| !self.keep_going).map(Failure::problem);
-        let mut environments = into_fact(lists.environments, notes);
-        let connectors = Sourced::new(into_fact(lists.connectors, notes), &origin);
-        if let (Route::Claude(claude), Fact::Known(_)) = (&self.route, &environments) {
-            environments = claude_route::default_environment(claude, notes);
-        }
-        let created =
-            environments.known().into_iter().flatten().find(|environment| environment.created);
-        let warning = created.map(|Environment { id, .. }| {
-            let message = format!("created the cloud environment {id} on your account");
-            Warning::new(Code::EnvironmentCreated, message)
-        });
-        AccountFacts {
-            environments: Sourced::new(environments, origin),
-            connectors,
-            github_access: lists.github_access,
-            error,
-            warning,
-        }
-    }
-
-    fn ask(&self, repository: Option<&Repository>, deadline: Deadline) -> AccountLists {
+    /// Reads the account, and checks its access to `repository` where the route can.
+    pub(crate) fn read(&self, repository: Option<&Repository>, deadline: Deadline) -> Reading {
         let Self { refresh, keep_going, .. } = *self;
-        match &self.route {
+        let read = || match &self.route {
             Route::Claude(claude) => claude_route::read(claude, deadline),
-            Route::Token { token: None, .. } => AccountLists::failed(Failure::NoToken),
-            Route::Token { token: Some(token), api, create_environment } => {
-                TokenRoute { token, api, may_create: *create_environment, refresh, keep_going }
-                    .read(repository, deadline)
-                    .unwrap_or_else(AccountLists::failed)
+            Route::Token { token, api, create_environment } => {
+                let client = Client::new(api, token.as_ref(), deadline)?;
+                let may_create = *create_environment;
+                Ok(TokenRoute { client, may_create, refresh, keep_going }.read(repository))
             }
-        }
+        };
+        let read = || read().unwrap_or_else(Reading::failed);
+        let latest = self.shared.as_ref().map(|shared| Arc::clone(&shared.latest()));
+        let latest = latest.unwrap_or_default();
+        let (reading, checked) = latest.get_or_init(|| (read(), repository.cloned()));
+        if checked.as_ref() == repository { reading.clone() } else { read() }
     }
 }
 
-/// Reads the connectors with their full URLs, which no context holds. Any failure gives none.
-pub(crate) fn live_connectors(claude: &Claude, deadline: Deadline) -> Vec<Connector> {
-    claude_route::read(claude, deadline).connectors.unwrap_or_default().items
-}
+/// A reading, once it has finished, and the repository whose GitHub access it holds.
+type Slot = Arc<OnceLock<(Reading, Option<Repository>)>>;
 
-fn into_fact<T>(outcome: Result<Listing<T>, Failure>, notes: &mut Vec<Note>) -> Fact<Vec<T>> {
-    match outcome {
-        Ok(listing) => {
-            notes.extend(listing.notes);
-            Fact::Known(listing.items)
+/// One reading of the account, shared by calls that overlap. Unlike the cache, it also shares a
+/// failure, and a reading that `--refresh` asked for.
+#[derive(Clone, Default)]
+pub(crate) struct SharedReading(Arc<Mutex<Slot>>);
+
+impl SharedReading {
+    /// Drops a finished reading, so that a new call never gets a result from before it arrived.
+    pub(crate) fn forget_if_finished(&self) {
+        let mut latest = self.latest();
+        if latest.get().is_some() {
+            *latest = Slot::default();
         }
-        Err(failure) => Fact::Missing(failure.reason()),
+    }
+
+    fn latest(&self) -> MutexGuard<'_, Slot> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -1,10 +1,14 @@
-//! A token that the user handed over. It is never looked for, refreshed, stored or printed.
+//! A token that the user handed over, and where it may go. It is never looked for, refreshed,
+//! stored or printed.
+
+use std::str::FromStr;
 
 use jiff::Timestamp;
 use secrecy::{ExposeSecret as _, SecretString};
 use serde_json::Value;
+use url::{Host, Url};
 
-use super::failure::Failure;
+use super::reading::Failure;
 use crate::error::Problem;
 use crate::system::file::MIB;
 
@@ -49,9 +53,11 @@ impl Token {
     /// Gives the secret, unless we can already tell that the service would refuse it.
     pub(super) fn usable_secret(&self) -> Result<&str, Failure> {
         let secret = self.secret.as_ref().map(SecretString::expose_secret);
-        let secret = secret.ok_or_else(|| Failure::NoTokenIn(self.origin.clone()))?;
+        let none = || Failure::NoToken(format!("{} holds no claude.ai token", self.origin));
+        let secret = secret.ok_or_else(none)?;
         if secret.starts_with("sk-ant-api") || secret.starts_with("sk-ant-admin") {
-            Err(Failure::ApiKeyAsToken)
+            let hint = "run `claude auth login`, then use `--account claude`";
+            Err(Failure::ApiKeyLogin("the token is an API key".to_owned(), hint))
         } else if self.expires_at.is_some_and(|expiry| expiry <= Timestamp::now()) {
             Err(Failure::TokenExpired("its `expiresAt` has passed".to_owned()))
         } else {
@@ -69,4 +75,33 @@ fn is_bearer_token(text: &str) -> bool {
 fn instant(milliseconds: &Value) -> Option<Timestamp> {
     let number = milliseconds.as_f64().or_else(|| milliseconds.as_str()?.parse().ok())?;
     Timestamp::from_millisecond(number as i64).ok()
+}
+
+/// An address to which a token may be sent: HTTPS, or HTTP on loopback.
+pub(crate) struct Api(pub(super) String);
+
+impl Api {
+    pub(crate) const DEFAULT: &str = "https://api.anthropic.com";
+}
+
+impl FromStr for Api {
+    type Err = Problem;
+
+    fn from_str(text: &str) -> Result<Self, Problem> {
+        let hint = format!("use one like `{}`", Self::DEFAULT);
+        let refuse = |reason: &str| Problem::new(format!("the API URL {reason}"), &hint);
+        let url = Url::parse(text.trim()).map_err(|_| refuse("is not a URL"))?;
+        if !url.username().is_empty() || url.password().is_some() || url.query().is_some() {
+            return Err(refuse("must hold no sign-in details and no query"));
+        }
+        let is_loopback = url.host().is_some_and(|host| match host {
+            Host::Domain(name) => name == "localhost",
+            Host::Ipv4(address) => address.is_loopback(),
+            Host::Ipv6(address) => address.is_loopback(),
+        });
+        if url.scheme() != "https" && !(url.scheme() == "http" && is_loopback) {
+            return Err(refuse("must use https, so that the token is not sent in the clear"));
+        }
+        Ok(Self(url[..url::Position::AfterPath].trim_end_matches('/').to_owned()))
+    }
 }
