@@ -10,22 +10,11 @@ use crate::error::Problem;
 use crate::input::front_matter::Property;
 use crate::{escape, text};
 
+#[derive(Debug)]
 pub(super) struct Arguments {
     pub(super) names: Vec<String>,
     /// `None` in a build, where a placeholder stands for each word, and their number is unknown.
     pub(super) words: Option<Vec<String>>,
-}
-
-impl Arguments {
-    pub(super) fn are_unknown(value: &Value) -> bool {
-        value.downcast_object_ref::<Self>().is_some_and(|arguments| arguments.words.is_none())
-    }
-}
-
-impl std::fmt::Debug for Arguments {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str("args")
-    }
 }
 
 impl Object for Arguments {
@@ -95,15 +84,12 @@ pub(super) fn split(request: &str) -> Vec<String> {
 }
 
 fn closing_quote(text: &str, quote: char) -> Option<usize> {
-    let mut chars = text.char_indices();
-    while let Some((at, c)) = chars.next() {
-        if c == quote {
-            return Some(at);
-        } else if c == '\\' && quote == '"' {
-            chars.next();
-        }
-    }
-    None
+    let mut is_escaped = false;
+    text.find(|c| {
+        let is_closing = c == quote && !is_escaped;
+        is_escaped = c == '\\' && quote == '"' && !is_escaped;
+        is_closing
+    })
 }
 
 #[cfg(test)]

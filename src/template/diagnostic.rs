@@ -99,6 +99,7 @@ fn hint_for_undefined(path: &str, variables: &Value, assigned: &[String]) -> Str
     }
     let (parent, typo) = (steps[..depth].join("."), steps.get(depth).copied().unwrap_or(path));
     let keys = value::entries(&known).into_iter().flatten().map(|(key, _)| key.to_string());
+    let keys = keys.filter(|key| depth > 0 || !key.starts_with('_'));
     let names = Vec::from_iter(keys.chain(assigned.iter().filter(|_| depth == 0).cloned()));
     let is_variable = defined(variables, "vars").and_then(|vars| defined(&vars, typo)).is_some();
     let hyphenated = names.iter().find(|name| name.starts_with(&format!("{typo}-")));

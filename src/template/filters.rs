@@ -202,7 +202,7 @@ fn wordwrap(
 fn quote(state: &State, value: &Value) -> Result<String, Error> {
     let quoted = match value.as_str() {
         Some(text) => escape::quoted(text),
-        None => json(state, value, None)?,
+        None => tojson(state, value, Rest(Vec::new()))?,
     };
     Ok(escape::without_mentions(&quoted))
 }
@@ -213,25 +213,15 @@ fn line(message: Text) -> String {
 }
 
 /// Jinja's own `tojson` escapes `'`, `<` and `&` for HTML, which only costs a model tokens.
-fn tojson(
-    state: &State,
-    value: &Value,
-    indent: Option<u8>,
-    named: Kwargs,
-) -> Result<String, Error> {
-    let indent = indent.or(named.get("indent")?);
-    named.assert_all_used()?;
-    json(state, value, indent)
-}
-
-fn json(state: &State, value: &Value, indent: Option<u8>) -> Result<String, Error> {
-    const WIDEST_INDENT: u8 = 8;
+fn tojson(state: &State, value: &Value, arguments: Rest<ValueOrKwargs>) -> Result<String, Error> {
+    const WIDEST_INDENT: usize = 8;
+    let arguments = by_position(&["indent"], arguments)?;
+    let (indent,): (Option<usize>,) = from_args(&arguments)?;
     printing::check(state, value, 0)?;
     let mut bytes = Vec::new();
-    let written = match indent {
+    let written = match indent.map(|width| " ".repeat(width.min(WIDEST_INDENT))) {
         None => value.serialize(&mut Serializer::new(&mut bytes)),
-        Some(width) => {
-            let indent = " ".repeat(width.min(WIDEST_INDENT).into());
+        Some(indent) => {
             let formatter = PrettyFormatter::with_indent(indent.as_bytes());
             value.serialize(&mut Serializer::with_formatter(&mut bytes, formatter))
         }

@@ -64,7 +64,8 @@ pub(super) fn add_edits(source: &str, pieces: &[Piece], edits: &mut Edits) {
             }
         }
     }
-    gaps.iter().flatten().for_each(|gap| edits.replace(gap.clone(), ""));
+    let removed = gaps.iter().flatten().filter(|gap| !gap.is_empty());
+    removed.for_each(|gap| edits.replace(gap.clone(), ""));
     if gaps.iter().flatten().next_back().is_none_or(|gap| gap.end < source.len()) {
         keep_last_line_break(pieces, edits);
     }

@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 
 use super::conversation::Attachment;
 use super::folder::{self, TemplateFolder};
+use crate::context::Vars;
 use crate::error::Problem;
 use crate::system::file::{self, MIB, size};
 use crate::text;
@@ -23,13 +24,15 @@ const PDF: &str = "application/pdf";
 /// Where attachments may come from.
 pub(super) struct Sources<'a> {
     pub(super) folder: &'a TemplateFolder,
-    /// The variables that the user gave. A template's defaults may not lead out of its project.
-    pub(super) given: minijinja::Value,
+    pub(super) vars: minijinja::Value,
+    /// Those of `vars` that the user gave. A template's defaults may not lead out of its project.
+    pub(super) given: &'a Vars,
 }
 
 impl Sources<'_> {
     pub(super) fn is_given(&self, file: &Attachment) -> bool {
-        holds(&self.given, &file.name)
+        let mut given = self.given.all().into_keys().flat_map(|name| self.vars.get_attr(name));
+        given.any(|value| holds(&value, &file.name))
     }
 
     /// The file's content block.

@@ -50,8 +50,8 @@ pub(super) struct Outline {
     pub(super) calls_beyond_text: Vec<(String, usize)>,
     /// Whether it does anything with the request, or what comes of it, but print it whole.
     pub(super) inspects_request: bool,
-    /// Whether it may do more with a placeholder than print it from its top level.
-    pub(super) handles_unknowns: bool,
+    /// Whether it prints the request inside a construct, which may capture it.
+    hands_request_on: bool,
     /// The statements that change what later ones do, by the ends of their tags.
     effects: BTreeMap<usize, Effect>,
     elifs: usize,
@@ -78,7 +78,9 @@ impl Outline {
         for piece in pieces {
             outline.check(piece, &open).map_err(|problem| (blamed_part(piece), problem))?;
             if matches!(piece.form, Form::Expression | Form::Statement) {
-                outline.note(piece, &open).map_err(|problem| (blamed_part(piece), problem))?;
+                let tokens = Vec::from_iter(tokens(piece).map(|(token, _)| token));
+                outline.note_statement(piece, &tokens, &open);
+                outline.note_names(piece, &tokens, open.is_empty());
             }
             match (piece.role(), open.last_mut()) {
                 (None, _) if piece.is_closed => {}
@@ -98,6 +100,12 @@ impl Outline {
 
     pub(super) fn has(&self, name: &str) -> bool {
         self.names.contains_key(name)
+    }
+
+    /// Whether it may do more with a placeholder than print it from its top level.
+    pub(super) fn handles_unknowns(&self) -> bool {
+        let mut names = ["shell", "cache_point", "role", "media"].iter().chain(&LOADING_KEYWORDS);
+        self.inspects_request || self.hands_request_on || names.any(|name| self.has(name))
     }
 
     /// Whether a statement inside `span` changes what happens outside it.
@@ -138,8 +146,7 @@ impl Outline {
         Err(Problem::new(message, hint))
     }
 
-    fn note(&mut self, tag: &Piece, open: &Enclosing) -> Result<(), Problem> {
-        let tokens = Vec::from_iter(tokens(tag).map(|(token, _)| token));
+    fn note_statement(&mut self, tag: &Piece, tokens: &[Token], open: &Enclosing) {
         let Range { start, end } = tag.range;
         let scope = || innermost(open, &["block", "call", "for", "macro", "with"]);
         let effect = |variable| Effect { scope: scope().map(|tag| tag.range.end), variable };
@@ -172,40 +179,24 @@ impl Outline {
             let names = Vec::from_iter(tokens.iter().filter_map(string));
             self.computes_template |= names.is_empty() || tokens.iter().any(is_operator);
             self.templates.extend(names);
-            self.handles_unknowns = true;
         }
+    }
+
+    fn note_names(&mut self, tag: &Piece, tokens: &[Token], is_top_level: bool) {
+        let Range { start, end } = tag.range;
         for at in 0..tokens.len() {
-            match &tokens[at..] {
-                [Dot, Ident("cycle"), ParenOpen, ParenClose, ..] => {
-                    let hint = "name them, as in `loop.cycle(\"odd\", \"even\")`";
-                    return Err(Problem::new("`cycle` has no values", hint));
-                }
-                [Dot | Ident("macro"), ..] => {}
-                [before, Ident(name), after @ ..] => {
-                    self.names.entry((*name).to_owned()).or_insert([end; 2])[1] = end;
-                    self.note_use(before, name, after, start, open.is_empty());
+            let [before, Ident(name), after @ ..] = &tokens[at..] else { continue };
+            match (before, *name, after) {
+                (Dot | Ident("macro"), ..) => continue,
+                (VariableStart, "request", [VariableEnd]) => self.hands_request_on |= !is_top_level,
+                (_, "request" | "args" | "schedule", _) => self.inspects_request = true,
+                (_, "vars", _) => self.variables.push(variable_name(after).map(str::to_owned)),
+                (_, "media", [ParenOpen, ..]) | (_, "role", [ParenOpen, Str("assistant"), ..]) => {
+                    self.calls_beyond_text.push(((*name).to_owned(), start));
                 }
                 _ => {}
             }
-        }
-        Ok(())
-    }
-
-    fn note_use(&mut self, before: &Token, name: &str, after: &[Token], at: usize, is_top: bool) {
-        match (before, name, after) {
-            (VariableStart, "request", [VariableEnd]) => self.handles_unknowns |= !is_top,
-            (_, "request" | "args", _) => {
-                (self.inspects_request, self.handles_unknowns) = (true, true)
-            }
-            (_, "schedule", _) => self.inspects_request = true,
-            (_, "vars", _) => self.variables.push(variable_name(after).map(str::to_owned)),
-            (_, "shell" | "cache_point" | "role" | "media", _) => self.handles_unknowns = true,
-            _ => {}
-        }
-        if let ("media", [ParenOpen, ..]) | ("role", [ParenOpen, Str("assistant"), ..]) =
-            (name, after)
-        {
-            self.calls_beyond_text.push((name.to_owned(), at));
+            self.names.entry((*name).to_owned()).or_insert([end; 2])[1] = end;
         }
     }
 }

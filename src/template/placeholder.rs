@@ -16,7 +16,6 @@ static SENTINEL: OnceLock<String> = OnceLock::new();
 
 // One of these follows each sentinel.
 const REQUEST: char = 'r';
-const TRUE_REQUEST: char = 't';
 const ARGUMENT: char = 'a';
 const SHELL: char = 's';
 const MARK: char = 'm';
@@ -46,10 +45,8 @@ fn sentinel() -> &'static str {
     SENTINEL.get_or_init(|| format!("\u{fdd0}{:016x}", RandomState::new().hash_one(())))
 }
 
-/// The placeholder for the request. With `is_true`, a condition may treat it as true, even if that
-/// drops a branch.
-pub(super) fn request(is_true: bool) -> String {
-    format!("{}{}", sentinel(), if is_true { TRUE_REQUEST } else { REQUEST })
+pub(super) fn request() -> String {
+    format!("{}{REQUEST}", sentinel())
 }
 
 pub(super) fn argument(Argument { index, name }: Argument) -> String {
@@ -105,7 +102,7 @@ pub(crate) fn segments(text: &str) -> impl Iterator<Item = (usize, Segment<'_>)>
 /// The placeholder that `text` starts with, and the text after it.
 fn leading_placeholder(text: &str) -> Option<(Segment<'_>, &str)> {
     let text = text.strip_prefix(sentinel())?;
-    if let Some(rest) = text.strip_prefix([REQUEST, TRUE_REQUEST]) {
+    if let Some(rest) = text.strip_prefix(REQUEST) {
         return Some((Segment::Request, rest));
     }
     let (content, rest) = text.split_once(sentinel())?;

@@ -31,8 +31,6 @@ pub(super) fn printable(state: &State, value: &Value) -> Result<Value, Error> {
     match value.kind() {
         ValueKind::None => Ok("".into()),
         ValueKind::Bool => Ok(value.is_true().to_string().into()),
-        // `{{ namespace }}` in a pasted manifest would print the name of Jinja's own function.
-        ValueKind::Plain => Err(Problem::new("this is a function, not a value", RAW_HINT).into()),
         _ => check(state, value, 0).map(|()| value.clone()),
     }
 }
@@ -50,6 +48,8 @@ pub(super) fn check(state: &State, value: &Value, depth: usize) -> Result<(), Er
         state.consume_fuel(1 + value.as_str().map_or(0, |text| text.len() as u64 / 64))?;
     }
     match value.kind() {
+        // `{{ namespace }}` in a pasted manifest would print the name of Jinja's own function.
+        ValueKind::Plain => Err(Problem::new("this is a function, not a value", RAW_HINT).into()),
         ValueKind::Seq => value.try_iter()?.try_for_each(|item| check(state, &item, depth + 1)),
         ValueKind::Map => value.try_iter()?.try_for_each(|key| {
             check(state, &key, depth + 1)?;

@@ -9,7 +9,7 @@ use walkdir::{DirEntry, WalkDir};
 use super::folder::TEMPLATE_LIMIT;
 use super::library::Library;
 use super::prompt::Template;
-use super::undeclared::check_others;
+use super::undeclared::check_declared;
 use crate::context::Vars;
 use crate::error::{Problem, Problems};
 use crate::input::front_matter::has_any_key;
@@ -57,10 +57,12 @@ impl Project {
 
     /// Checks `vars` against those that the templates declare, and those that `_files` reads.
     pub(crate) fn check_variables(&self, vars: &Vars) -> Result<Option<Warning>, Problem> {
-        let read = if vars.all().is_empty() { None } else { self.variables_of_files() };
-        read.map_or(Ok(None), |read| {
-            check_others(vars, &self.templates, |name| read.contains(name))
-        })
+        let mut others = vars.all();
+        let read = if others.is_empty() { None } else { self.variables_of_files() };
+        let Some(read) = read else { return Ok(None) };
+        others.retain(|name, _| !read.contains(*name));
+        let others = others.into_iter().map(|(name, var)| (name.to_owned(), var.clone()));
+        check_declared(&others.collect(), &self.templates)
     }
 
     /// The variables that the `.j2` files in `_files` may read, or `None` if that could be any.
@@ -127,8 +129,8 @@ impl Project {
             }
         }
         let (mut templates, mut problems) = (Vec::new(), Vec::new());
-        for name in names.iter().map(|name| format!("{prefix}{name}")) {
-            match Template::read((library.clone(), name)) {
+        for name in names {
+            match Template::read((library.clone(), format!("{prefix}{name}"))) {
                 Ok(template) => templates.push(template),
                 Err(error) => problems.push(Problem::of(&error)),
             }

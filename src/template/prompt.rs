@@ -6,9 +6,8 @@ use std::sync::{Arc, Mutex};
 use anyhow::Result;
 use serde_json::{Map, Value, json};
 
-use super::built_in;
 use super::commands::Commands;
-use super::conversation::{Block, Conversation};
+use super::conversation::{Block, Conversation, Mark};
 use super::declarations::Declarations;
 use super::folder::{self, TEMPLATE_LIMIT, TemplateFolder};
 use super::format::{self, Format, Formatted};
@@ -19,6 +18,7 @@ use super::pack::Pack;
 use super::settings::Settings;
 use super::trace::Traced;
 use super::variables::Variables;
+use super::{built_in, placeholder};
 use crate::context::{Context, Vars};
 use crate::error::Problem;
 use crate::input::front_matter::FrontMatter;
@@ -253,7 +253,7 @@ impl Template {
     ) -> Result<(String, Vec<Warning>), Problem> {
         let variables = adjust(self.variables(context)?);
         let prompt = self.library.render_conversation(&self.name, &variables)?;
-        let sources = self.sources(context)?;
+        let sources = self.sources(context, &variables);
         // A path that a fixture gives need not exist where the test runs.
         for file in prompt.attachments().filter(|file| !sources.is_given(file)) {
             sources.read(file).map_err(|error| Problem::of(&error).in_file(self.shown()))?;
@@ -268,8 +268,10 @@ impl Template {
         is_cached: bool,
         context: &Context,
     ) -> Result<Formatted, Problem> {
-        let variables = self.variables(context)?;
-        let variables = if is_cached { variables.with_cache_points() } else { variables };
+        let point =
+            move || if is_cached { placeholder::mark(&Mark::CachePoint) } else { "".into() };
+        let variables =
+            self.variables(context)?.with("cache_point", minijinja::Value::from_function(point));
         let prompt = self.library.render_conversation(&self.name, &variables)?;
         let in_file = |problem: Problem| problem.in_file(self.shown());
         let mut warnings = self.warn_if_blank(&prompt);
@@ -277,27 +279,24 @@ impl Template {
             let warning = format::check_cache_points(&prompt).map_err(in_file)?;
             warnings.extend(warning.map(|warning| warning.in_file(self.shown())));
         }
-        let sources = self.sources(context)?;
+        let sources = self.sources(context, &variables);
         let attachments = prompt.attachments().flat_map(|file| sources.find(file)).collect();
         let fields =
-            if format == Format::Messages { self.api_fields(context)? } else { Map::new() };
+            if format == Format::Messages { self.api_fields(&variables)? } else { Map::new() };
         let text = format::write(prompt, format, fields, &sources);
         let text = text.map_err(|error| in_file(Problem::of(&error)))?;
         Ok(Formatted { text, warnings, attachments })
     }
 
-    fn api_fields(&self, context: &Context) -> Result<Map<String, Value>, Problem> {
-        let (fields, problems) = self.header.fields.filled(&self.complete(&context.vars)?);
+    fn api_fields(&self, variables: &Variables) -> Result<Map<String, Value>, Problem> {
+        let (fields, problems) = self.header.fields.filled(variables.vars());
         let Some(api) = fields.get("api") else { return Ok(Map::new()) };
         let problem = problems.into_iter().find(|problem| problem.place == Some(api.place()));
         problem.map_or_else(|| format::api_fields(api), Err)
     }
 
-    fn sources(&self, context: &Context) -> Result<Sources<'_>, Problem> {
-        let vars = self.complete(&context.vars)?;
-        let given = context.vars.all().into_keys().filter_map(|name| vars.get(name));
-        let given = given.map(|var| var.value.clone()).collect();
-        Ok(Sources { folder: &self.library.folder, given })
+    fn sources<'a>(&'a self, context: &'a Context, variables: &Variables) -> Sources<'a> {
+        Sources { folder: &self.library.folder, given: &context.vars, vars: variables.vars() }
     }
 
     fn warn_if_blank(&self, prompt: &Conversation) -> Vec<Warning> {

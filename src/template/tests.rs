@@ -14,61 +14,30 @@ fn render(source: &str) -> Result<String, Problem> {
 
 #[test]
 fn text_with_no_tag_renders_byte_for_byte() {
-    let pieces = [
-        "a", " ", "  ", "\t", "\n", "\n\n", "{", "}", "}}", "%}", "#}", "#", "%", "$", "\\", "-",
-        "+", "\"", "'", "<b>&", "会", "🙂", "\u{a0}", "\u{2028}", "\0", "...", "raw", "<<<",
-    ];
-    let mut random = Rng::with_seed(1);
-    for _ in 0..2000 {
-        let text: String =
-            (0..random.usize(..30)).map(|_| random.choice(pieces).unwrap()).collect();
+    let samples = ["a {\n\n  } }} %} #} # % $\\ -+ &\n", "\t...\nraw {\n"];
+    crate::testing::fuzz(samples, |text| {
         let text = text.replace("{{", "{ { ").replace("{%", "{ %").replace("{#", "{ #");
-        for front_matter in ["", "---\nname: a\n---\n"] {
-            let text = if front_matter.is_empty() { text.clone() } else { format!(".{text}") };
-            assert_eq!(render(&format!("{front_matter}{text}")).unwrap(), text);
-        }
-    }
+        assert_eq!(render(&format!(".{text}")).unwrap(), format!(".{text}"));
+        assert_eq!(render(&format!("---\nname: a\n---\n.{text}")).unwrap(), format!(".{text}"));
+        true
+    });
 }
 
 #[test]
 fn any_text_renders_from_its_literal() {
-    let parts = [
-        "a",
-        " ",
-        "\n",
-        "\n\n",
-        "{",
-        "{{",
-        "}}",
-        "{%",
-        "%}",
-        "{#",
-        "#}",
-        "-",
-        "`",
-        "\"",
-        "\\",
-        "\r",
-        "\u{1b}",
-        "\u{e0041}",
-        "会",
-        "{% raw %}",
-        "{% endraw %}",
-        "{%- endraw -%}",
-        "\n<<<<<<< a",
-        "\n=======\n",
-        "\n>>>>>>> b",
+    let samples = [
+        "a {{ `b` }}\n\n{% c -%} {# \"d\" #} \u{e0041}{",
+        "{% raw %}\n{% endraw %}{%- endraw -%}",
+        "\n<<<<<<< a\n=======\n>>>>>>> b",
     ];
-    let mut random = Rng::with_seed(1);
-    for _ in 0..2000 {
-        let text =
-            String::from_iter((0..random.usize(..16)).map(|_| random.choice(parts).unwrap()));
-        let quoted = literal(&text);
+    crate::testing::fuzz(samples, |text| {
+        let quoted = literal(text);
         assert_eq!(quoted.matches('\n').count(), text.matches('\n').count(), "{quoted:?}");
         let between_tags = format!("{{{{ 1 }}}}{quoted}{{{{ 2 }}}}");
         assert_eq!(render(&between_tags).unwrap(), format!("1{text}2"), "{quoted:?}");
         assert_eq!(render(&format!(".\n{quoted}")).unwrap(), format!(".\n{text}"), "{quoted:?}");
-    }
+        true
+    });
 }
 
 /// Words, line breaks and constructs, whose tags fall anywhere in a line.

@@ -18,21 +18,12 @@ pub(crate) fn check_declared(
     vars: &Vars,
     templates: &[Template],
 ) -> Result<Option<Warning>, Problem> {
-    check_others(vars, templates, |_| false)
-}
-
-/// Like [`check_declared`], for the variables that are not known in some other way.
-pub(super) fn check_others(
-    vars: &Vars,
-    templates: &[Template],
-    is_known: impl Fn(&str) -> bool,
-) -> Result<Option<Warning>, Problem> {
     let subject = match templates {
         [only] => format!("{} declares no", only.shown()),
         _ => "no template declares the".to_owned(),
     };
     let is_projects = |name| templates.first().is_some_and(|first| first.settings().has_var(name));
-    let others = vars.all().into_iter().filter(|(name, _)| !is_known(name) && !is_projects(name));
+    let others = vars.all().into_iter().filter(|(name, _)| !is_projects(name));
     let vars = &others.map(|(name, var)| (name.to_owned(), var.clone())).collect();
     check_against(vars, &Vec::from_iter(templates.iter().map(Template::declarations)), &subject)
 }

@@ -10,7 +10,6 @@ use serde::Serialize;
 
 use super::arguments::{self, Arguments};
 use super::commands::Commands;
-use super::conversation::Mark;
 use super::cron::RequestSchedule;
 use super::placeholder;
 use crate::context::{Context, Vars};
@@ -60,6 +59,10 @@ impl Variables {
         self.with("vars", Value::from(vars))
     }
 
+    pub(super) fn vars(&self) -> Value {
+        self.values["vars"].clone()
+    }
+
     /// Makes `args` the words of this request, or placeholders for them.
     pub(super) fn with_arguments(self, names: &[String], request: Option<&str>) -> Self {
         let arguments = Arguments { names: names.to_vec(), words: request.map(arguments::split) };
@@ -68,7 +71,8 @@ impl Variables {
 
     /// Puts placeholders in `request` and `args`. `is_true` lets any condition take the request for true.
     pub(crate) fn with_unknown_request(self, names: &[String], is_true: bool) -> Self {
-        self.with_arguments(names, None).with("request", placeholder::request(is_true))
+        let variables = self.with_arguments(names, None).with("request", placeholder::request());
+        variables.with("_request_is_true", is_true)
     }
 
     /// For a live skill whose command is not given the request, which can then only be printed.
@@ -76,18 +80,13 @@ impl Variables {
         for name in ["args", "schedule"] {
             self.values.insert(name.into(), Error::from(placeholder::unknown_request()).into());
         }
-        self.with("request", placeholder::request(false)).with("request_follows", true)
+        self.with("request", placeholder::request()).with("request_follows", true)
     }
 
     /// Makes these names undefined.
     pub(crate) fn without(mut self, names: &[&str]) -> Self {
         self.values.retain(|name, _| !names.contains(&name.as_str()));
         self
-    }
-
-    /// Makes `cache_point()` print its mark.
-    pub(super) fn with_cache_points(self) -> Self {
-        self.with("cache_point", Value::from_function(|| placeholder::mark(&Mark::CachePoint)))
     }
 
     /// For text that is stored, and so must not depend on when it was rendered.

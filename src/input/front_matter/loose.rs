@@ -7,7 +7,7 @@ use super::placeholders::escaped;
 use super::property::{self, Property};
 use crate::error::Problem;
 use crate::escape;
-use crate::input::yaml::{self, Document, Inexact};
+use crate::input::yaml;
 use crate::place::Place;
 
 /// One key, and the YAML that a template needs for it, which keeps its author's layout and comments where it can.
@@ -29,7 +29,7 @@ pub(crate) fn read<'a>(source: &'a str, file: &str) -> Result<(Vec<Entry>, &'a s
     let body = source[typed.len()..].split_once('\n').map_or("", |(_, body)| body);
     let is_repairable = typed.len() <= property::LIMIT
         && !typed.lines().any(yaml::has_pasted_space)
-        && Document::parse(typed, file, Inexact::Text).is_err();
+        && !yaml::has_keys(typed);
     let text = if is_repairable { repaired(typed) } else { typed.to_owned() };
     let properties = property::read(&text, file)?;
 

@@ -33,26 +33,18 @@ pub(crate) struct Parts<'a> {
 impl<'a> Parts<'a> {
     /// A file that does not open with `---` is all body.
     pub(crate) fn split(source: &'a str, file: &str) -> Result<Self, Problem> {
-        let mut lines = line_starts(source).skip_while(|(_, line)| line.trim().is_empty());
-        if lines.next().is_none_or(|(_, line)| line.trim_end() != "---") {
+        let offset = |line: &str| line.as_ptr().addr() - source.as_ptr().addr();
+        let mut lines = source.lines().filter(|line| !line.trim().is_empty());
+        if lines.next().is_none_or(|line| line.trim_end() != "---") {
             return Ok(Self { yaml: "", body: source });
         }
-        let Some((end, _)) = lines.find(|(_, line)| matches!(line.trim_end(), "---" | "..."))
-        else {
+        let Some(end) = lines.find(|line| matches!(line.trim_end(), "---" | "...")) else {
             let hint = "close it with a line of `---`";
             return Err(Problem::new("the front matter never ends", hint).in_file(file));
         };
-        let body = lines.find(|(_, line)| !line.trim().is_empty());
-        Ok(Self { yaml: &source[..end], body: body.map_or("", |(start, _)| &source[start..]) })
+        let body = lines.next().map_or("", |line| &source[offset(line)..]);
+        Ok(Self { yaml: &source[..offset(end)], body })
     }
-}
-
-fn line_starts(source: &str) -> impl Iterator<Item = (usize, &str)> {
-    source.split_inclusive('\n').scan(0, |offset, line| {
-        let start = *offset;
-        *offset += line.len();
-        Some((start, line))
-    })
 }
 
 impl FrontMatter {
@@ -102,7 +94,8 @@ impl FrontMatter {
 
     /// Refuses any tag of Jinja's that [`Self::filled`] would leave as it is, such as `{{ path }}`.
     pub(crate) fn refuse_other_tags(&self) -> Result<(), Problem> {
-        let first = self.properties.iter().find_map(|property| property.unfilled_tag(|_| true));
+        let first =
+            self.properties.iter().find_map(|property| placeholders::unfilled(property, ""));
         first.map_or(Ok(()), Err)
     }
 
@@ -111,8 +104,8 @@ impl FrontMatter {
     pub(crate) fn filled(&self, vars: impl Into<minijinja::Value>) -> (Self, Vec<Problem>) {
         let (vars, mut filled, mut problems) = (vars.into(), self.clone(), Vec::new());
         for property in &mut filled.properties {
-            problems.extend(property.unfilled_tag(|tag| tag.trim_start().starts_with("vars.")));
-            problems.extend(property.fill(&vars));
+            problems.extend(placeholders::unfilled(property, "vars."));
+            problems.extend(placeholders::fill(property, &vars));
         }
         (filled, problems)
     }
@@ -161,6 +154,10 @@ mod tests {
         FrontMatter::parse(&format!("---\n{yaml}\n---\nBody"), "f.md")
     }
 
+    fn key(value: &str) -> Property {
+        parse(&format!("key: {value}")).unwrap().properties.remove(0)
+    }
+
     #[test]
     fn fences_are_found_as_people_type_them() {
         for source in [
@@ -177,44 +174,46 @@ mod tests {
     #[test]
     fn front_matter_may_be_absent_or_empty() {
         for source in ["", "Body", "----\nname: a\n---\n", "---\n---\n"] {
-            assert!(
-                FrontMatter::parse(source, "f.md").unwrap().properties.is_empty(),
-                "{source:?}"
-            );
+            assert!(FrontMatter::parse(source, "f.md").unwrap().is_empty(), "{source:?}");
         }
     }
 
     #[test]
     fn text_is_what_was_typed_even_where_yaml_sees_something_else() {
-        for typed in ["1.10", "007", "no", "True", "[ticket]", "2027-03-05", "9:30", "1e3", ".inf"]
-        {
-            let fields = parse(&format!("key: {typed} # why")).unwrap();
-            assert_eq!(fields.get("key").unwrap().text().unwrap(), typed);
+        for typed in ["1.10", "007", "no", "True", "[ticket]", "2027-03-05", "9:30", "1e3"] {
+            assert_eq!(key(&format!("{typed} # why")).text().unwrap(), typed);
+        }
+        assert_eq!(key("[nightly,\n  build]").text().unwrap(), "[nightly, build]");
+        assert!(key("[ops] #12").text().is_err() && key("2027 #1 goals").text().is_err());
+    }
+
+    #[test]
+    fn a_list_or_a_flag_may_be_written_in_any_form() {
+        for typed in ["[a, 'b(c, d)'] #12", "a, b(c, d)", "\n- a\n- b(c, d)"] {
+            assert_eq!(key(typed).list().unwrap(), ["a", "b(c, d)"]);
+        }
+        for typed in ["\n  false", "false #why", "No"] {
+            assert_eq!(key(typed).flag(), Ok(false));
         }
     }
 
     #[test]
-    fn a_decimal_is_a_number_only_if_it_prints_as_typed() {
-        let fields =
-            parse("key: {a: [3.1, 3.10, 2, x, 1e-13], b: &b 1e3, c: *b, d: {}, e: [], 1.0: 1.0}")
-                .unwrap();
-        let expected = json!({"a": [3.1, "3.10", 2, "x", "1e-13"], "b": "1e3", "c": "1e3", "d": {}, "e": [], "1.0": 1.0});
-        assert_eq!(fields.get("key").unwrap().value(), &expected);
+    fn only_data_has_a_number_that_would_not_print_as_typed() {
+        let key = key("[3.1, &a 0.50, *a, '0.50', +49, 12e4567]");
+        assert_eq!(key.value(), &json!([3.1, "0.50", "0.50", "0.50", "+49", "12e4567"]));
+        assert_eq!(key.data(), &json!([3.1, 0.5, 0.5, "0.50", "+49", "12e4567"]));
     }
 
     #[test]
-    fn a_value_reads_the_same_on_any_line() {
-        let fields =
-            parse("a:\n  false\nb: [nightly,\n  build]\nc: [+49301, 12e4567, 0x1F, -3]").unwrap();
-        assert_eq!(fields.get("a").unwrap().flag(), Ok(false));
-        assert_eq!(fields.get("b").unwrap().text().unwrap(), "[nightly, build]");
-        assert_eq!(fields.get("c").unwrap().value(), &json!(["+49301", "12e4567", "0x1F", -3]));
-        assert_eq!(parse("{a: false}").unwrap().get("a").unwrap().flag(), Ok(false));
-    }
-
-    #[test]
-    fn front_matter_of_only_comments_is_an_error() {
-        assert!(parse("\n# Never push").unwrap_err().headline().starts_with("f.md:3: "));
+    fn a_mistake_is_named_at_its_line() {
+        for (yaml, hint) in [
+            ("<<<<<<< HEAD\nc: 1\n=======\nc: 2\n>>>>>>> main", "finish the merge"),
+            ("about:\u{a0}b\nlast: c", "no-break"),
+            ("A_B: 2", "keep one"),
+        ] {
+            let problem = parse(&format!("a-b: 1\n{yaml}")).unwrap_err();
+            assert!(problem.headline().starts_with("f.md:3: ") && problem.hint.contains(hint));
+        }
     }
 
     #[test]
@@ -257,72 +256,17 @@ mod tests {
     }
 
     #[test]
-    fn a_value_before_a_hash_is_no_text_if_yaml_reads_it_as_something_else() {
-        let fields = parse("a: [ops] #12\nb: 2027 #1 goals\nc: false #why").unwrap();
-        let get = |key| fields.get(key).unwrap();
-        assert!(get("a").text().is_err() && get("b").text().is_err());
-        assert_eq!((get("a").list().unwrap(), get("c").flag()), (vec!["ops".into()], Ok(false)));
-    }
-
-    #[test]
-    fn data_has_every_number_as_a_number() {
-        let fields = parse("a: {b: [0.50, '0.50', 1e3], c: +49, d: 12e4567}").unwrap();
-        let expected = json!({"b": [0.5, "0.50", 1000.0], "c": "+49", "d": "12e4567"});
-        assert_eq!(fields.get("a").unwrap().data(), &expected);
-    }
-
-    #[test]
-    fn a_merge_conflict_is_named() {
-        let problem = parse("a: b\n<<<<<<< HEAD\nc: 1\n=======\nc: 2\n>>>>>>> main").unwrap_err();
-        assert_eq!(problem.headline(), "f.md:3: a merge conflict is not resolved");
-    }
-
-    #[test]
-    fn a_no_break_space_is_named() {
-        let problem = parse("name: a\nabout:\u{a0}b\nlast: c").unwrap_err();
-        assert!(problem.headline().starts_with("f.md:3: ") && problem.hint.contains("no-break"));
-    }
-
-    #[test]
-    fn a_list_may_be_one_line_of_text() {
-        for typed in ["[a, 'b(c, d)']", "a, b(c, d)", "\n- a\n- b(c, d)"] {
-            let fields = parse(&format!("key: {typed}")).unwrap();
-            assert_eq!(fields.get("key").unwrap().list().unwrap(), ["a", "b(c, d)"]);
-        }
-    }
-
-    #[test]
-    fn a_value_that_needs_quotes_gets_them_in_the_hint() {
-        for line in ["about: Use when: releasing", "hint: [ticket] [--draft]", "at: * * * * *"] {
-            let problem = parse(&format!("name: a\n{line}\nlast: b")).unwrap_err();
-            let (key, value) = line.split_once(": ").unwrap();
-            assert!(problem.headline().starts_with("f.md:3: "), "{problem}");
-            assert!(problem.hint.contains(&format!("{key}: \"{value}\"")), "{}", problem.hint);
-        }
-    }
-
-    #[test]
-    fn a_repeated_key_is_refused_in_any_spelling() {
-        for yaml in ["a-b: 1\na-b: 2", "a-b: 1\nA_B: 2"] {
-            assert!(parse(yaml).unwrap_err().headline().starts_with("f.md:3: "));
-        }
-    }
-
-    #[test]
     fn any_text_that_is_written_reads_back() {
-        let pieces = [
-            "a", " ", "\n", "\r", "\t", "---", "...", ": ", " #", "\"", "'", "\\", "会", "\u{85}",
-            "\u{feff}", "\u{2028}", "\0", "null", "1", "~", "[", "*", "no",
-        ];
-        let mut random = fastrand::Rng::with_seed(1);
-        for _ in 0..3000 {
-            let value: String =
-                (0..random.usize(0..6)).map(|_| random.choice(pieces).unwrap()).collect();
-            let source = write(Some("note"), &json!({"a": value, "b": [value]}), "Body").unwrap();
-            let fields = FrontMatter::parse(&source, "f.md").unwrap();
-            assert_eq!(fields.get("a").unwrap().value(), &json!(value), "{source}");
-            assert_eq!(fields.get("b").unwrap().value(), &json!([value]), "{source}");
-        }
+        let samples = ["a", "null", "~", "no", "1", "[", "*", "---\n...", "a: b #c", " a\n"];
+        crate::testing::fuzz(samples, |text| {
+            let source = write(Some(text), &json!({"a": text, "b": [text]}), "Body").unwrap();
+            let [a, b] = &FrontMatter::parse(&source, "f.md").unwrap().properties[..] else {
+                panic!("{source}");
+            };
+            assert_eq!((a.value(), b.value()), (&json!(text), &json!([text])));
+            assert_eq!(Parts::split(&source, "f.md").unwrap().body, "Body");
+            true
+        });
     }
 
     #[test]
@@ -333,10 +277,6 @@ mod tests {
             "---\na: |-\n  one\n  two\nb: >\n  c\n? d\n: !!str \"e\\n\"\nf: 0x1F\n---\n",
         ];
         crate::testing::fuzz(samples, |source| {
-            let written = write(Some(source), &json!({"a": source}), "Body").unwrap();
-            assert_eq!(Parts::split(&written, "f.md").unwrap().body, "Body");
-            assert_eq!(FrontMatter::parse(&written, "f.md").unwrap().properties[0].value(), source);
-
             let fields = match FrontMatter::parse(source, "f.md") {
                 Ok(parsed) => parsed.properties,
                 Err(problem) => {

@@ -1,14 +1,16 @@
 //! Filling in `{{ vars.NAME }}`. Front matter is no template, so that is the only tag with a value.
 //! As in Jinja, `{{ "{{" }}` and `{{ "{%" }}` write the signs that would open a tag.
 
-use std::mem;
 use std::ops::Range;
 
 use minijinja::Value;
 use serde_json::Value as Json;
 
-use crate::input::json::as_text;
+use super::property::Property;
+use crate::error::Problem;
+use crate::input::json::{as_text, map_texts};
 use crate::input::value;
+use crate::{suggest, text};
 
 const OPENINGS: [&str; 2] = ["{{", "{%"];
 
@@ -19,24 +21,31 @@ enum Tag<'a> {
     Other(&'a str),
 }
 
-/// Fills in the text at any depth of `json`, and adds each name that has no value to `unknown`.
-/// Text that is one placeholder and nothing else takes the variable's type, such as a list.
-pub(super) fn fill(json: &mut Json, vars: &Value, unknown: &mut Vec<String>) {
-    let text = match json {
-        Json::Array(items) => return items.iter_mut().for_each(|item| fill(item, vars, unknown)),
-        Json::Object(map) => return map.values_mut().for_each(|value| fill(value, vars, unknown)),
-        Json::String(text) => &mem::take(text),
-        Json::Null | Json::Bool(_) | Json::Number(_) => return,
+/// Fills in a property, and gives a problem for each placeholder that has no value.
+pub(super) fn fill(property: &mut Property, vars: &Value) -> Vec<Problem> {
+    let mut unknown = Vec::new();
+    property.change_texts(|text| filled(text, vars, &mut unknown));
+    let problem = |name: String| {
+        let known = Vec::from_iter(vars.try_iter().into_iter().flatten());
+        let hint = match suggest::nearest(&name, known.iter().filter_map(|key| key.as_str())) {
+            Some(near) if near != name => format!("did you mean `{near}`?"),
+            _ => format!("give it a default under `variables`, or `--var {name}=VALUE`"),
+        };
+        property.problem(format!("uses `vars.{name}`, which has no value"), hint)
     };
+    text::distinct(unknown).into_iter().map(problem).collect()
+}
+
+/// Text that is one placeholder and nothing else takes the variable's type, such as a list.
+fn filled(text: &str, vars: &Value, unknown: &mut Vec<String>) -> Json {
     let (mut filled, mut copied) = (String::new(), 0);
     for (range, tag) in tags(text) {
         let replacement = match tag {
             Tag::Variable(name) => match look_up(name, vars) {
-                Some(variable) if range.len() == text.len() => return *json = variable,
+                Some(variable) if range.len() == text.len() => return variable,
                 Some(variable) => as_text(&variable),
-                None if is_for_github(text, range.start) => continue,
                 None => {
-                    unknown.push(name.to_owned());
+                    unknown.extend((!is_for_github(text, range.start)).then(|| name.to_owned()));
                     continue;
                 }
             },
@@ -46,7 +55,7 @@ pub(super) fn fill(json: &mut Json, vars: &Value, unknown: &mut Vec<String>) {
         filled.extend([&text[copied..range.start], &replacement]);
         copied = range.end;
     }
-    *json = (filled + &text[copied..]).into();
+    (filled + &text[copied..]).into()
 }
 
 /// A variable's value as text, and what stands around its placeholder.
@@ -66,30 +75,28 @@ pub(crate) fn insertions(text: &str, vars: Value) -> impl Iterator<Item = Insert
     })
 }
 
-/// The inside of each tag in `json` that is not filled in, up to the end of its text.
-pub(super) fn unfilled(json: &Json) -> Vec<&str> {
-    match json {
-        Json::Array(items) => items.iter().flat_map(unfilled).collect(),
-        Json::Object(map) => map.values().flat_map(unfilled).collect(),
-        Json::String(text) => Vec::from_iter(tags(text).filter_map(|(range, tag)| match tag {
-            Tag::Other(inside) if !is_for_github(text, range.start) => Some(inside),
-            _ => None,
-        })),
-        Json::Null | Json::Bool(_) | Json::Number(_) => Vec::new(),
-    }
+/// A problem if the property has a tag that is not filled in, and whose code starts with `start`.
+pub(super) fn unfilled(property: &Property, start: &str) -> Option<Problem> {
+    let mut has_one = false;
+    map_texts(property.value(), &mut |text| {
+        let mut tags = tags(text).filter(|(range, _)| !is_for_github(text, range.start));
+        has_one |= tags.any(|(_, tag)| matches!(tag, Tag::Other(code) if code.starts_with(start)));
+        Json::Null
+    });
+    // The defaults of variables are data, so tags in them are never expanded.
+    let is_data = property.is("variables") || property.is("vars");
+    // Single quotes fit inside the double ones that `import` puts around such a value.
+    let hint = "only `{{ vars.NAME }}` is; to keep `{{` or `{%` as text, write `{{ '{{' }}` or `{{ '{%' }}` for it, in a value in double quotes";
+    (has_one && !is_data)
+        .then(|| property.problem("has an expression, which is not filled in", hint))
 }
 
 /// Escapes the tags in `json`, so that filling in the result gives `json` back.
 pub(crate) fn escaped(json: &Json) -> Json {
-    let has_tag = |text| tags(text).any(|(range, _)| !is_for_github(text, range.start));
-    match json {
-        Json::Array(items) => items.iter().map(escaped).collect(),
-        Json::Object(map) => map.iter().map(|(key, value)| (key, escaped(value))).collect(),
-        Json::String(text) if has_tag(text) => {
-            text.replace("{{", r#"{{ "{{" }}"#).replace("{%", r#"{{ "{%" }}"#).into()
-        }
-        other => other.clone(),
-    }
+    map_texts(json, &mut |text| match tags(text).all(|(at, _)| is_for_github(text, at.start)) {
+        true => text.into(),
+        false => text.replace("{{", r#"{{ "{{" }}"#).replace("{%", r#"{{ "{%" }}"#).into(),
+    })
 }
 
 /// Whether the tag at `start` is in the syntax of GitHub Actions, whose variables are in capitals:
@@ -113,7 +120,8 @@ fn tags(text: &str) -> impl Iterator<Item = (Range<usize>, Tag<'_>)> {
         if start < end || rest.starts_with("{{{") || last_closings[kind]? < start + 2 {
             return None;
         }
-        let (tag, after) = placeholder(rest).unwrap_or((Tag::Other(&rest[2..]), &rest[2..]));
+        let (tag, after) =
+            placeholder(rest).unwrap_or((Tag::Other(rest[2..].trim_start()), &rest[2..]));
         end = text.len() - after.len();
         Some((start..end, tag))
     })

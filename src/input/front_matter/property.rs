@@ -2,9 +2,8 @@
 
 use serde_json::Value;
 
-use super::placeholders;
 use crate::error::Problem;
-use crate::input::yaml::{Document, Entry, Inexact};
+use crate::input::yaml::{self, Entry, Inexact};
 use crate::input::{json, value};
 use crate::place::Place;
 use crate::system::file::{KIB, size};
@@ -30,17 +29,15 @@ pub(super) fn read(yaml: &str, file: &str) -> Result<Vec<Property>, Problem> {
         let message = format!("the front matter is larger than the limit of {}", size(LIMIT));
         return Err(Problem::new(message, "move long text into the body").in_file(file));
     }
-    let document = Document::parse(yaml, file, Inexact::Text)?;
-    let mut with_numbers = match document.has_inexact_numbers {
-        true => Document::parse(yaml, file, Inexact::Number)?.entries.into_iter(),
-        false => Vec::new().into_iter(),
-    };
+    let (entries, has_inexact_numbers) = yaml::read(yaml, file, Inexact::Text)?;
+    let again = has_inexact_numbers.then(|| yaml::read(yaml, file, Inexact::Number)).transpose()?;
+    let mut with_numbers = again.into_iter().flat_map(|(entries, _)| entries);
     let property = |Entry { key, value, line, typed }| Property {
         data: with_numbers.next().map(|entry| value::to_json(&entry.value)),
         typed: typed.map(|typed| Vec::from_iter(typed.lines().map(str::trim)).join(" ")),
         ..Property::new(key, value, Place::new(file, line))
     };
-    Ok(document.whole()?.into_iter().map(property).collect())
+    Ok(entries.into_iter().map(property).collect())
 }
 
 /// Normalizes a key, so that letter case and `_` for `-` make no difference.
@@ -114,36 +111,13 @@ impl Property {
         }
     }
 
-    /// Gives a problem for each placeholder that has no value.
-    pub(super) fn fill(&mut self, vars: &minijinja::Value) -> Vec<Problem> {
-        let (mut value, mut unknown) = (self.value.clone(), Vec::new());
-        placeholders::fill(&mut value, vars, &mut unknown);
+    /// Replaces each text in the value, at any depth, with what `change` makes of it.
+    pub(super) fn change_texts(&mut self, mut change: impl FnMut(&str) -> Value) {
+        let value = json::map_texts(&self.value, &mut change);
         if value != self.value {
-            self.typed = Some(json::as_text(&value));
-            self.value = value;
-            self.data.iter_mut().for_each(|data| placeholders::fill(data, vars, &mut Vec::new()));
+            self.data = self.data.as_ref().map(|data| json::map_texts(data, &mut change));
+            (self.typed, self.value) = (Some(json::as_text(&value)), value);
         }
-        let problem = |name: &String| {
-            let known = Vec::from_iter(vars.try_iter().into_iter().flatten());
-            let hint = match suggest::nearest(name, known.iter().filter_map(|key| key.as_str())) {
-                Some(near) if near != name => format!("did you mean `{near}`?"),
-                _ => format!("give it a default under `variables`, or `--var {name}=VALUE`"),
-            };
-            self.problem(format!("uses `vars.{name}`, which has no value"), hint)
-        };
-        unknown.iter().map(problem).collect()
-    }
-
-    /// A problem if the value has an unfilled tag for whose content `is_refused` is true.
-    pub(super) fn unfilled_tag(&self, is_refused: fn(&str) -> bool) -> Option<Problem> {
-        // The defaults of variables are data, so tags in them are never expanded.
-        if self.is("variables") || self.is("vars") {
-            return None;
-        }
-        // Single quotes fit inside the double ones that `import` puts around such a value.
-        let hint = "only `{{ vars.NAME }}` is; to keep `{{` or `{%` as text, write `{{ '{{' }}` or `{{ '{%' }}` for it, in a value in double quotes";
-        let has_one = placeholders::unfilled(&self.value).into_iter().any(is_refused);
-        has_one.then(|| self.problem("has an expression, which is not filled in", hint))
     }
 
     /// A YAML list, or one line with commas between the items.

@@ -112,6 +112,18 @@ pub(crate) fn as_text(value: &Value) -> String {
     }
 }
 
+/// A copy in which each text, at any depth, is what `change` makes of it.
+pub(super) fn map_texts(json: &Value, change: &mut impl FnMut(&str) -> Value) -> Value {
+    match json {
+        Value::Array(items) => items.iter().map(|item| map_texts(item, change)).collect(),
+        Value::Object(map) => {
+            map.iter().map(|(key, item)| (key, map_texts(item, change))).collect()
+        }
+        Value::String(text) => change(text),
+        other => other.clone(),
+    }
+}
+
 /// Counts the commas and opening brackets outside strings, since each value but the outermost
 /// follows one.
 pub(crate) fn has_too_many_values(json: &[u8]) -> bool {

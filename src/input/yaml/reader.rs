@@ -1,7 +1,6 @@
 //! From the events of a YAML parser to values, in one pass.
 
 use std::collections::HashMap;
-use std::ops::Range;
 
 use minijinja::Value;
 use serde_saphyr::granit_parser::{
@@ -23,20 +22,21 @@ pub(crate) enum Inexact {
     Number,
 }
 
-/// Text that YAML drops, though its author probably meant it as part of a value.
-pub(crate) struct Loss {
-    pub(super) line: usize,
-    pub(super) text: String,
-    /// What YAML reads the text as, such as a comment.
-    pub(super) role: &'static str,
+/// One key of the outermost mapping.
+pub(crate) struct Entry<'a> {
+    pub(crate) key: String,
+    pub(crate) value: Value,
+    pub(crate) line: usize,
+    /// The source of a scalar or of a value in brackets, unless a comment such as `#12` follows it.
+    pub(crate) typed: Option<&'a str>,
 }
 
-/// Where an entry of the outermost mapping was written.
-#[derive(Clone)]
-pub(super) struct Position {
+/// Text that YAML drops, though its author probably meant it as part of a value.
+pub(super) struct Loss<'a> {
     pub(super) line: usize,
-    /// The bytes of its value, if that is a scalar or is in brackets.
-    pub(super) value: Option<Range<usize>>,
+    pub(super) text: &'a str,
+    /// What YAML reads the text as, such as a comment.
+    pub(super) role: &'static str,
 }
 
 pub(super) struct Reader<'a> {
@@ -49,11 +49,12 @@ pub(super) struct Reader<'a> {
     /// Each anchored value, with its share of `size`.
     anchors: HashMap<usize, (Value, usize)>,
     /// The anchors on plain text that no alias has used yet.
-    unused_anchors: HashMap<usize, Loss>,
-    losses: Vec<Loss>,
+    unused_anchors: HashMap<usize, Loss<'a>>,
+    losses: Vec<Loss<'a>>,
     /// The number of values so far. An alias counts as every value that it expands to.
     pub(super) size: usize,
-    pub(super) positions: HashMap<Value, Position>,
+    /// The `line` and `typed` of each [`Entry`], by its key.
+    positions: HashMap<Value, (usize, Option<&'a str>)>,
     pub(super) has_inexact_numbers: bool,
 }
 
@@ -95,12 +96,14 @@ impl<'a> Reader<'a> {
         }
     }
 
-    pub(super) fn first_loss(&self) -> Option<&Loss> {
+    pub(super) fn first_loss(&self) -> Option<&Loss<'a>> {
         self.losses.iter().chain(self.unused_anchors.values()).min_by_key(|loss| loss.line)
     }
 
-    pub(super) fn position_of(&self, key: &Value) -> &Position {
-        self.positions.get(key).unwrap_or_else(|| &self.positions[&Value::from(MERGE_KEY)])
+    pub(super) fn entry(&self, key: &Value, value: Value) -> Entry<'a> {
+        let merged = || &self.positions[&Value::from(MERGE_KEY)];
+        let (line, typed) = *self.positions.get(key).unwrap_or_else(merged);
+        Entry { key: key.to_string(), value, line, typed }
     }
 
     fn next(&mut self) -> Result<(Event<'a>, Span)> {
@@ -177,7 +180,7 @@ impl<'a> Reader<'a> {
             _ => None,
         };
         let line = span.end.line();
-        self.losses.extend(comment.map(|text| Loss { line, text: text.into(), role: "a comment" }));
+        self.losses.extend(comment.map(|text| Loss { line, text, role: "a comment" }));
         value
     }
 
@@ -265,21 +268,22 @@ impl<'a> Reader<'a> {
         );
         let value = self.node(event, &span)?;
         if self.depth == 1 {
-            let bytes = span.start.byte_offset().filter(|_| is_inline).map(|start| start..self.end);
-            let position = Position { line: key_span.start.line(), value: bytes };
-            self.positions.insert(key.clone(), position);
+            let is_whole = is_inline && tight_comment(&self.source[self.end..]).is_none();
+            let start = span.start.byte_offset().filter(|_| is_whole);
+            let typed = start.and_then(|start| self.source.get(start..self.end));
+            self.positions.insert(key.clone(), (key_span.start.line(), typed));
         }
         Ok(value)
     }
 
-    fn loss(&self, span: &Span, role: &'static str) -> Loss {
-        let text = span.slice(self.source).unwrap_or_default().to_owned();
+    fn loss(&self, span: &Span, role: &'static str) -> Loss<'a> {
+        let text = span.slice(self.source).unwrap_or_default();
         Loss { line: span.start.line(), text, role }
     }
 }
 
 /// The comment that `rest` starts with, if a word follows its `#` at once, as in `#12` or `#bugs`.
-pub(super) fn tight_comment(rest: &str) -> Option<&str> {
+fn tight_comment(rest: &str) -> Option<&str> {
     let comment = rest.trim_start_matches([' ', '\t']);
     comment.strip_prefix('#').filter(|word| word.starts_with(char::is_alphanumeric))?;
     comment.lines().next().map(str::trim_end)

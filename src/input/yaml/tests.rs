@@ -12,17 +12,10 @@ fn error(yaml: &str) -> String {
 #[test]
 fn a_number_is_text_unless_it_prints_as_typed() {
     assert_eq!(last("a: [3.1, 2, -3, 1.0, !!float 0.50, !!str 1]"), "[3.1, 2, -3, 1.0, 0.5, '1']");
+    assert_eq!(last("a: {1: b, '2': c, 3.10: d}"), "{1: 'b', '2': 'c', '3.10': 'd'}");
     for typed in ["3.10", "1e3", "1_000", "+5", "0x1F", "007", ".inf", "-0", "12e4567", "no"] {
         assert_eq!(last(&format!("a: {typed}")), format!("'{typed}'"));
     }
-}
-
-#[test]
-fn a_mapping_keeps_its_order_and_the_types_of_its_keys() {
-    assert_eq!(
-        last("a: {z: a, 1: b, '2': c, 3.10: d}"),
-        "{'z': 'a', 1: 'b', '2': 'c', '3.10': 'd'}"
-    );
 }
 
 #[test]

@@ -33,7 +33,7 @@ fn filter(
 ) -> Result<Value, Error> {
     let mut operands = rest.into_values();
     unknowns::check_call(name, value, &operands)?;
-    operators::check_call(name, value)?;
+    operators::check_order(name, value)?;
     operands.insert(0, value.clone());
     state.apply_filter(name, &operands).map_err(|error| match (error.kind(), error.detail()) {
         (ErrorKind::UnknownFilter, None) => {

@@ -167,7 +167,7 @@ fn order(a: &Value, b: &Value) -> Result<Ordering, Error> {
 }
 
 /// Refuses to sort a list that has both text and numbers, or to pick the wrong number from one.
-pub(super) fn check_call(name: &str, list: &Value) -> Result<(), Error> {
+pub(super) fn check_order(name: &str, list: &Value) -> Result<(), Error> {
     if !ORDERING_FILTERS.contains(&name) || list.kind() != ValueKind::Seq {
         return Ok(());
     }

@@ -17,7 +17,7 @@ use crate::template::outline::Outline;
 
 /// The edits that guard `source`. There are none if it has a syntax error, which compiling reports.
 pub(crate) fn edits(source: &str, outline: &Outline, is_included: bool) -> Edits {
-    let meets_unknowns = is_included || outline.handles_unknowns;
+    let meets_unknowns = is_included || outline.handles_unknowns();
     let mut pass = Pass { source, outline, meets_unknowns, edits: Edits::default() };
     parse(source, "", SyntaxConfig::default()).iter().for_each(|root| pass.statement(root));
     pass.edits

@@ -24,7 +24,7 @@ fn render(engine: &Environment, jinja: &str, request: Option<&str>) -> Result<St
 
 /// What a skill that is built from `jinja` gives for `request`.
 fn build(engine: &Environment, jinja: &str, request: &str) -> Result<String, String> {
-    let built = render(engine, jinja, Some(&placeholder::request(false)))?;
+    let built = render(engine, jinja, Some(&placeholder::request()))?;
     let filled = placeholder::segments(&built).map(|(_, segment)| match segment {
         Segment::Text(text) => text,
         _ => request,

@@ -83,7 +83,7 @@ fn is_set(state: &State, flag: &str) -> bool {
 
 /// Refuses an unknown value, but not a list or a mapping that holds one.
 fn check_value(value: &Value) -> Result<(), Error> {
-    if Arguments::are_unknown(value) {
+    if value.downcast_object_ref::<Arguments>().is_some_and(|args| args.words.is_none()) {
         return Err(placeholder::unknown_request().into());
     }
     Ok(placeholder::check_absent(value.as_str().unwrap_or_default())?)
@@ -108,7 +108,7 @@ pub(super) fn check_contents(value: &Value) -> Result<(), Error> {
 }
 
 fn check_condition(state: &mut State, text: &str, loses_branch: bool) -> Result<(), Error> {
-    if !placeholder::is_in(text) || text.contains(&placeholder::request(true)) {
+    if !placeholder::is_in(text) || is_set(state, "_request_is_true") && has_request(text) {
         return Ok(());
     }
     let has_words = placeholder::segments(text)
