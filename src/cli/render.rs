@@ -74,7 +74,7 @@ impl Args {
         match self.output.as_ref().filter(|path| !file::is_dash(path)) {
             Some(path) => {
                 let target = file::real_path(path);
-                let mut inputs = prompt.template.files().chain(prompt.inputs.clone());
+                let mut inputs = prompt.template.library.files().chain(prompt.inputs.clone());
                 if path.is_file() && inputs.any(|input| file::real_path(&input) == target) {
                     let message = format!("{} is an input, and would be replaced", path.display());
                     bail!(usage::error(message, "name another file after `--output`"));

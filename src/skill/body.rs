@@ -32,10 +32,10 @@ impl<'a> Body<'a> {
         variables: Variables,
         syntax: Syntax,
     ) -> Result<Self, Problem> {
-        let argument_names = template.argument_names();
-        let is_request_true = template.reads_compiled(template.name());
+        let argument_names = &template.header.arguments;
+        let is_request_true = template.library.reads_compiled(template.name());
         let variables = variables.with_unknown_request(argument_names, is_request_true);
-        let body = Self { traced: template.trace(&variables)?, argument_names, syntax };
+        let body = Self { traced: Traced::new(template, &variables)?, argument_names, syntax };
         body.check_commands()?;
         Ok(body)
     }

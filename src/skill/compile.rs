@@ -95,7 +95,7 @@ impl<'a> Skill<'a> {
             warnings.push(Warning::new(Code::NoDescription, message).in_file(template.shown()));
         }
         let text = match syntax.is_verbatim {
-            true => format!("{}{text}", template.blank_lines()),
+            true => format!("{}{text}", template.header.blank_lines),
             false => format!("{}\n", text.trim_start_matches('\n').trim_end()),
         };
         match manifest.origin == Some(target.like) {
@@ -155,8 +155,8 @@ impl<'a> Skill<'a> {
     ) -> Result<BTreeMap<String, Contents>> {
         let Self { template, target, facts, manifest, extras, .. } = self;
         let mut files = bundle::rendered(bundle, |name| {
-            let variables = facts.variables(template, &template.name_beside(name), target)?;
-            template.render_beside(name, &variables)
+            let name = template.name_beside(name);
+            template.library.render(&name, &facts.variables(template, &name, target)?)
         })?;
         if manifest.is_manual && manifest.has_folder() && target.has_codex_settings {
             let own = files.get(codex::SETTINGS_FILE);

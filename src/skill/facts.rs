@@ -54,7 +54,8 @@ impl BuildFacts {
         target: &BuildTarget,
     ) -> Result<Variables, Problem> {
         let context = Context { vars: self.vars(target), ..self.context.clone() };
-        Ok(self.compiled(template.variables(&context)?, target, template.reads_compiled(name)))
+        let reads_compiled = template.library.reads_compiled(name);
+        Ok(self.compiled(template.variables(&context)?, target, reads_compiled))
     }
 
     /// What the project's file `name` sees, which belongs to no skill.

@@ -91,7 +91,7 @@ impl Declaration {
                 }
                 _ => {
                     let hint = "a variable takes `default`, `type` and `description`; a mapping goes under `default`";
-                    return Err(detail.problem("is an unknown key", hint));
+                    return Err(Problem { hint: hint.into(), ..detail.unknown(&[]) });
                 }
             }
         }

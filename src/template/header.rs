@@ -72,13 +72,13 @@ fn keys<'a>() -> impl Iterator<Item = &'a str> {
 }
 
 #[derive(Default)]
-pub(super) struct Header {
+pub(crate) struct Header {
     pub(super) fields: FrontMatter,
-    pub(super) variables: Declarations,
+    pub(crate) variables: Declarations,
     /// The names of the request's words, in order.
-    pub(super) arguments: Vec<String>,
-    /// The blank lines between the front matter and the body.
-    pub(super) blank_lines: String,
+    pub(crate) arguments: Vec<String>,
+    /// The blank lines between the front matter and the body, which rendering leaves out.
+    pub(crate) blank_lines: String,
 }
 
 impl Header {

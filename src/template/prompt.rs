@@ -1,6 +1,6 @@
 //! One prompt to render: the built-in one, or a user's file with its front matter.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::{Arc, Mutex};
 
 use anyhow::Result;
@@ -8,7 +8,6 @@ use serde_json::{Map, Value, json};
 
 use super::commands::Commands;
 use super::conversation::{Block, Conversation, Mark};
-use super::declarations::Declarations;
 use super::folder::{self, TEMPLATE_LIMIT, TemplateFolder};
 use super::format::{self, Format, Formatted};
 use super::header::Header;
@@ -16,7 +15,6 @@ use super::library::Library;
 use super::media::Sources;
 use super::pack::Pack;
 use super::settings::Settings;
-use super::trace::Traced;
 use super::variables::Variables;
 use super::{built_in, placeholder};
 use crate::context::{Context, Vars};
@@ -26,9 +24,9 @@ use crate::system::{file, listing};
 use crate::warning::{Code, Warning};
 
 pub(crate) struct Template {
-    library: Library,
+    pub(crate) library: Library,
     name: String,
-    header: Header,
+    pub(crate) header: Header,
     commands: Option<Arc<Commands>>,
 }
 
@@ -75,7 +73,7 @@ impl Template {
         // A variable that the template cannot read may be another's secret.
         let mut needed = self.library.vars_for(&self.name);
         if let Some(needed) = &mut needed {
-            needed.extend(self.declarations().requirements().map(|(name, _)| name.to_owned()));
+            needed.extend(self.header.variables.requirements().map(|(name, _)| name.to_owned()));
         }
         let mut vars: Map<_, _> = serde_json::from_value(json!(self.complete(given)?))?;
         vars.retain(|name, _| needed.as_ref().is_none_or(|needed| needed.contains(name)));
@@ -104,7 +102,7 @@ impl Template {
     }
 
     /// The library for the templates in `folder`, and the prefix that their names have in it.
-    pub(crate) fn library_around(folder: &Path) -> Result<(Library, &'static str)> {
+    pub(super) fn library_around(folder: &Path) -> Result<(Library, &'static str)> {
         let project = if folder.ends_with(Self::FOLDER) {
             file::folder_of(folder).to_owned()
         } else if folder.canonicalize().is_ok_and(|real| real.ends_with(Self::FOLDER)) {
@@ -164,11 +162,6 @@ impl Template {
         self.library.show(&self.name)
     }
 
-    /// This template's file, and those that it has included so far.
-    pub(crate) fn files(&self) -> impl Iterator<Item = PathBuf> {
-        self.library.files()
-    }
-
     pub(crate) fn project_folder(&self) -> &Path {
         &self.library.folder.shown
     }
@@ -177,55 +170,23 @@ impl Template {
         &self.header.fields
     }
 
-    /// The names that `args` has for the request's words.
-    pub(crate) fn argument_names(&self) -> &[String] {
-        &self.header.arguments
-    }
-
-    pub(crate) fn declarations(&self) -> &Declarations {
-        &self.header.variables
-    }
-
     /// What this template sees of a context, with its variables' defaults filled in.
     pub(crate) fn variables(&self, context: &Context) -> Result<Variables, Problem> {
         let request = context.request.as_deref().unwrap_or_default();
         let variables =
-            Variables::new(context).with_arguments(self.argument_names(), Some(request));
+            Variables::new(context).with_arguments(&self.header.arguments, Some(request));
         let variables = variables.with("skill_dir", self.library.folder.skill_dir(&self.name));
         Ok(variables.with_vars(&self.complete(&context.vars)?).with_commands(self.commands.clone()))
     }
 
     /// The `given` variables, over the project's and then this template's defaults.
     pub(crate) fn complete(&self, given: &Vars) -> Result<Vars, Problem> {
-        self.header.variables.complete(&self.settings().vars.clone().with(given.clone()))
-    }
-
-    pub(crate) fn settings(&self) -> &Settings {
-        self.library.settings()
-    }
-
-    /// The blank lines after the front matter, which rendering leaves out.
-    pub(crate) fn blank_lines(&self) -> &str {
-        &self.header.blank_lines
-    }
-
-    /// Renders the file that `path` leads to from this template's folder.
-    pub(crate) fn render_beside(
-        &self,
-        path: &str,
-        variables: &Variables,
-    ) -> Result<String, Problem> {
-        self.library.render(&self.name_beside(path), variables)
+        self.header.variables.complete(&self.library.settings().vars.clone().with(given.clone()))
     }
 
     /// The name in the library of the file that `path` leads to from this template's folder.
     pub(crate) fn name_beside(&self, path: &str) -> String {
         folder::join(&format!("./{path}"), &self.name).into_owned()
-    }
-
-    /// Whether the library's template `name` reads `compiled`, or names a template that does.
-    pub(crate) fn reads_compiled(&self, name: &str) -> bool {
-        self.library.reads_compiled(name)
     }
 
     /// Whether this template, or one that it names, has this variable or function.
@@ -268,10 +229,11 @@ impl Template {
         is_cached: bool,
         context: &Context,
     ) -> Result<Formatted, Problem> {
-        let point =
-            move || if is_cached { placeholder::mark(&Mark::CachePoint) } else { "".into() };
-        let variables =
-            self.variables(context)?.with("cache_point", minijinja::Value::from_function(point));
+        let mut variables = self.variables(context)?;
+        if is_cached {
+            let point = minijinja::Value::from_function(|| placeholder::mark(&Mark::CachePoint));
+            variables = variables.with("cache_point", point);
+        }
         let prompt = self.library.render_conversation(&self.name, &variables)?;
         let in_file = |problem: Problem| problem.in_file(self.shown());
         let mut warnings = self.warn_if_blank(&prompt);
@@ -308,10 +270,5 @@ impl Template {
     /// The prompt for variables that the caller has prepared.
     pub(crate) fn render_variables(&self, variables: &Variables) -> Result<String, Problem> {
         self.library.render(&self.name, variables)
-    }
-
-    /// The text with its placeholders, and the line that wrote each part.
-    pub(crate) fn trace(&self, variables: &Variables) -> Result<Traced<'_>, Problem> {
-        Traced::new(&self.library, &self.name, variables.to_value())
     }
 }

@@ -7,6 +7,8 @@ use minijinja::{OutputSpan, OutputSpanKind, Value};
 
 use super::conversation::Conversation;
 use super::library::Library;
+use super::prompt::Template;
+use super::variables::Variables;
 use super::{engine, lines};
 use crate::error::Problem;
 use crate::place::Place;
@@ -22,7 +24,9 @@ pub(crate) struct Traced<'a> {
 }
 
 impl<'a> Traced<'a> {
-    pub(super) fn new(library: &'a Library, name: &'a str, values: Value) -> Result<Self, Problem> {
+    /// Renders the template with its placeholders left in.
+    pub(crate) fn new(template: &'a Template, variables: &Variables) -> Result<Self, Problem> {
+        let (library, name, values) = (&template.library, template.name(), variables.to_value());
         let text = Conversation::new(library.render_placeholders(name, &values)?).into_text();
         let text = text.map_err(|problem| problem.in_file(library.show(name)))?;
         Ok(Self { text, library, name, values, recording: OnceCell::new() })

@@ -22,17 +22,21 @@ pub(crate) fn check_declared(
         [only] => format!("{} declares no", only.shown()),
         _ => "no template declares the".to_owned(),
     };
-    let is_projects = |name| templates.first().is_some_and(|first| first.settings().has_var(name));
+    let settings = templates.first().map(|first| first.library.settings());
+    let is_projects = |name| settings.is_some_and(|settings| settings.has_var(name));
     let others = vars.all().into_iter().filter(|(name, _)| !is_projects(name));
     let vars = &others.map(|(name, var)| (name.to_owned(), var.clone())).collect();
-    check_against(vars, &Vec::from_iter(templates.iter().map(Template::declarations)), &subject)
+    check_against(vars, &declarations(templates), &subject)
 }
 
 /// Refuses a variable of the project's that is one typo from a declared one. Any other may be
 /// undeclared.
 pub(crate) fn check_settings(settings: &Settings, templates: &[Template]) -> Result<(), Problem> {
-    let declarations = Vec::from_iter(templates.iter().map(Template::declarations));
-    check_against(&settings.vars, &declarations, "no template declares the").map(drop)
+    check_against(&settings.vars, &declarations(templates), "no template declares the").map(drop)
+}
+
+fn declarations(templates: &[Template]) -> Vec<&Declarations> {
+    templates.iter().map(|template| &template.header.variables).collect()
 }
 
 /// A flag must name a declared variable. A file may serve other templates too, so one of its keys

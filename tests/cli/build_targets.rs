@@ -315,7 +315,7 @@ fn a_users_target_holds_a_restriction_only_if_it_keeps_the_key() {
 fn bad_settings_are_refused() {
     let sandbox = Sandbox::new();
     for (settings, error) in [
-        ("\ntargts = []", "schedule-prompt.toml:2: `targts` is an unknown key"),
+        ("\ntargts = []", "schedule-prompt.toml:2: unknown key `targts`"),
         ("targets = ['cluade']", "schedule-prompt.toml:1: unknown target `cluade`"),
         ("targets = [true]", "must be a list of text"),
         ("vars = 1", "must be a table"),

@@ -33,6 +33,23 @@ fn extending_the_built_in_prompt_replaces_one_section() {
 }
 
 #[test]
+fn a_child_may_write_only_inside_blocks_macros_and_captures() {
+    let sandbox = Sandbox::new();
+    sandbox.write("_a.md", "{% block a %}{% endblock %}");
+    let child = |rest: &str| {
+        render(&sandbox, &format!("{{% if true %}}{{% endif %}}{{% extends '_a.md' %}}{rest}"), "")
+    };
+    let kept = "{# why #}\n{% set b | upper %}b{% endset %}{% macro c() %}C{% endmacro %}\
+        {% block a %}{% block own %}{{ b }}{% endblock %}{% endblock %}";
+    assert_eq!(child(kept).text(), "B");
+    for lost in ["{{ 1 }}", "{% include '_a.md' %}", "{% block a %}{% endblock %}A"] {
+        child(lost).fails(1).says("would be left out");
+    }
+    let either = "{% if false %}{% extends '_a.md' %}{% else %}B{% endif %}";
+    assert_eq!(render(&sandbox, either, "").text(), "B");
+}
+
+#[test]
 fn variables_take_their_defaults_and_their_defaults_types() {
     let sandbox = Sandbox::new();
     let template = "---\nvariables:\n  team: web\n  draft: true\n  limit: {default: 5, description: Most}\n  \

@@ -14,7 +14,7 @@ use super::yaml;
 use crate::error::Problem;
 use crate::place::Place;
 use crate::system::listing;
-use crate::{escape, normalize, suggest, text};
+use crate::{escape, normalize};
 
 /// Keys match in any letter case, and with `_` for `-`.
 #[derive(Clone, Debug, Default)]
@@ -112,12 +112,8 @@ impl FrontMatter {
 
     /// A problem for each key that is not one of `known`.
     pub(crate) fn unknown_keys(&self, known: &[&str]) -> impl Iterator<Item = Problem> {
-        let unknown =
-            self.properties.iter().filter(|property| !known.iter().any(|key| property.is(key)));
-        unknown.map(|property| {
-            let message = format!("unknown key {}", text::cited(property.key()));
-            Problem::new(message, suggest::hint(property.key(), known)).at(property.place())
-        })
+        let is_unknown = |property: &&Property| !known.iter().any(|key| property.is(key));
+        self.properties.iter().filter(is_unknown).map(|property| property.unknown(known))
     }
 }
 

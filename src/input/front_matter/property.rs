@@ -88,7 +88,8 @@ impl Property {
 
     pub(crate) fn unknown(&self, known: &[&str]) -> Problem {
         let name = self.key.rsplit('.').next().unwrap_or_default();
-        self.problem("is an unknown key", suggest::hint(name, known))
+        let message = format!("unknown key {}", text::cited(&self.key));
+        Problem::new(message, suggest::hint(name, known)).at(self.place())
     }
 
     pub(super) fn is(&self, key: &str) -> bool {

@@ -151,6 +151,7 @@ fn a_build_refuses_what_inspects_the_request() {
         "{{ 'a' is eq request }}",
         "{{ request is none }}",
         "{{ request | join(' ') }}",
+        "{{ 'a' | replace(old=request, new='b') }}",
         "{{ '%.5s' | format(request) }}",
         "{{ [request] }}",
         "{{ [{'a': request}] | map(attribute='a') | sort | first }}",
@@ -175,6 +176,7 @@ fn a_build_refuses_what_inspects_the_request() {
         "{% macro m() %}{% if request %}Go.{% endif %}{% endmacro %}{{ m() or 'Ask.' }}",
         "{% set ns = namespace(a=1) %}{% if request %}{% for i in [2] %}{% set ns.a = i %}\
          {% endfor %}{% endif %}{{ ns.a }}",
+        "{% if request %}{% filter trim %}{% set a = 1 %}{% endfilter %}{% endif %}{{ a is defined }}",
         "{{ 'A' if vars.other | default(request) else 'B' }}",
         "{% autoescape true %}{{ request }}{% endautoescape %}",
     ] {

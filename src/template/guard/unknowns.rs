@@ -163,6 +163,9 @@ pub(super) fn check_call(name: &str, value: &Value, rest: &[Value]) -> Result<()
         // These count or move the items of a list or a mapping without looking at them.
         "batch" | "chain" | "first" | "items" | "join" | "keys" | "last" | "length" | "list"
         | "reverse" | "slice" | "values" | "zip" => operands.try_for_each(check_value),
+        "replace" if rest.first().is_some_and(Value::is_kwargs) => {
+            [value, &rest[0].get_attr("old")?].into_iter().try_for_each(check_value)
+        }
         // These copy their second argument into the result.
         "get" | "replace" => operands.take(2).try_for_each(check_value),
         "format" if value.as_str().is_some_and(has_only_plain_fields) => {
