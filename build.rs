@@ -28,8 +28,11 @@ mod template {
             match (tag.keyword, tag.text.split('"').nth(1)) {
                 (Some("block" | "endblock"), _) => edits.replace(tag.range, ""),
                 (Some("include"), Some(name)) if !RARE.contains(&name) => {
-                    let included = flatten(&path.with_file_name(name));
-                    edits.replace(tag.range, included.as_deref().unwrap_or(tag.text));
+                    let included = match name.strip_prefix("builtin/") {
+                        Some(name) => Path::new("templates/wording").join(name),
+                        None => path.with_file_name(name),
+                    };
+                    edits.replace(tag.range, &flatten(&included)?);
                 }
                 _ => {}
             }
@@ -48,23 +51,4 @@ fn main() {
     let folder = env::var_os("OUT_DIR").expect("Cargo names the folder");
     fs::write(Path::new(&folder).join("schedule.j2"), prompt.expect("the prompt can be read"))
         .expect("Cargo's folder can be written");
-
-    // The dynamic loader takes a large part of a short run, so it is given less to do.
-    if is_default_glibc_build() {
-        // At a fixed address, the binary has no pointers to patch. The libraries, the heap and the
-        // stack still get random addresses.
-        println!("cargo::rustc-link-arg-bins=-no-pie");
-        // With GCC's unwinder linked in, there is no libgcc_s to load.
-        println!("cargo::rustc-link-lib=static:-bundle=gcc_eh");
-    }
-}
-
-/// Whoever cross-compiles, names a linker or sets `RUSTFLAGS` decides how the binary is linked.
-fn is_default_glibc_build() -> bool {
-    let variable = |name| env::var(name).unwrap_or_default();
-    let target = variable("TARGET");
-    target.ends_with("-linux-gnu")
-        && target == variable("HOST")
-        && variable("RUSTC_LINKER").is_empty()
-        && variable("CARGO_ENCODED_RUSTFLAGS").is_empty()
 }

@@ -55,7 +55,7 @@ pub(super) fn write(
         }
         Format::Messages => messages(prompt, fields, sources)?,
     };
-    Ok(format!("{json}\n"))
+    Ok(serde_json::to_string(&json)? + "\n")
 }
 
 fn messages(
