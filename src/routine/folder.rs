@@ -18,6 +18,7 @@ use crate::system::listing;
 use crate::template::{self, Declarations, Library};
 use crate::{suggest, text};
 
+#[derive(Default)]
 pub(crate) struct Folder {
     pub(crate) path: PathBuf,
     pub(crate) defaults: FrontMatter,

@@ -3,12 +3,11 @@
 use std::collections::HashSet;
 
 use anyhow::{Result, bail};
-use jiff::Timestamp;
 use serde_json::{Value, json};
 
-use super::api::{Call, GithubTrigger, Service, Trigger, TriggerList};
+use super::api::{Call, GithubTrigger, Service, Trigger};
 use super::lock::{Binding, Pending};
-use super::{Action, BoundFolder, Change, Lock, StateFolder};
+use super::{Action, Change, Inputs, Lock, Scope};
 use crate::error::Problem;
 use crate::input::json;
 use crate::warning::{Code, Warning};
@@ -18,24 +17,14 @@ const APPLY_AGAIN: &str = "apply again, which starts from what the service has n
 
 pub(crate) struct Apply<'a> {
     pub(crate) service: &'a Service<'a>,
-    pub(crate) folder: &'a BoundFolder,
+    pub(crate) inputs: &'a Inputs,
+    pub(crate) scope: &'a Scope,
     pub(crate) lock: Lock,
-    /// The list that the plan was made from.
-    pub(crate) live: &'a TriggerList,
     /// Whether the plan waited for a person, so that someone else may have applied it meanwhile.
     pub(crate) has_waited: bool,
-    pub(crate) state: &'a StateFolder,
-    pub(crate) now: Timestamp,
+    /// Gets each step once it is done: a verb such as "Created", a detail such as a link, and warnings.
+    pub(crate) report: fn(&Change, &str, &str, &[Warning]) -> Result<()>,
 }
-
-/// A step that is done, as in "Created", the routine's name and its link.
-pub(crate) struct Progress {
-    pub(crate) verb: &'static str,
-    pub(crate) detail: String,
-    pub(crate) warnings: Vec<Warning>,
-}
-
-type OnProgress<'a> = &'a mut dyn FnMut(&Change, Progress) -> Result<()>;
 
 impl Apply<'_> {
     /// Returns how many calls [`Self::run`] makes if nothing goes wrong.
@@ -45,19 +34,18 @@ impl Apply<'_> {
             let writes = usize::from(!change.fields.is_empty()) + change.github_triggers.len();
             writes + steps.into_iter().filter(|is_taken| *is_taken).count()
         };
-        let pages = if self.lists_first(changes) { self.live.pages } else { 0 };
+        let pages = if self.lists_first(changes) { self.inputs.live.pages } else { 0 };
         pages + changes.iter().map(calls).sum::<usize>()
     }
 
-    /// Reports each step once it is done, and stops at the first failure. Another apply goes on
-    /// from there.
-    pub(crate) fn run(mut self, changes: &[Change], report: OnProgress) -> Result<()> {
+    /// Stops at the first failure. Another apply goes on from there.
+    pub(crate) fn run(mut self, changes: &[Change]) -> Result<()> {
         if self.lists_first(changes) {
             self.require_still_absent(changes)?;
         }
-        self.lock.write_if_changed(&self.folder.source.path)?;
+        self.lock.write(&self.inputs.folder.source.path)?;
         for (done, change) in changes.iter().enumerate() {
-            self.apply(change, report).map_err(|error| {
+            self.apply(change).map_err(|error| {
                 let (file, total) = (text::cited(change.file()), changes.len());
                 Problem::of(&error).about(format!("stopped at {file}, with {done} of {total} done"))
             })?;
@@ -66,17 +54,17 @@ impl Apply<'_> {
     }
 
     /// A new routine is enabled last, once it is known to be right and has its GitHub triggers.
-    fn apply(&mut self, change: &Change, report: OnProgress) -> Result<()> {
+    fn apply(&mut self, change: &Change) -> Result<()> {
         let mut saved = match change.live {
             None => self.create(change)?,
             Some(planned) if change.fields.is_empty() => planned.clone(),
-            Some(planned) => self.update(change, planned, report)?,
+            Some(planned) => self.update(change, planned)?,
         };
         if reads_back(change) {
             saved = self.service.get(&saved.id)?;
         }
         if !change.fields.is_empty() || change.then_enable {
-            change.verify(&saved, self.now).map_err(|problem| {
+            change.verify(&saved, self.inputs.context.now).map_err(|problem| {
                 let state = if saved.settings.enabled { "enabled" } else { "disabled" };
                 Problem { message: format!("{problem}; the routine is {state}"), ..problem }
             })?;
@@ -85,12 +73,11 @@ impl Apply<'_> {
                 Action::Update => "Updated",
                 Action::Disable => "Disabled",
             };
-            let warnings = change.moved_minute(&saved).map(|moved| moved.in_file(change.file()));
-            let (detail, warnings) = (saved.id.link(), Vec::from_iter(warnings));
-            report(change, Progress { verb, detail, warnings })?;
+            let warning = change.moved_minute(&saved).map(|moved| moved.in_file(change.file()));
+            (self.report)(change, verb, &saved.id.link(), warning.as_slice())?;
         }
         for trigger in &change.github_triggers {
-            self.subscribe(change, &saved, trigger, report)?;
+            self.subscribe(change, &saved, trigger)?;
         }
         if change.then_enable {
             let enabled =
@@ -100,7 +87,7 @@ impl Apply<'_> {
                 bail!(Problem::new("the service left the routine disabled", hint));
             }
         }
-        let source = self.folder.digest(change.key);
+        let source = self.inputs.folder.digest(change.key);
         self.record(|lock| match change.routine {
             None => _ = lock.routines.remove(change.key),
             Some(routine) => {
@@ -114,16 +101,16 @@ impl Apply<'_> {
     /// A create is never repeated. If its reply is lost, the next plan looks for the routine by name.
     fn create(&mut self, change: &Change) -> Result<Trigger> {
         let Change { key, settings, .. } = change;
-        let reply =
-            self.service.write(&Call::Create { body: change.body() }, APPLY_AGAIN, || {
-                self.record(|lock| record_keys(lock.entry(key).begin_create(settings), change))
-            })?;
+        let call = Call::Create { body: change.body() };
+        let reply = self.service.write(&call, APPLY_AGAIN, || {
+            self.record(|lock| record_keys(lock.entry(key).begin_create(settings), change))
+        })?;
         if reply.is_refusal() {
             self.record(|lock| _ = lock.routines.remove(change.key))?;
         }
         let made = reply.into_trigger()?;
         if let Err(problem) = self.lock.require_creator(&made) {
-            self.folder.lock.write(&self.folder.source.path)?;
+            self.inputs.folder.lock.write(&self.inputs.folder.source.path)?;
             bail!(problem.about(format!("{} was created, and stays disabled", made.id.link())));
         }
         let made = self.whole(made)?;
@@ -134,18 +121,18 @@ impl Apply<'_> {
         Ok(made)
     }
 
-    fn update(
-        &mut self,
-        change: &Change,
-        planned: &Trigger,
-        report: OnProgress,
-    ) -> Result<Trigger> {
+    fn update(&mut self, change: &Change, planned: &Trigger) -> Result<Trigger> {
         if reads_first(change) && planned.is_outdated_by(&self.service.get(&planned.id)?) {
             bail!(Problem::new("the routine has changed since the plan was made", APPLY_AGAIN));
         }
         if change.action() == Action::Update && change.overrides.is_some() {
-            let detail = format!("in {}", self.state.back_up(planned, self.now)?.display());
-            report(change, Progress { verb: "Saved the live copy of", detail, warnings: vec![] })?;
+            let path = self.scope.state.back_up(planned, self.inputs.context.now)?;
+            (self.report)(
+                change,
+                "Saved the live copy of",
+                &format!("in {}", path.display()),
+                &[],
+            )?;
         }
         let entry = self.lock.bind(change.key, planned);
         if !entry.has_record() {
@@ -158,21 +145,15 @@ impl Apply<'_> {
 
     /// Creates a GitHub trigger. A duplicate would fire the routine twice, so a later apply sends it
     /// again only if the service refused it.
-    fn subscribe(
-        &mut self,
-        change: &Change,
-        saved: &Trigger,
-        trigger: &GithubTrigger,
-        report: OnProgress,
-    ) -> Result<()> {
+    fn subscribe(&mut self, change: &Change, saved: &Trigger, new: &GithubTrigger) -> Result<()> {
         let id = &saved.id;
         let if_unsure = format!("look for the trigger at {}; it is never sent again", id.link());
-        let reply = self.service.write(&trigger.call(id), &if_unsure, || {
-            self.record(|lock| lock.github_triggers.begin(id, trigger))
-                .inspect(|()| self.state.note_trigger(id, trigger, true))
+        let reply = self.service.write(&new.call(id), &if_unsure, || {
+            self.record(|lock| lock.github_triggers.begin(id, new))
+                .inspect(|()| self.scope.state.note_trigger(id, new, true))
         })?;
-        self.state.note_trigger(id, trigger, !reply.is_refusal());
-        let made = trigger.as_saved(&reply.body);
+        self.scope.state.note_trigger(id, new, !reply.is_refusal());
+        let made = new.as_saved(&reply.body);
         let made_id = reply.body["trigger"]["trigger_id"].as_str().unwrap_or_default().to_owned();
         let entry = (!reply.is_refusal()).then(|| (made.clone(), made_id));
         self.record(|lock| lock.github_triggers.finish(id, entry))?;
@@ -181,10 +162,10 @@ impl Apply<'_> {
             let message = format!("the service warns: {}", escape::single_line(&said));
             Warning::new(Code::GithubTrigger, message)
         };
-        let warnings = json::items(&reply.into_body()?["warnings"]).iter().map(warning).collect();
-        let detail = format!("to {}", made.describe());
-        report(change, Progress { verb: "Subscribed", detail, warnings })?;
-        if made != *trigger {
+        let warnings =
+            Vec::from_iter(json::items(&reply.into_body()?["warnings"]).iter().map(warning));
+        (self.report)(change, "Subscribed", &format!("to {}", made.describe()), &warnings)?;
+        if made != *new {
             if saved.settings.enabled {
                 self.send(change.key, saved, json!({"enabled": false}), Pending::Update)?;
             }
@@ -221,7 +202,7 @@ impl Apply<'_> {
 
     fn record(&mut self, edit: impl FnOnce(&mut Lock)) -> Result<()> {
         edit(&mut self.lock);
-        self.lock.write(&self.folder.source.path)
+        self.lock.write(&self.inputs.folder.source.path)
     }
 
     fn lists_first(&self, changes: &[Change]) -> bool {
@@ -233,7 +214,8 @@ impl Apply<'_> {
         let list = self.service.list(Service::ALL_PAGES, [])?;
         let creates = changes.iter().filter(|change| change.live.is_none());
         let names: HashSet<_> = creates.map(|change| change.settings.name.as_str()).collect();
-        let mut newcomers = list.iter().filter(|trigger| self.live.get(&trigger.id).is_none());
+        let mut newcomers =
+            list.iter().filter(|trigger| self.inputs.live.get(&trigger.id).is_none());
         if let Some(found) = newcomers.find(|trigger| names.contains(trigger.name())) {
             let (name, id) = (text::cited(found.name()), &found.id);
             let message = format!("{name} has appeared since the plan was made: {id}");

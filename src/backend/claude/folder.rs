@@ -14,12 +14,13 @@ use crate::routine::{FileSpecs, Folder, RoutineSpec, Stray, key};
 use crate::warning::{Code, Warning};
 use crate::{normalize, suggest, text};
 
+#[derive(Default)]
 pub(crate) struct BoundFolder {
     pub(crate) source: Folder,
     /// The lock, in which a routine whose file was renamed has its new key already.
     pub(crate) lock: Lock,
     /// The errors of all files. A routine that has some is still among the routines.
-    pub(super) errors: Vec<Problem>,
+    pub(crate) errors: Vec<Problem>,
     /// The warnings about the files as they are written, and about those that are passed over.
     pub(crate) warnings: Vec<Warning>,
     /// The digest of each routine file by its name, if it could be read.
@@ -39,48 +40,33 @@ impl BoundFolder {
         let (lock, source) = (Lock::read(path)?, Folder::read(path)?);
         let is_missing = lock.routines.keys().any(|key| !path.join(key::file_of(key)).exists());
         let strays = source.strays(is_missing);
-        let mut warnings = Vec::from_iter(strays.iter().map(|stray| stray.warning(path)));
-        let imported =
-            HashSet::<_>::from_iter(lock.routines.values().flat_map(|entry| &entry.imported));
-        let (mut files, mut routines, mut elsewhere) = (BTreeMap::new(), BTreeMap::new(), vec![]);
-        let (mut errors, mut broken_files) = (Vec::new(), HashSet::new());
+        let warnings = strays.iter().map(|stray| stray.warning(path)).collect();
+        let mut folder = Self { lock, warnings, strays, ..Self::default() };
         for (name, mut file) in source.specs(context) {
             let digest = source.files[name].as_deref().ok().map(Digest::of);
-            if !file.errors.is_empty() && digest.iter().any(|digest| imported.contains(digest)) {
+            let mut imported = folder.lock.routines.values().map(|entry| &entry.imported);
+            if !file.errors.is_empty() && digest.is_some() && imported.any(|was| *was == digest) {
                 file.accept_as_imported(&source.show(name));
             }
-            files.insert(name.to_owned(), digest);
-            elsewhere.extend(file.specs.extract_if(.., |spec| spec.is_for_actions()));
-            let lowered =
-                file.specs.iter().flat_map(|spec| lower(spec, context.now, &mut file.errors));
-            routines.extend(lowered.map(|routine| (routine.key.clone(), routine)));
-            if !file.errors.is_empty() {
-                broken_files.insert(name.to_owned());
+            folder.files.insert(name.to_owned(), digest);
+            folder.elsewhere.extend(file.specs.extract_if(.., |spec| spec.is_for_actions()));
+            for routine in
+                file.specs.iter().flat_map(|spec| lower(spec, context.now, &mut file.errors))
+            {
+                folder.routines.insert(routine.key.clone(), routine);
             }
-            errors.extend(file.errors);
-            warnings.extend(file.warnings);
+            folder.broken_files.extend((!file.errors.is_empty()).then(|| name.to_owned()));
+            folder.errors.extend(file.errors);
+            folder.warnings.extend(file.warnings);
         }
-        let lock = renames::follow(&lock, &routines, &broken_files);
-        for (routine, error) in repeated_names(&routines, &lock) {
-            errors.push(error.at(routine.place.clone()));
-            broken_files.insert(routine.file.clone());
-        }
+        folder.lock = renames::follow(&folder.lock, &folder.routines, &folder.broken_files);
+        folder.refuse_repeated_names();
         // Errors are deduplicated, since one in a default, a partial or a file with `each` is found
         // once for each use.
         let mut seen = HashSet::new();
-        errors.retain(|error| seen.insert(error.to_string()));
-        warnings.retain(|warning| seen.insert(warning.to_string()));
-        Ok(Self {
-            source,
-            lock,
-            errors,
-            warnings,
-            files,
-            routines,
-            elsewhere,
-            broken_files,
-            strays,
-        })
+        folder.errors.retain(|error| seen.insert(error.to_string()));
+        folder.warnings.retain(|warning| seen.insert(warning.to_string()));
+        Ok(Self { source, ..folder })
     }
 
     /// Returns the routines that the file `name` would give with this text, unless it has errors.
@@ -94,10 +80,6 @@ impl BoundFolder {
         let routines =
             specs.iter().flat_map(|spec| lower(spec, context.now, &mut errors)).collect();
         Ok(errors.is_empty().then_some(routines))
-    }
-
-    pub(crate) fn is_empty(&self) -> bool {
-        self.files.is_empty()
     }
 
     pub(crate) fn require_no_errors(&self) -> Result<(), Problems> {
@@ -151,29 +133,28 @@ impl BoundFolder {
         let imported = self.lock.routines.get(key).and_then(|entry| entry.imported.as_ref());
         imported.is_some() && imported == self.digest(key)
     }
-}
 
-/// Routines may share a name only when the lock tells them apart.
-fn repeated_names<'a>(
-    routines: &'a BTreeMap<String, Routine>,
-    lock: &Lock,
-) -> Vec<(&'a Routine, Problem)> {
-    let look = |routine: &Routine| normalize::look_of(&routine.settings.name);
-    let (bound, unbound): (Vec<_>, Vec<_>) =
-        routines.values().partition(|routine| lock.routines.contains_key(&routine.key));
-    let mut owners: HashMap<_, _> = bound.into_iter().map(|owner| (look(owner), owner)).collect();
-    let mut errors = Vec::new();
-    for routine in unbound.into_iter().filter(|routine| !routine.settings.name.is_empty()) {
-        let Routine { key, file, .. } = owners.entry(look(routine)).or_insert(routine);
-        let name = text::cited(&routine.settings.name);
-        if *file != routine.file {
-            let message = format!("{file} has the name {name} too");
-            errors.push((routine, Problem::new(message, "give each routine its own name")));
-        } else if *key != routine.key {
-            let message = format!("several items of `each` get the name {name}");
-            let hint = "put a variable in the name, as in `name: \"Triage {{ vars.repo }}\"`";
-            errors.push((routine, Problem::new(message, hint)));
+    /// Routines may share a name only when the lock tells them apart.
+    fn refuse_repeated_names(&mut self) {
+        let look = |routine: &Routine| normalize::look_of(&routine.settings.name);
+        let is_bound = |routine: &&Routine| self.lock.routines.contains_key(&routine.key);
+        let (bound, unbound): (Vec<_>, Vec<_>) = self.routines.values().partition(is_bound);
+        let mut owners: HashMap<_, _> = bound.into_iter().map(|one| (look(one), one)).collect();
+        for routine in unbound.into_iter().filter(|routine| !routine.settings.name.is_empty()) {
+            let name = text::cited(&routine.settings.name);
+            let error = match owners.entry(look(routine)).or_insert(routine) {
+                Routine { key, .. } if *key == routine.key => continue,
+                Routine { file, .. } if *file == routine.file => Problem::new(
+                    format!("several items of `each` get the name {name}"),
+                    "put a variable in the name, as in `name: \"Triage {{ vars.repo }}\"`",
+                ),
+                Routine { file, .. } => Problem::new(
+                    format!("{file} has the name {name} too"),
+                    "give each routine its own name",
+                ),
+            };
+            self.errors.push(error.at(routine.place.clone()));
+            self.broken_files.insert(routine.file.clone());
         }
     }
-    errors
 }

@@ -44,12 +44,19 @@ impl<'a> Matcher<'a> {
     /// Returns the live routine that the lock has for this key.
     pub(super) fn locked(&mut self, key: &str) -> Result<Option<&'a Trigger>, Problem> {
         let Some(entry) = self.lock.routines.get(key) else { return Ok(None) };
-        let Some(id) = &entry.id else { return Err(self.lost_create(key, &entry.name.clone())) };
+        let file = || text::cited(key::file_of(key));
+        let Some(id) = &entry.id else {
+            return Err(Problem::new(
+                format!("cannot tell what came of an interrupted create of {}", file()),
+                format!(
+                    "look at {WEB_PAGE}; if it is there, `routines import --only ID` binds it, and if not, remove the file's entry from the lock"
+                ),
+            ));
+        };
         let found = self.live.get(id);
         if found.is_none() && !self.live.lacks(id) {
-            let file = text::cited(key::file_of(key));
             return Err(Problem::new(
-                format!("{file}: its routine, {id}, is not in this partial list"),
+                format!("{}: its routine, {id}, is not in this partial list", file()),
                 "add the other pages or that routine with another `--live`, or leave `--live` out",
             ));
         }
@@ -94,21 +101,6 @@ impl<'a> Matcher<'a> {
 
     pub(super) fn count_unbound(&self) -> usize {
         self.unbound.values().map(Vec::len).sum()
-    }
-
-    fn lost_create(&mut self, key: &str, name: &str) -> Problem {
-        let reason = match self.take_named(name) {
-            Err(ambiguity) => ambiguity.message,
-            Ok(_) => format!("{} is not in the part of the list that was read", text::cited(name)),
-        };
-        let (file, lock) = (text::cited(key::file_of(key)), Lock::path(&self.folder.source.path));
-        Problem::new(
-            format!("cannot tell what came of an interrupted create of {file}: {reason}"),
-            format!(
-                "look at {WEB_PAGE}; if it is there, `routines import --only ID` binds it, and if not, remove the file's entry from {}",
-                lock.display()
-            ),
-        )
     }
 }
 

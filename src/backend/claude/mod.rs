@@ -20,7 +20,7 @@ mod state_folder;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use self::apply::{Apply, Progress};
+pub(crate) use self::apply::Apply;
 pub(crate) use self::check::{Checked, check, unsendable};
 pub(crate) use self::conflicts::{Conflict, Reason};
 pub(crate) use self::folder::BoundFolder;
@@ -29,5 +29,5 @@ pub(crate) use self::lock::Lock;
 pub(crate) use self::lower::{Routine, USUAL_TOOLS, is_claude_model, mistakes};
 pub(crate) use self::matching::{fetch, find};
 pub(crate) use self::names::Names;
-pub(crate) use self::plan::{Action, Change, Plan, Scope, require_applied};
+pub(crate) use self::plan::{Action, Change, Inputs, Plan, Scope, require_applied};
 use self::state_folder::StateFolder;

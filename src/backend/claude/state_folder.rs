@@ -15,7 +15,7 @@ use crate::system::{file, program};
 
 /// It has no path if the user has no home folder.
 #[derive(Default)]
-pub(crate) struct StateFolder(pub(super) Option<PathBuf>);
+pub(super) struct StateFolder(pub(super) Option<PathBuf>);
 
 impl StateFolder {
     pub(super) fn of_user() -> Self {

@@ -3,9 +3,9 @@
 use anyhow::{Result, bail};
 
 use super::flags::{FolderFlags, OwnerFlag};
-use super::inputs::Inputs;
+use super::inputs::Account;
 use super::report::Review;
-use crate::backend::claude::{Apply, Change, Lock, Plan, Progress, Scope};
+use crate::backend::claude::{Apply, Change, Lock, Plan, Scope};
 use crate::cli::flags::WarningFlags;
 use crate::context::{Connector, Context};
 use crate::error::{Exit, Problem};
@@ -14,17 +14,14 @@ use crate::system::deadline::Deadline;
 use crate::ui::menu::Menu;
 use crate::ui::progress;
 use crate::ui::terminal::{self, DIM, GREEN, PLAIN, Report};
+use crate::warning::Warning;
 use crate::{escape, text};
 
-/// Show the plan, ask, and make its calls through your own Claude Code
-///
-/// A routine that was edited, paused or deleted elsewhere is skipped, and the exit code is then 4.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   schedule-prompt routines apply
   schedule-prompt routines apply --only triage.md
   schedule-prompt routines apply ops/routines --yes --strict")]
-#[command(mut_arg("create_environment", |flag| flag.hide(false)))]
 pub(super) struct Args {
     /// Do not ask
     #[arg(short, long)]
@@ -46,25 +43,18 @@ pub(super) struct Args {
 impl Args {
     pub(super) fn run(self) -> Result<Exit> {
         let _guard = Lock::hold(&self.folder.dir)?;
-        let Inputs { folder, live, names, context, service } =
-            Inputs::read(&self.folder, &[], self.owner.take_over)?;
-        let mut plan = Plan::new(&folder, &live, &names, &self.scope, context.now)?;
+        let account = Account::new(self.folder.facts.account.claude(), &[]);
+        let (inputs, scope) = (&account.inputs(&self.folder, self.owner.take_over)?, &self.scope);
+        let mut plan = Plan::new(inputs, scope)?;
         let verdict = self.warnings.filter(plan.warnings_mut());
-        Review::new(&plan, &[], &names, context.now).text().print()?;
+        Review::new(&plan, &[], inputs).text().print()?;
         verdict?;
         if plan.changes.iter().any(Change::attaches_connectors) {
-            let connectors = self.connectors(&context);
+            let connectors = self.connectors(&inputs.context);
             plan.changes.iter_mut().try_for_each(|change| change.restore_urls(&connectors))?;
         }
-        let apply = Apply {
-            service: &service,
-            folder: &folder,
-            lock: plan.lock,
-            live: &live,
-            has_waited: !self.yes,
-            state: &self.scope.state,
-            now: context.now,
-        };
+        let (service, lock) = (&account.service, plan.lock);
+        let apply = Apply { service, inputs, scope, lock, has_waited: !self.yes, report };
         if !plan.changes.is_empty() {
             let calls = text::counted(apply.calls(&plan.changes), "call");
             let cost = format!("Applying it takes {calls} through Claude Code.");
@@ -73,7 +63,7 @@ impl Args {
                 confirm()?;
             }
         }
-        apply.run(&plan.changes, &mut show)?;
+        apply.run(&plan.changes)?;
         Ok(if plan.skipped.is_empty() { Exit::Done } else { Exit::Differs })
     }
 
@@ -99,7 +89,7 @@ fn confirm() -> Result<()> {
     bail!(Problem::new(format!("nothing was applied{reason}"), hint))
 }
 
-fn show(change: &Change, Progress { verb, detail, warnings }: Progress) -> Result<()> {
+fn report(change: &Change, verb: &str, detail: &str, warnings: &[Warning]) -> Result<()> {
     let name = format!(" {} ", escape::single_line(&change.settings.name));
     Report::default().push(GREEN.bold(), verb).push(PLAIN, name).line(DIM, detail).print()?;
     warnings.iter().for_each(terminal::warn);

@@ -6,8 +6,9 @@ use anyhow::Result;
 use indexmap::IndexSet;
 
 use super::flags::FolderFlags;
+use super::inputs;
 use crate::backend::actions::{self, Workflow};
-use crate::cli::facts;
+use crate::backend::claude::Inputs;
 use crate::cli::flags::WarningFlags;
 use crate::cli::generated::BuildFlags;
 use crate::error::{Exit, Problems};
@@ -17,7 +18,6 @@ use crate::text;
 use crate::ui::terminal::{PLAIN, Report};
 use crate::warning::{Code, Warning};
 
-/// Write a GitHub Actions workflow for each file that has `runner: actions`, offline
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   schedule-prompt routines build
@@ -41,36 +41,21 @@ impl Args {
     pub(super) fn run(mut self) -> Result<Exit> {
         Folder::require(&self.folder.dir)?;
         self.folder.refuse_links_out()?;
-        self.folder.facts.account.needs_a_flag = true;
-        let (context, mut warnings) = facts::context_and_warnings(&self.folder.facts)?;
-        let folder = Folder::read(&self.folder.dir)?;
-        folder.check_variables(&context.vars)?;
-        warnings.extend(folder.strays(false).iter().map(|stray| stray.warning(&folder.path)));
-        let (mut specs, mut errors) = (Vec::new(), IndexSet::new());
-        for (name, mut file) in folder.specs(&context) {
-            // Other files' errors count too, since a misspelt `runner` must not remove a workflow.
-            match file.specs.iter().any(|spec| spec.is_for_actions()) {
-                true => warnings.append(&mut file.warnings),
-                false => file.accept_as_imported(&folder.show(name)),
-            }
-            specs.extend(file.specs);
-            errors.extend(file.errors);
-        }
-        let (workflows, found) = Workflow::all(&specs, &context);
-        Problems::check(errors.into_iter().chain(found).collect())?;
-
+        let Inputs { folder, context, .. } = inputs::offline(&mut self.folder)?;
+        let (workflows, errors) = Workflow::all(&folder.elsewhere, &context);
+        // Every file's errors count, since a misspelt `runner` must not remove a workflow.
+        Problems::check([&folder.errors[..], &errors].concat())?;
+        let (mut warnings, folder) = (folder.warnings.clone(), &folder.source);
         // GitHub reads workflows only at the top of a repository.
         let root = self.out.unwrap_or_else(checkout::top);
         let plan = actions::plan(&workflows, &folder.path, &root, self.build.force)?;
         for Workflow { spec, warnings: own, .. } in &workflows {
-            warnings
-                .extend(own.iter().map(|warning| warning.clone().in_file(folder.show(&spec.file))));
+            warnings.extend(own.iter().map(|one| one.clone().in_file(folder.show(&spec.file))));
         }
-        warnings.extend(plan.stale.values().filter(|stale| stale.is_kept).map(|stale| {
-            let message =
-                "its routine is gone, but it stays since it was edited; `--force` removes it";
-            Warning::new(Code::StaleFile, message).in_file(stale.path.display())
-        }));
+        let message = "its routine is gone, but it stays since it was edited; `--force` removes it";
+        for stale in plan.stale.values().filter(|stale| stale.is_kept) {
+            warnings.push(Warning::new(Code::StaleFile, message).in_file(stale.path.display()));
+        }
         self.warnings.report(IndexSet::<&Warning>::from_iter(&warnings))?;
         let exit = self.build.carry_out(&plan)?;
         if self.build.check {

@@ -6,10 +6,8 @@ use serde_json::{Value, json};
 use super::flags::FolderFlags;
 use super::{inputs, report};
 use crate::backend::actions::Workflow;
-use crate::backend::claude::api::TriggerList;
-use crate::backend::claude::{self, BoundFolder, Names, Routine};
+use crate::backend::claude::{self, Inputs, Routine};
 use crate::cli::flags::WarningFlags;
-use crate::context::Context;
 use crate::error::{Exit, Problem, Problems};
 use crate::place::Place;
 use crate::routine::{Folder, RoutineSpec};
@@ -17,7 +15,6 @@ use crate::ui::terminal::{self, GREEN, PLAIN, Report};
 use crate::warning::Warning;
 use crate::{redact, text};
 
-/// Report every problem in the files, offline, and show each routine's next runs
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   schedule-prompt routines check
@@ -47,13 +44,13 @@ impl Args {
     pub(super) fn run(mut self) -> Result<Exit> {
         let read = Folder::require(&self.folder.dir)
             .and_then(|()| Ok(self.folder.refuse_links_out()?))
-            .and_then(|()| inputs::folder_offline(&mut self.folder));
+            .and_then(|()| inputs::offline(&mut self.folder));
         if let (Err(error), true) = (&read, self.json) {
             terminal::print_json(&to_json(&[], &[Problem::of(error)], &[], false))?;
         }
-        let (folder, context) = read?;
+        let inputs = read?;
         let ((mut routines, errors), mut general) =
-            (check(&folder, &context), folder.warnings.clone());
+            (check(&inputs), inputs.folder.warnings.clone());
         let lists = routines.iter_mut().map(|routine| &mut routine.warnings);
         let verdict = self.warnings.filter(lists.chain([&mut general]));
         let is_ok = errors.is_empty() && verdict.is_ok();
@@ -76,9 +73,9 @@ impl Args {
     }
 }
 
-fn check<'a>(folder: &'a BoundFolder, context: &Context) -> (Vec<Valid<'a>>, Vec<Problem>) {
-    let (names, now) = (Names::new(context, &folder.lock, &TriggerList::default()), context.now);
-    let claude::Checked { routines, mut errors } = claude::check(folder, &names, now);
+fn check(inputs: &Inputs) -> (Vec<Valid<'_>>, Vec<Problem>) {
+    let (Inputs { folder, context, names, .. }, now) = (inputs, inputs.context.now);
+    let claude::Checked { routines, mut errors } = claude::check(folder, names, now);
     let (mut workflows, found) = Workflow::all(&folder.elsewhere, context);
     workflows.retain(|workflow| !folder.broken_files.contains(&workflow.spec.file));
     errors.extend(Vec::from_iter(found.into_iter().filter(|error| !errors.contains(error))));

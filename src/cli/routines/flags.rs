@@ -2,16 +2,13 @@
 
 use std::path::PathBuf;
 
-use crate::cli::flags::{CREATE_ELSEWHERE, ClaudeFlag, FactFlags};
+use crate::cli::flags::{CREATE_ELSEWHERE, FactFlags};
 use crate::cli::usage;
 use crate::error::Problem;
 use crate::routine::Folder;
 use crate::system::checkout;
 
-// A routine file names its own zone, and only `apply` has a use for a new environment.
 #[derive(clap::Args)]
-#[command(mut_arg("timezone", |flag| flag.hide(true)))]
-#[command(mut_arg("create_environment", |flag| flag.hide(true)))]
 #[command(mut_arg("create_environment", usage::refused(CREATE_ELSEWHERE)))]
 #[command(mut_arg("timezone", usage::refused("a routine's file names its own `timezone`")))]
 pub(super) struct FolderFlags {
@@ -45,26 +42,4 @@ pub(super) struct OwnerFlag {
     /// Move the folder to this account, though its lock belongs to another
     #[arg(long)]
     pub(super) take_over: bool,
-}
-
-// `runs` and `logs` render no routine file, and so need no facts.
-#[derive(clap::Args)]
-pub(super) struct HistoryFlags {
-    /// Its name, its file or its id
-    pub(super) name: String,
-
-    /// The folder of routine files
-    #[arg(default_value = Folder::DEFAULT)]
-    pub(super) dir: PathBuf,
-
-    /// How many pages to read, from the newest
-    #[arg(long, default_value = "1", value_parser = clap::value_parser!(u16).range(1..))]
-    pub(super) pages: u16,
-
-    /// Print JSON
-    #[arg(long)]
-    pub(super) json: bool,
-
-    #[command(flatten)]
-    pub(super) claude: ClaudeFlag,
 }

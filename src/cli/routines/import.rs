@@ -5,7 +5,7 @@ use std::fs;
 use anyhow::{Context as _, Result};
 
 use super::flags::{FolderFlags, LiveFlag, OwnerFlag};
-use super::inputs;
+use super::inputs::{self, Account};
 use crate::backend::claude::api::{TriggerId, TriggerList};
 use crate::backend::claude::{self, Import, ImportStatus, Lock, Names};
 use crate::cli::flags::WarningFlags;
@@ -15,7 +15,6 @@ use crate::text;
 use crate::ui::terminal::{self, DIM, GREEN, PLAIN, Report, YELLOW};
 use crate::warning::{Code, Warning};
 
-/// Write a file for each live routine, and the lock that binds files to ids
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   schedule-prompt routines import
@@ -51,8 +50,9 @@ impl Args {
             .with_context(|| format!("cannot create {}", self.folder.dir.display()))?;
         let _guard = Lock::hold(&self.folder.dir)?;
         let (mut folder, context) = inputs::folder(&self.folder)?;
-        let live = self.read_live(&folder.lock)?;
-        inputs::claim(&mut folder, &live, &self.folder, &self.live.files, self.owner.take_over)?;
+        let account = Account::new(self.folder.facts.account.claude(), &self.live.files);
+        let live = self.read_live(&account, &folder.lock)?;
+        account.claim(&mut folder, &live, self.owner.take_over)?;
         let named = self.only.iter().map(|typed| claude::find(typed, &live, &folder.lock));
         let (named, is_whole) = (named.collect::<Result<Vec<_>, _>>()?, self.only.is_empty());
         let mut chosen = if is_whole { live.iter().collect() } else { named };
@@ -67,11 +67,8 @@ impl Args {
         import.write(&folder)?;
         let (mut rows, mut finished) = (Vec::new(), 0);
         let mut add = |style, status: &str, file, note: &str| {
-            rows.push([
-                (style, status.into()),
-                (PLAIN, folder.source.show(file)),
-                (DIM, note.into()),
-            ]);
+            let path = folder.source.show(file);
+            rows.push([(style, status.into()), (PLAIN, path), (DIM, note.into())]);
         };
         for (status, file, trigger) in &import.files {
             match status {
@@ -101,20 +98,15 @@ impl Args {
 
     /// Routines that are chosen by id need only the first page, which shows whose account it is, and
     /// the lock's routines of the same names, whose files they may take. A take-over needs all.
-    fn read_live(&self, lock: &Lock) -> Result<TriggerList> {
-        let service = inputs::service(self.folder.facts.account.claude());
+    fn read_live(&self, account: &Account, lock: &Lock) -> Result<TriggerList> {
         let ids = Vec::from_iter(self.only.iter().filter_map(|typed| TriggerId::typed(typed)));
         let is_by_id = !ids.is_empty() && ids.len() == self.only.len();
         if !is_by_id || self.owner.take_over || !self.live.files.is_empty() {
-            return inputs::live(
-                &service,
-                &self.live.files,
-                lock.ids().cloned().chain(ids).collect(),
-            );
+            return account.list(lock.ids().cloned().chain(ids));
         }
-        let live = service.list(1, ids.clone())?;
+        let live = account.service.list(1, ids.clone())?;
         let names = ids.iter().filter_map(|id| Some(live.get(id)?.name()));
         let namesakes = Vec::from_iter(names.flat_map(|name| lock.ids_known_as(name)).cloned());
-        service.fill_in(live, namesakes)
+        account.service.fill_in(live, namesakes)
     }
 }

@@ -8,7 +8,7 @@ use anyhow::{Result, bail};
 
 use super::flags::FolderFlags;
 use crate::backend::claude::api::{Call, Service, Trigger, TriggerId, TriggerList};
-use crate::backend::claude::{self, BoundFolder, Lock, Names};
+use crate::backend::claude::{self, BoundFolder, Inputs, Lock};
 use crate::claude::{Claude, Relay};
 use crate::cli::facts;
 use crate::context::Context;
@@ -20,38 +20,6 @@ use crate::ui::progress;
 
 const LOGIN_TIMEOUT: Duration = Duration::from_secs(60);
 
-/// All that a plan is made from.
-pub(super) struct Inputs {
-    pub(super) folder: BoundFolder,
-    pub(super) live: TriggerList,
-    pub(super) names: Names,
-    pub(super) context: Context,
-    pub(super) service: Service<'static>,
-}
-
-impl Inputs {
-    /// An error in a file stops the run before the account is read.
-    pub(super) fn read(flags: &FolderFlags, saved: &[PathBuf], takes_over: bool) -> Result<Self> {
-        Folder::require(&flags.dir)?;
-        let (mut folder, mut context) = folder(flags)?;
-        folder.require_no_errors()?;
-        let service = service(flags.facts.account.claude());
-        let live = live(&service, saved, folder.lock.ids().cloned().collect())?;
-        claim(&mut folder, &live, flags, saved, takes_over)?;
-        let mut names = Names::new(&context, &folder.lock, &live);
-        // Reading the account takes a second, so it waits until a file is known to need it.
-        if saved.is_empty()
-            && names.needs_account(&folder, &live)
-            && let Some(request) = flags.facts.implied_account()?
-        {
-            let read = || request.read(None, Deadline::after(flags.facts.timeout));
-            progress::during(facts::READING_THE_ACCOUNT, read).add_to(&mut context);
-            names = Names::new(&context, &folder.lock, &live);
-        }
-        Ok(Self { folder, live, names, context, service })
-    }
-}
-
 pub(super) fn folder(flags: &FolderFlags) -> Result<(BoundFolder, Context)> {
     let (context, warnings) = facts::context_and_warnings(&flags.facts)?;
     let mut folder = BoundFolder::read(&flags.dir, &context)?;
@@ -60,81 +28,101 @@ pub(super) fn folder(flags: &FolderFlags) -> Result<(BoundFolder, Context)> {
     Ok((folder, context))
 }
 
-/// Returns the live routine that `typed` means. The service knows nothing of a file for GitHub Actions.
-pub(super) fn routine(typed: &str, dir: &Path, service: &Service) -> Result<Trigger> {
-    // A live routine can be found by its name even if the folder cannot be read.
-    if let Ok(folder) = Folder::read(dir)
-        && let Some(file) = folder.file_for_actions(typed)
-    {
-        bail!(Problem::new(
-            format!("{} runs on GitHub Actions", folder.show(file)),
-            "use `gh workflow run`, `gh run list` or the repository's Actions tab; for a routine on Claude's service, give its id",
-        ));
-    }
-    claude::fetch(typed.trim(), service, &Lock::read(dir)?)
-}
-
-/// Like [`folder`], for a command that reads no account unless a flag names a route.
-pub(super) fn folder_offline(flags: &mut FolderFlags) -> Result<(BoundFolder, Context)> {
+/// Reads no live routine, and no account unless a flag names a route.
+pub(super) fn offline(flags: &mut FolderFlags) -> Result<Inputs> {
     flags.facts.account.needs_a_flag = true;
-    folder(flags)
+    let (folder, context) = folder(flags)?;
+    Ok(Inputs::new(folder, context, TriggerList::default()))
 }
 
-/// Reads the `--live` files, or else asks the service. A partial list still gets the `wanted` routines.
-pub(super) fn live(
-    service: &Service,
-    saved: &[PathBuf],
-    wanted: Vec<TriggerId>,
-) -> Result<TriggerList> {
-    if saved.is_empty() {
-        return service.list(Service::ALL_PAGES, wanted);
-    }
-    let mut live = TriggerList::default();
-    for path in saved {
-        live.add_saved(&file::read_input(path, 64 * MIB)?, &file::input_name(path))?;
-    }
-    Ok(live)
+/// The live routines, from the `--live` files if there are any, or else from the user's Claude Code.
+pub(super) struct Account<'a> {
+    claude: Claude,
+    saved: &'a [PathBuf],
+    /// A command makes all its calls through this one service, so that they share model requests.
+    pub(super) service: Service<'static>,
 }
 
-/// Fails if the folder belongs to a different account from the one that `live` came from.
-pub(super) fn claim(
-    folder: &mut BoundFolder,
-    live: &TriggerList,
-    flags: &FolderFlags,
-    saved: &[PathBuf],
-    takes_over: bool,
-) -> Result<()> {
-    let ask = || flags.facts.account.claude().login(Deadline::after(LOGIN_TIMEOUT));
-    let login = match saved.is_empty().then(|| progress::during("Checking the account", ask)) {
-        Some(Ok(login)) => login,
-        Some(Err(error)) => {
+impl<'a> Account<'a> {
+    pub(super) fn new(claude: Claude, saved: &'a [PathBuf]) -> Self {
+        let (relay, page) = (RefCell::new(Relay::new(claude.clone())), Cell::new(1));
+        let service = Service::new(move |call, before_sending| {
+            let is_next_page = matches!(call, Call::List { cursor: Some(_) });
+            page.set(if is_next_page { page.get() + 1 } else { 1 });
+            let activity = match call {
+                Call::List { .. } => &format!("Listing routines, page {}", page.get()),
+                Call::Get { .. } => "Reading a routine",
+                Call::Create { .. } | Call::Update { .. } => "Saving a routine",
+                Call::Run { .. } => "Starting a run",
+                Call::CreateWebhookTrigger { .. } => "Creating a GitHub trigger",
+                Call::ListRuns { .. } | Call::GetRunLog { .. } => "Reading its runs",
+            };
+            progress::during(activity, || relay.borrow_mut().call(call, before_sending))
+        });
+        Self { claude, saved, service }
+    }
+
+    /// An error in a file stops the run before the account is read.
+    pub(super) fn inputs(&self, flags: &FolderFlags, takes_over: bool) -> Result<Inputs> {
+        Folder::require(&flags.dir)?;
+        let (mut folder, context) = folder(flags)?;
+        folder.require_no_errors()?;
+        let live = self.list(folder.lock.ids().cloned())?;
+        self.claim(&mut folder, &live, takes_over)?;
+        let mut inputs = Inputs::new(folder, context, live);
+        // Environments and connectors are slow to read, so that waits until a file needs them.
+        if self.saved.is_empty()
+            && inputs.names.needs_account(&inputs.folder, &inputs.live)
+            && let Some(request) = flags.facts.implied_account()?
+        {
+            let Inputs { folder, mut context, live, .. } = inputs;
+            let read = || request.read(None, Deadline::after(flags.facts.timeout));
+            progress::during(facts::READING_THE_ACCOUNT, read).add_to(&mut context);
+            inputs = Inputs::new(folder, context, live);
+        }
+        Ok(inputs)
+    }
+
+    /// A partial list from the service still gets the `wanted` routines.
+    pub(super) fn list(&self, wanted: impl Iterator<Item = TriggerId>) -> Result<TriggerList> {
+        if self.saved.is_empty() {
+            return self.service.list(Service::ALL_PAGES, wanted);
+        }
+        let mut live = TriggerList::default();
+        for path in self.saved {
+            live.add_saved(&file::read_input(path, 64 * MIB)?, &file::input_name(path))?;
+        }
+        Ok(live)
+    }
+
+    /// Fails if the folder belongs to a different account from the one that `live` came from.
+    pub(super) fn claim(
+        &self,
+        folder: &mut BoundFolder,
+        live: &TriggerList,
+        takes_over: bool,
+    ) -> Result<()> {
+        let ask = || self.claude.login(Deadline::after(LOGIN_TIMEOUT));
+        let login = self.saved.is_empty().then(|| progress::during("Checking the account", ask));
+        let login = login.unwrap_or(Ok(None)).map_err(|error| {
             let message = format!("cannot tell which account Claude Code uses: {error}");
             let hint = "check that `claude auth status` works, and try again";
-            bail!(Problem::new(message, hint).with_exit(Exit::AccountUnreadable))
-        }
-        None => None,
-    };
-    folder.warnings.extend(folder.lock.claim(login.as_deref(), live, takes_over)?);
-    Ok(())
-}
+            Problem::new(message, hint).with_exit(Exit::AccountUnreadable)
+        })?;
+        folder.warnings.extend(folder.lock.claim(login.as_deref(), live, takes_over)?);
+        Ok(())
+    }
 
-/// Returns the service by way of the user's own Claude Code, with a spinner during each call.
-/// A command should make all its calls through one service, so that they share model requests.
-pub(super) fn service(claude: Claude) -> Service<'static> {
-    let (relay, page) = (RefCell::new(Relay::new(claude)), Cell::new(1));
-    Service::new(move |call, before_sending| {
-        let is_next_page = matches!(call, Call::List { cursor: Some(_) });
-        page.set(if is_next_page { page.get() + 1 } else { 1 });
-        let activity = match call {
-            Call::List { .. } => &format!("Listing routines, page {}", page.get()),
-            Call::Get { .. } => "Reading a routine",
-            Call::Create { .. } => "Creating a routine",
-            Call::Update { .. } => "Updating a routine",
-            Call::Run { .. } => "Starting a run",
-            Call::CreateWebhookTrigger { .. } => "Creating a GitHub trigger",
-            Call::ListRuns { .. } => "Listing runs",
-            Call::GetRunLog { .. } => "Reading a log",
-        };
-        progress::during(activity, || relay.borrow_mut().call(call, before_sending))
-    })
+    /// Returns the live routine that `typed` means, even if the folder cannot be read.
+    pub(super) fn routine(&self, typed: &str, dir: &Path) -> Result<Trigger> {
+        if let Ok(folder) = Folder::read(dir)
+            && let Some(file) = folder.file_for_actions(typed)
+        {
+            bail!(Problem::new(
+                format!("{} runs on GitHub Actions", folder.show(file)),
+                "use `gh workflow run`, `gh run list` or the repository's Actions tab; for a routine on Claude's service, give its id",
+            ));
+        }
+        claude::fetch(typed.trim(), &self.service, &Lock::read(dir)?)
+    }
 }

@@ -7,7 +7,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::flags::LiveFlag;
-use super::inputs;
+use super::inputs::Account;
 use crate::backend::claude::api::{RunStatus, Trigger, Trouble, WEB_PAGE};
 use crate::backend::claude::{Conflict, Lock};
 use crate::cli::flags::{ClaudeFlag, TimeFlags};
@@ -20,7 +20,6 @@ use crate::schedule::Zone;
 use crate::ui::terminal::{self, BOLD, DIM, GREEN, PLAIN, RED, Report, YELLOW};
 use crate::warning::{Code, Warning};
 
-/// Show the live routines, and how their last runs went
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   schedule-prompt routines list
@@ -60,8 +59,9 @@ impl Args {
         let sources = Sources { file, ..self.time.sources()? };
         let now = clock::now(&sources);
         let zone = &clock::zone_or_utc(&sources, &mut Vec::new());
-        let (lock, service) = (Lock::read(&self.dir)?, inputs::service(self.claude.program()));
-        let live = inputs::live(&service, &self.live.files, lock.ids().cloned().collect())?;
+        let lock = Lock::read(&self.dir)?;
+        let account = Account::new(self.claude.program(), &self.live.files);
+        let live = account.list(lock.ids().cloned())?;
         live.warnings.iter().for_each(terminal::warn);
         let mut routines =
             Vec::from_iter(live.iter().map(|trigger| (trigger, trigger.trouble(now))));
@@ -71,21 +71,13 @@ impl Args {
             let last_run = trigger.state.last_run.as_ref().map(|run| run.status);
             let may_wait = trigger.settings.enabled || last_run == Some(RunStatus::Pending);
             if may_wait && trouble.is_none() && self.check && self.live.files.is_empty() {
-                *trouble = service.waiting_run(&trigger.id, now)?;
+                *trouble = account.service.waiting_run(&trigger.id, now)?;
             }
         }
         let (conflicts, keys) = (lock.conflicts(&live), lock.keys_by_id());
-        let troubles = Vec::from_iter(
-            (routines.iter())
-                .filter_map(|(trigger, trouble)| {
-                    Some((trigger.name(), trouble.as_ref()?.describe(zone)))
-                })
-                .chain(
-                    conflicts
-                        .iter()
-                        .map(|Conflict { name, reason, .. }| (&**name, reason.to_string())),
-                ),
-        );
+        let troubles = Vec::from_iter(routines.iter().flat_map(|(trigger, trouble)| {
+            trouble.iter().map(|trouble| (trigger.name(), trouble.describe(zone)))
+        }));
         if self.json {
             let routines = Vec::from_iter(routines.iter().map(|(trigger, trouble)| {
                 json!({
@@ -117,6 +109,9 @@ impl Args {
             for (name, trouble) in &troubles {
                 report.labelled(RED, &escape::single_line(name), trouble);
             }
+            for Conflict { name, reason, .. } in &conflicts {
+                report.labelled(RED, &escape::single_line(name), reason.to_string());
+            }
             report.print()?;
         }
         if !live.is_complete {
@@ -124,7 +119,7 @@ impl Args {
             terminal::warn(&Warning::new(Code::PartialList, message));
         }
         Ok(match self.check {
-            true if !troubles.is_empty() => Exit::Differs,
+            true if !troubles.is_empty() || !conflicts.is_empty() => Exit::Differs,
             true if !live.is_complete => Exit::AccountUnreadable,
             _ => Exit::Done,
         })

@@ -4,14 +4,13 @@ mod apply;
 mod build;
 mod check;
 mod flags;
+mod history;
 mod import;
 mod inputs;
 mod list;
-mod logs;
 mod plan;
 mod report;
 mod run;
-mod runs;
 mod show;
 
 use anyhow::Result;
@@ -29,18 +28,32 @@ pub(super) struct Args {
     command: Command,
 }
 
+// Deferred, so that a run builds the flags of its own command alone.
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 enum Command {
+    /// Report every problem in the files, offline, and show each routine's next runs
     Check(check::Args),
+    /// Show a routine's settings and its rendered prompt, offline
     Show(show::Args),
+    /// Write a GitHub Actions workflow for each file that has `runner: actions`, offline
     Build(build::Args),
+    /// Write a file for each live routine, and the lock that binds files to ids
     Import(import::Args),
+    /// Show what `apply` would change, and change nothing
     Plan(plan::Args),
+    /// Show the plan, ask, and make its calls through your own Claude Code
+    ///
+    /// A routine that was edited, paused or deleted elsewhere is skipped, and the exit code is then 4.
     Apply(apply::Args),
+    /// Show the live routines, and how their last runs went
     List(list::Args),
+    /// Start a run of a live routine now, even a paused one
     Run(run::Args),
-    Runs(runs::Args),
-    Logs(logs::Args),
+    /// Show a routine's recent runs, and how each went
+    Runs(history::Runs),
+    /// Show the log of a routine's latest run
+    Logs(history::Logs),
 }
 
 impl Args {

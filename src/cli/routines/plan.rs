@@ -3,13 +3,12 @@
 use std::path::Path;
 
 use anyhow::Result;
-use jiff::Timestamp;
 
 use super::flags::{FolderFlags, LiveFlag, OwnerFlag};
-use super::inputs::{self, Inputs};
+use super::inputs::{self, Account};
 use super::report::{self, Review};
 use crate::backend::actions::{Difference, Workflow};
-use crate::backend::claude::{BoundFolder, Names, Plan, Scope};
+use crate::backend::claude::{BoundFolder, Inputs, Plan, Scope};
 use crate::cli::flags::WarningFlags;
 use crate::error::{Exit, Problem, Problems};
 use crate::routine::Folder;
@@ -17,7 +16,6 @@ use crate::system::git_tree;
 use crate::system::scratch::Scratch;
 use crate::ui::terminal;
 
-/// Show what `apply` would change, and change nothing
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   schedule-prompt routines plan
@@ -61,57 +59,48 @@ impl Args {
         if let Some(revision) = self.base.clone() {
             return self.against_commit(&revision);
         }
-        let Inputs { folder, live, names, context, .. } =
-            Inputs::read(&self.folder, &self.live.files, self.owner.take_over)?;
-        let plan = Plan::new(&folder, &live, &names, &self.scope, context.now)?;
-        self.report(plan, &[], &names, context.now)
+        let account = Account::new(self.folder.facts.account.claude(), &self.live.files);
+        let inputs = account.inputs(&self.folder, self.owner.take_over)?;
+        self.report(Plan::new(&inputs, &self.scope)?, &[], &inputs)
     }
 
     fn against_commit(mut self, revision: &str) -> Result<Exit> {
         self.folder.refuse_links_out()?;
         let copy = Scratch::new()?;
         git_tree::export(&self.folder.dir, revision, copy.path())?;
-        let (folder, context) = inputs::folder_offline(&mut self.folder)?;
-        let base = BoundFolder::read(copy.path(), &context).map_err(|error| {
+        let inputs = inputs::offline(&mut self.folder)?;
+        let base = BoundFolder::read(copy.path(), &inputs.context).map_err(|error| {
             let problem = Problem::of(&error).about(format!("at {revision}"));
             let [copy, dir] = [copy.path(), &self.folder.dir].map(Path::to_string_lossy);
             Problem { message: problem.message.replace(&*copy, &dir), ..problem }
         })?;
         // The whole folder may have been removed, but one that was never there is a typo.
-        if base.is_empty() {
+        if base.source.files.is_empty() {
             Folder::require(&self.folder.dir)?;
         }
-        let mut plan = Plan::since(&base, &folder, &self.scope, context.now)?;
+        let mut plan = Plan::since(&base, &inputs, &self.scope)?;
         let [(mut old, _), (mut new, errors)] =
-            [&base, &folder].map(|side| Workflow::all(&side.elsewhere, &context));
+            [&base, &inputs.folder].map(|side| Workflow::all(&side.elsewhere, &inputs.context));
         Problems::check(errors)?;
         for side in [&mut old, &mut new] {
             side.retain(|Workflow { spec, .. }| self.scope.includes(&spec.key, &spec.name));
         }
         let workflows = Difference::all(&old, &new);
         plan.unchanged += new.len() - workflows.iter().filter(|one| !one.files.is_empty()).count();
-        let names = Names::new(&context, &folder.lock, &Default::default());
-        self.report(plan, &workflows, &names, context.now)
+        self.report(plan, &workflows, &inputs)
     }
 
-    fn report(
-        &self,
-        mut plan: Plan,
-        workflows: &[Difference],
-        names: &Names,
-        now: Timestamp,
-    ) -> Result<Exit> {
+    fn report(&self, mut plan: Plan, workflows: &[Difference], inputs: &Inputs) -> Result<Exit> {
         if self.json {
             plan.changes.iter_mut().for_each(report::warn_of_secrets);
         }
         let verdict = self.warnings.filter(plan.warnings_mut());
-        let review = || Review::new(&plan, workflows, names, now);
-        match (self.json, self.markdown) {
-            (true, _) => {
-                terminal::print_json(&report::json(&plan, workflows, self.base.is_none()))?
-            }
-            (_, true) => terminal::print(&review().markdown())?,
-            _ => review().text().print()?,
+        if self.json {
+            terminal::print_json(&report::json(&plan, workflows, self.base.is_none()))?;
+        } else if self.markdown {
+            terminal::print(&Review::new(&plan, workflows, inputs).markdown())?;
+        } else {
+            Review::new(&plan, workflows, inputs).text().print()?;
         }
         verdict?;
         let differs = !plan.changes.is_empty() || !plan.skipped.is_empty() || !workflows.is_empty();

@@ -6,15 +6,14 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 
 use super::flags::FolderFlags;
-use super::inputs;
-use crate::backend::claude::api::{RunStatus, TriggerId};
-use crate::backend::claude::{self, Lock};
+use super::inputs::{self, Account};
+use crate::backend::claude::api::{RunStatus, TriggerId, TriggerList};
+use crate::backend::claude::{self, Inputs, Lock};
 use crate::error::{Exit, Problem};
 use crate::ui::progress;
 use crate::ui::terminal::{DIM, GREEN, PLAIN, Report};
 use crate::{escape, text};
 
-/// Start a run of a live routine now, even a paused one
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   schedule-prompt routines run \"Morning triage\"
@@ -42,12 +41,13 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self) -> Result<Exit> {
-        let service = inputs::service(self.folder.facts.account.claude());
-        let routine = inputs::routine(&self.name, &self.folder.dir, &service)?;
+        let account = Account::new(self.folder.facts.account.claude(), &[]);
+        let (routine, service) = (account.routine(&self.name, &self.folder.dir)?, &account.service);
         let lock = Lock::read(&self.folder.dir)?;
         if TriggerId::typed(self.name.trim()).is_none() && lock.ids().any(|id| *id == routine.id) {
             let (folder, context) = inputs::folder(&self.folder)?;
-            claude::require_applied(&routine, &folder, &context)?;
+            let inputs = Inputs::new(folder, context, TriggerList::of(routine.clone()));
+            claude::require_applied(&routine, &inputs)?;
         }
         let run = service.run(&routine.id, self.text.as_deref())?;
         let link = run.as_ref().map_or_else(|| routine.id.link(), |run| run.link());
@@ -66,14 +66,10 @@ impl Args {
                 Report::default().line(GREEN.bold(), "The run succeeded.").print()?;
                 return Ok(Exit::Done);
             }
-            Ok((RunStatus::Failed, reason)) => {
-                let reason = reason.map(|reason| format!(": {}", text::cited(&reason)));
-                format!("the run failed{}", reason.unwrap_or_default())
-            }
+            Ok((RunStatus::Failed, Some(why))) => format!("the run failed: {}", text::cited(&why)),
+            Ok((RunStatus::Failed, None)) => "the run failed".to_owned(),
             Ok((RunStatus::Cancelled, _)) => "the run was cancelled".to_owned(),
-            Ok((RunStatus::Unknown, _)) => {
-                "the run ended in a way that this program does not know".to_owned()
-            }
+            Ok((RunStatus::Unknown, _)) => "the run ended in an unknown way".to_owned(),
             Ok((RunStatus::Pending, _)) => format!("the run has not ended after {minutes}"),
             Ok((RunStatus::Waiting, _)) => format!("the run waits for approval after {minutes}"),
             Err(error) => format!("the run was started, but cannot be followed: {error:#}"),

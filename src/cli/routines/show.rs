@@ -2,19 +2,18 @@
 
 use anyhow::Result;
 use jiff::Timestamp;
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use super::flags::FolderFlags;
 use super::{inputs, report};
 use crate::backend::actions::Workflow;
 use crate::backend::claude::api::Field;
-use crate::backend::claude::{Routine, unsendable};
+use crate::backend::claude::{Inputs, Routine, unsendable};
 use crate::error::{Exit, Problems};
 use crate::input::json::as_text;
-use crate::routine::{Folder, Keyword, RoutineSpec};
+use crate::routine::{Folder, RoutineSpec};
 use crate::ui::terminal::{self, PLAIN, Report};
 
-/// Show a routine's settings and its rendered prompt, offline
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   schedule-prompt routines show \"Morning triage\"
@@ -34,7 +33,7 @@ pub(super) struct Args {
 impl Args {
     pub(super) fn run(mut self) -> Result<Exit> {
         Folder::require(&self.folder.dir)?;
-        let (mut folder, context) = inputs::folder_offline(&mut self.folder)?;
+        let Inputs { mut folder, context, .. } = inputs::offline(&mut self.folder)?;
         folder.keep_only(&self.name)?;
         let (routines, now) = (folder.routines.values(), context.now);
         let (workflows, mut errors) = Workflow::all(&folder.elsewhere, &context);
@@ -45,53 +44,45 @@ impl Args {
             let all = routines.map(to_json).chain(workflows.iter().map(workflow_to_json));
             return terminal::print_json(&Vec::from_iter(all)).map(|()| Exit::Done);
         }
-        let pages = routines.map(|routine| page(routine, now));
-        let pages = pages.chain(workflows.iter().map(|workflow| workflow_page(workflow, now)));
-        for (index, page) in pages.enumerate() {
-            terminal::print(if index == 0 { "" } else { "\n" })?;
-            page.print()?;
+        let (mut report, mut gap) = (Report::default(), "");
+        let mut add = |name: &str, file: &str, rows, prompt: &str| {
+            report::settings(report.push(PLAIN, gap), name, file, rows);
+            report.line(PLAIN, "").line(PLAIN, prompt);
+            gap = "\n";
+        };
+        for routine @ Routine { file, settings, .. } in routines {
+            add(&settings.name, file, rows(routine, now), &settings.prompt);
         }
-        Ok(Exit::Done)
+        for workflow @ Workflow { spec, .. } in &workflows {
+            add(&spec.name, &spec.file, workflow_rows(workflow, now), workflow.prompt());
+        }
+        report.print().map(|()| Exit::Done)
     }
 }
 
-fn page(routine: &Routine, now: Timestamp) -> Report {
-    let Routine { file, settings, schedule, github_triggers, .. } = routine;
-    let describe = |field| match field {
-        Field::Schedule => schedule.describe(settings),
-        field => settings.describe_field(field, settings),
-    };
-    let fields = settings.fields().filter(|field| !matches!(field, Field::Name | Field::Prompt));
-    let rows = (fields.map(|field| (field.into(), describe(field))))
-        .chain(github_triggers.iter().map(|trigger| ("github_events", trigger.describe())))
-        .chain([("next runs", schedule.describe_next_runs(settings, now))]);
-    with_prompt(&settings.name, file, rows.collect(), &settings.prompt)
+fn rows(routine: &Routine, now: Timestamp) -> Vec<(&'static str, String)> {
+    let Routine { settings, schedule, github_triggers, .. } = routine;
+    let mut rows = Vec::from_iter(settings.fields().filter_map(|field| match field {
+        Field::Name | Field::Prompt => None,
+        Field::Schedule => Some((field.into(), schedule.describe(settings))),
+        _ => Some((field.into(), settings.describe_field(field, settings))),
+    }));
+    rows.extend(github_triggers.iter().map(|trigger| ("github_events", trigger.describe())));
+    rows.push(("next runs", schedule.describe_next_runs(settings, now)));
+    rows
 }
 
-fn workflow_page(workflow: &Workflow, now: Timestamp) -> Report {
-    let spec = workflow.spec;
-    let describe = |(key, value): (Keyword, Value)| {
-        let words = match &value {
-            Value::Null => Vec::new(),
-            Value::Array(items) => items.iter().map(as_text).collect(),
-            Value::Object(pairs) => {
-                pairs.iter().map(|(key, value)| format!("{key}: {}", as_text(value))).collect()
-            }
-            other => vec![as_text(other)],
-        };
-        (!words.is_empty()).then(|| (key.into(), words.join(", ")))
-    };
-    let mut rows = vec![("schedule", spec.timetable.describe()), ("workflow", workflow.path())];
-    rows.extend(workflow.settings().into_iter().filter_map(describe));
-    rows.push(("next runs", spec.timetable.describe_next_runs(now)));
-    with_prompt(&spec.name, &spec.file, rows, workflow.prompt())
-}
-
-fn with_prompt(name: &str, file: &str, rows: Vec<(&str, String)>, prompt: &str) -> Report {
-    let mut page = Report::default();
-    report::settings(&mut page, name, file, rows);
-    page.line(PLAIN, "").line(PLAIN, prompt);
-    page
+fn workflow_rows(workflow: &Workflow, now: Timestamp) -> Vec<(&'static str, String)> {
+    let timetable = &workflow.spec.timetable;
+    let mut rows = vec![("schedule", timetable.describe()), ("workflow", workflow.path())];
+    for (key, value) in workflow.settings().into_iter().filter(|(_, value)| !value.is_null()) {
+        let pair = |(key, value)| format!("{key}: {}", as_text(value));
+        let pairs: Option<Value> = value.as_object().map(|pairs| pairs.iter().map(pair).collect());
+        rows.push((key.into(), as_text(&pairs.unwrap_or(value))));
+    }
+    rows.retain(|(_, words)| !words.is_empty());
+    rows.push(("next runs", timetable.describe_next_runs(now)));
+    rows
 }
 
 fn workflow_to_json(workflow: &Workflow) -> Value {
@@ -103,17 +94,15 @@ fn workflow_to_json(workflow: &Workflow) -> Value {
 }
 
 fn to_json(Routine { file, settings, schedule, github_triggers, .. }: &Routine) -> Value {
-    let value = |field| match field {
-        Field::Repositories => json!(settings.repositories),
-        Field::Connectors => {
-            settings.connectors.iter().map(|connection| connection.name.as_str()).collect()
-        }
-        Field::Tools => json!(settings.tools),
-        field => settings.value(field),
-    };
-    let mut json = Map::from_iter([("file".to_owned(), json!(file))]);
-    json.extend(settings.fields().map(|field| (field.to_string(), value(field))));
-    json.insert("timezone".to_owned(), json!(schedule.zone));
-    json.insert("github_triggers".to_owned(), json!(github_triggers));
-    json.into()
+    let mut json = json!({"file": file});
+    for field in settings.fields() {
+        json[field.to_string()] = match field {
+            Field::Repositories => json!(settings.repositories),
+            Field::Connectors => settings.connectors.iter().map(|known| &*known.name).collect(),
+            Field::Tools => json!(settings.tools),
+            _ => settings.value(field),
+        };
+    }
+    (json["timezone"], json["github_triggers"]) = (json!(schedule.zone), json!(github_triggers));
+    json
 }

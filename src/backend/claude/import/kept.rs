@@ -55,7 +55,7 @@ impl Importer<'_> {
     /// Whether a plan would leave the routine alone. If so, the lock records that it matches its file.
     fn matches(&mut self, routine: &Routine, live: &Trigger) -> bool {
         let now = self.context.now;
-        let wanted = plan::wanted(routine, Some(&live.settings), self.folder, self.names, now);
+        let wanted = plan::wanted(routine, Some(live), self.folder, self.names, now);
         let matching = wanted.ok().filter(|wanted| !plan::needs_a_call(wanted, live, now));
         let Some(wanted) = matching else { return false };
         names::remember(routine, &wanted, &mut self.lock);
@@ -92,7 +92,7 @@ impl Importer<'_> {
     fn write_edited(&mut self, source: String, routine: &Routine, live: &Trigger) -> ImportStatus {
         let now = self.context.now;
         self.lock.entry(&routine.key).record_import(live, &Digest::of(&source), &routine.settings);
-        let wanted = plan::wanted(routine, Some(&live.settings), self.folder, self.names, now).ok();
+        let wanted = plan::wanted(routine, Some(live), self.folder, self.names, now).ok();
         wanted.iter().for_each(|wanted| names::remember(routine, wanted, &mut self.lock));
         // Other values may follow from an edited one, as a chosen time does from the name.
         if let Some(wanted) = wanted.filter(|wanted| plan::needs_a_call(wanted, live, now)) {

@@ -1,17 +1,18 @@
-//! What the lock knows of one routine.
+//! What the lock knows of one routine. It is stored without its empty values.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::mem::{replace, take};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use strum::VariantArray as _;
 
-use super::digest::Digest;
 use crate::backend::claude::Reason;
 use crate::backend::claude::api::{
-    Connection, Field, Settings, StoredSchedule, Trigger, TriggerId,
+    Connection, Field, Settings, StoredSchedule, Trigger, TriggerId, extra,
 };
+use crate::digest;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields, expecting = "an object with an `id`")]
@@ -24,31 +25,22 @@ pub(crate) struct Binding {
     /// It grows with each change, so that the later of two lines can be told after a merge.
     pub(super) revision: u64,
     /// The file as `import` wrote it.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) imported: Option<Digest>,
     /// The file as it was when it last matched the service.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) source: Option<Digest>,
     /// The service's values as last applied or imported, without the blank ones.
-    #[serde(skip_serializing_if = "Option::is_none")]
     applied: Option<BTreeMap<Field, Digest>>,
     /// The fields that a file may leave out, and that got their values from the file.
-    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub(crate) stated: BTreeSet<Field>,
     /// The paths that got their values from the file's `extra`.
-    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     stated_extra: BTreeSet<Digest>,
     /// The file's values beside the job's session. `applied` leaves that part out, since the service
     /// adds to it.
-    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     stated_in_job: BTreeSet<Digest>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pending: Option<Pending>,
     /// The values that a call with no recorded result should leave. A blank one is null.
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     sent: BTreeMap<Field, Option<Digest>>,
     /// The routine's `updated_at` before that call.
-    #[serde(skip_serializing_if = "Option::is_none")]
     sent_after: Option<Timestamp>,
 }
 
@@ -61,6 +53,25 @@ pub(crate) enum Pending {
     Enable,
     Update,
     Disable,
+}
+
+/// A short hash, by which the lock recognizes a file or a value without holding it.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub(crate) struct Digest(String);
+
+impl Digest {
+    pub(crate) fn of(source: &str) -> Self {
+        Self(digest::hex(source)[..32].to_owned())
+    }
+
+    /// The digest of a value, or `None` for a blank one, which the service may omit.
+    pub(crate) fn of_value(value: &Value) -> Option<Self> {
+        (!extra::is_blank(value)).then(|| Self::short(&value.to_string()))
+    }
+
+    pub(super) fn short(value: &str) -> Self {
+        Self(digest::hex(value)[..12].to_owned())
+    }
 }
 
 impl Binding {

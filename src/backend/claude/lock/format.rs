@@ -21,17 +21,22 @@ type Line = (String, Value, usize);
 
 impl Lock {
     pub(super) fn to_text(&self) -> String {
-        let account =
-            (!self.account.is_empty()).then(|| ("account".to_owned(), json!(self.account)));
         let sections = [
+            ("account", json!(self.account)),
             ("connectors", json!(self.connectors)),
             ("environments", json!(self.environments)),
             ("github_triggers", json!(self.github_triggers)),
             ("routines", json!(self.routines)),
         ];
-        let entries = account.into_iter().chain(sections.into_iter().flat_map(entries_of));
-        let lines =
-            String::from_iter(entries.map(|(key, value)| format!("{}: {value},\n", json!(key))));
+        let mut lines = String::new();
+        for (key, mut value) in sections.into_iter().flat_map(entries_of) {
+            if let Value::Object(entry) = &mut value {
+                entry.retain(|key, value| key == "id" || !is_empty(value));
+            }
+            if !is_empty(&value) {
+                lines += &format!("{}: {value},\n", json!(key));
+            }
+        }
         escape::printable(&format!("{{\n{lines}\"version\": {VERSION}\n}}\n")).into_owned()
     }
 
@@ -114,9 +119,18 @@ impl Lock {
 
 const RESTORE: &str = "restore the lock from git; or delete it, and run `routines import`";
 
-fn entries_of((section, entries): (&str, Value)) -> Vec<(String, Value)> {
-    let Value::Object(entries) = entries else { return vec![(section.to_owned(), entries)] };
-    entries.into_iter().map(|(name, value)| (format!("{section}/{name}"), value)).collect()
+fn is_empty(value: &Value) -> bool {
+    [Value::Null, json!([]), json!({})].contains(value)
+}
+
+/// The account is one entry, and each other section has one for each of its keys.
+fn entries_of((section, value): (&str, Value)) -> Vec<(String, Value)> {
+    match value {
+        Value::Object(entries) if section != "account" => {
+            entries.into_iter().map(|(name, value)| (format!("{section}/{name}"), value)).collect()
+        }
+        value => vec![(section.to_owned(), value)],
+    }
 }
 
 /// Returns the top-level entries, repeats included. A merge may also repeat the braces around them.
@@ -144,9 +158,6 @@ fn lines(source: &str) -> Option<Vec<Line>> {
 /// Turns a section of a version 1 or 2 lock into entries. Those versions nested the entries, stored
 /// connectors' URLs, and had a digest of all of `extra` beside that of its chosen part, `options`.
 fn migrate((section, value, offset): Line) -> Vec<Line> {
-    if section == "account" {
-        return vec![(section, value, offset)];
-    }
     let convert = |(key, mut value): (String, Value)| {
         if let Value::Object(entry) = &mut value {
             entry.shift_remove("url");

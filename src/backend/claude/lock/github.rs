@@ -43,7 +43,6 @@ impl SentTriggers {
         let all = self.0.entry(routine.clone()).or_default();
         all.retain(|sent| are_present || sent.id.is_some());
         all.iter_mut().for_each(|sent| _ = sent.id.get_or_insert_default());
-        self.0.retain(|_, all| !all.is_empty());
     }
 
     pub(crate) fn of(&self, routine: &TriggerId) -> Vec<GithubTrigger> {
@@ -66,7 +65,6 @@ impl SentTriggers {
         let all = self.0.entry(routine.clone()).or_default();
         all.pop();
         all.extend(made.map(|(trigger, id)| Sent { trigger, id: Some(id) }));
-        self.0.retain(|_, all| !all.is_empty());
     }
 
     /// Forgets the triggers of deleted routines, which the service deletes with them.

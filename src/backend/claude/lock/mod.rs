@@ -1,7 +1,6 @@
 //! The lock file, which binds files to ids and records what was applied, and how far an apply got.
 
 mod binding;
-mod digest;
 mod format;
 mod github;
 mod owner;
@@ -13,25 +12,21 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
 
-pub(super) use self::binding::{Binding, Pending};
-pub(super) use self::digest::Digest;
+pub(super) use self::binding::{Binding, Digest, Pending};
 use self::github::SentTriggers;
 use self::owner::Owner;
-use crate::backend::claude::api::{Connection, Trigger, TriggerId, TriggerList};
+use crate::backend::claude::api::{Connection, TriggerId, TriggerList};
 use crate::backend::claude::conflicts::{Conflict, Reason};
 use crate::error::Problem;
 use crate::routine::key;
 use crate::system::file::{self, MIB};
 use crate::system::folder_lock;
 
-const FILE: &str = "routines.lock";
 const MAX_BYTES: usize = 16 * MIB;
 
 #[derive(Clone, Default)]
 pub(crate) struct Lock {
     account: Owner,
-    /// This run's login, which is stored only once a live routine shows that it is the owner's.
-    unproven: Owner,
     /// Each routine's entry, by its [`key`].
     pub(super) routines: BTreeMap<String, Binding>,
     pub(super) github_triggers: SentTriggers,
@@ -51,7 +46,7 @@ pub(super) struct KnownConnector {
 
 impl Lock {
     pub(crate) fn path(folder: &Path) -> PathBuf {
-        folder.join(FILE)
+        folder.join("routines.lock")
     }
 
     pub(crate) fn read(folder: &Path) -> Result<Self> {
@@ -66,15 +61,12 @@ impl Lock {
         Ok(source.map(|source| Self::parse(&source, &name)).transpose()?.unwrap_or_default())
     }
 
-    pub(crate) fn write(&self, folder: &Path) -> Result<()> {
-        file::write(&Self::path(folder), &self.to_text())
-    }
-
-    /// Writes the lock unless the file says just this, so that an old or a merged one is tidied.
-    pub(super) fn write_if_changed(&self, folder: &Path) -> Result<()> {
-        let old = file::read_text_if_present(&Self::path(folder), MAX_BYTES)?;
-        let is_same = old.unwrap_or_else(|| Self::default().to_text()) == self.to_text();
-        if is_same { Ok(()) } else { self.write(folder) }
+    /// Writes the lock unless the file says just this, which also tidies an old or a merged one.
+    pub(super) fn write(&self, folder: &Path) -> Result<()> {
+        let (path, text) = (Self::path(folder), self.to_text());
+        let old = file::read_text_if_present(&path, MAX_BYTES)?;
+        let is_same = old.unwrap_or_else(|| Self::default().to_text()) == text;
+        if is_same { Ok(()) } else { file::write(&path, &text) }
     }
 
     /// Keeps other runs out of the folder until the result is dropped, where the system can.
@@ -121,11 +113,6 @@ impl Lock {
             Some(Conflict { file: key::file_of(key).to_owned(), name: entry.name, id, reason })
         };
         self.routines.iter().filter_map(conflict).collect()
-    }
-
-    pub(super) fn bind(&mut self, key: &str, trigger: &Trigger) -> &mut Binding {
-        self.confirm_owner(trigger);
-        self.entry(key).bind(trigger)
     }
 
     pub(super) fn entry(&mut self, key: &str) -> &mut Binding {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Digest, Lock};
+use super::{Binding, Digest, Lock};
 use crate::backend::claude::api::{Trigger, TriggerList};
 use crate::error::Problem;
 use crate::text;
@@ -34,7 +34,8 @@ impl Lock {
         let (account, count) = (owner(login, live.creator()), self.routines.len());
         let is_owned = self.is_owned_by(&account);
         let has_lost_all = self.ids().next().is_some() && self.ids().all(|id| live.lacks(id));
-        if is_owned == Some(false) || is_owned.is_none() && has_lost_all && takes_over {
+        let is_doubtful = is_owned.is_none() && has_lost_all;
+        if is_owned == Some(false) || is_doubtful && takes_over {
             if !takes_over && count > 0 {
                 return Err(another_account());
             }
@@ -43,9 +44,7 @@ impl Lock {
                 *self = Self::default();
             }
             self.account = account;
-        } else if is_owned.is_none() && has_lost_all {
-            self.unproven = owner(login, None);
-        } else {
+        } else if !is_doubtful {
             self.account.extend(account);
         }
         let left = text::counted(count - self.routines.len(), "routine");
@@ -53,12 +52,12 @@ impl Lock {
         Ok((self.routines.len() < count).then(|| Warning::new(Code::DeleteOnTheWeb, message)))
     }
 
-    /// Fills in what is unknown of the owner, now that a routine shows that this run is theirs.
-    pub(super) fn confirm_owner(&mut self, live: &Trigger) {
-        let creator = owner(None, live.state.creator.as_deref());
-        for (identifier, digest) in self.unproven.clone().into_iter().chain(creator) {
-            self.account.entry(identifier).or_insert(digest);
+    /// Binds the key to the service's copy, whose creator is then known to be the owner.
+    pub(crate) fn bind(&mut self, key: &str, live: &Trigger) -> &mut Binding {
+        if let Some(creator) = &live.state.creator {
+            self.account.entry(Identifier::Creator).or_insert_with(|| Digest::short(creator));
         }
+        self.entry(key).bind(live)
     }
 
     /// Fails if a new routine was made by another account. An account with no routines cannot be

@@ -6,7 +6,7 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 use super::wanted::reset;
-use super::{Change, Plan, Scope, github, warnings};
+use super::{Change, Inputs, Plan, Scope, github, warnings};
 use crate::backend::claude::api::{Field, GithubTrigger, TriggerId, WEB_PAGE};
 use crate::backend::claude::{BoundFolder, Routine, check, renames};
 use crate::error::Problems;
@@ -17,22 +17,17 @@ use crate::warning::{Code, Warning};
 
 impl<'a> Plan<'a> {
     /// Returns what `apply` would change if the service matched `base`.
-    pub(crate) fn since(
-        base: &'a BoundFolder,
-        folder: &'a BoundFolder,
-        scope: &Scope,
-        now: Timestamp,
-    ) -> Result<Self> {
+    pub(crate) fn since(base: &'a BoundFolder, inputs: &'a Inputs, scope: &Scope) -> Result<Self> {
+        let (folder, now) = (&inputs.folder, inputs.context.now);
         folder.require_no_errors()?;
         let old_keys = renames::between(&base.routines, &folder.routines);
         let kept: HashSet<_> = old_keys.values().copied().collect();
         let removed = base.keys_and_names().filter(|(key, _)| !kept.contains(key.as_str()));
         let in_scope = scope.keys(folder, removed)?;
 
-        let (warnings, changed_partials) =
-            (folder.warnings.clone(), changed_partials(base, folder));
-        let (mut plan, mut errors) =
-            (Self { warnings, changed_partials, ..Self::default() }, vec![]);
+        let (mut plan, mut errors) = (Self::default(), Vec::new());
+        plan.warnings.clone_from(&folder.warnings);
+        plan.changed_partials.extend(changed_partials(base, folder));
         for file in BTreeSet::from_iter(&base.broken_files) {
             let message =
                 "it had errors at the base, so it is compared with as much as could be read";
@@ -56,7 +51,7 @@ impl<'a> Plan<'a> {
         let removed = base.routines.values().filter(|old| !kept.contains(&*old.key));
         for Routine { key, settings, file, .. } in removed.filter(|old| in_scope.contains(&old.key))
         {
-            let change = Change::disable(key, base.lock.id_of(key), settings.baseline(), now);
+            let change = Change::disable(key, base.lock.id_of(key), settings.baseline());
             match folder.moved_file(key, &settings.name) {
                 Some(warning) => plan.warnings.push(warning.in_file(file)),
                 None => plan.changes.push(change),
@@ -83,7 +78,7 @@ fn change<'a>(
         reset(&mut settings, Field::Tools, &routine.settings);
     }
     let baseline = old.map(|old| old.settings.baseline());
-    let mut change = Change::new(&routine.key, Some(routine), settings, baseline, now);
+    let mut change = Change::new(routine, settings, baseline, now);
     let sent = old.map_or(&[][..], |old| &old.github_triggers);
     change.github_triggers = GithubTrigger::to_create(wanted, sent);
     change.warnings = warnings::about(&change);

@@ -17,6 +17,7 @@ use crate::schedule::Zone;
 use crate::warning::{Code, Warning};
 use crate::{digest, text};
 
+#[derive(Default)]
 pub(crate) struct Change<'a> {
     /// The routine's key in its folder. See [`key`].
     pub(crate) key: &'a str,
@@ -48,43 +49,25 @@ pub(crate) enum Action {
 }
 
 impl<'a> Change<'a> {
+    /// Returns the change from `old` to `settings`, which is a create if there is no old routine.
     pub(super) fn new(
-        key: &'a str,
-        routine: Option<&'a Routine>,
+        routine: &'a Routine,
         settings: Settings,
         old: Option<Baseline<'a>>,
         now: Timestamp,
     ) -> Self {
-        Self {
-            key,
-            routine,
-            live: None,
-            old,
-            fields: settings.differences(old, now),
-            settings,
-            overrides: None,
-            then_enable: false,
-            github_triggers: Vec::new(),
-            warnings: Vec::new(),
-        }
+        let (key, fields) = (&routine.key, settings.differences(old, now));
+        Self { key, routine: Some(routine), old, settings, fields, ..Self::default() }
     }
 
-    pub(super) fn disable(
-        key: &'a str,
-        id: Option<&TriggerId>,
-        old: Baseline<'a>,
-        now: Timestamp,
-    ) -> Self {
+    pub(super) fn disable(key: &'a str, id: Option<&TriggerId>, old: Baseline<'a>) -> Self {
         let link = id.map_or(WEB_PAGE.to_owned(), TriggerId::link);
         let advice =
             format!("the folder no longer has it; to delete the routine too, go to {link}");
         let warnings = vec![Warning::new(Code::DeleteOnTheWeb, advice)];
         let settings = Settings { enabled: false, ..old.settings.clone() };
-        Self {
-            fields: vec![Field::Enabled],
-            warnings,
-            ..Self::new(key, None, settings, Some(old), now)
-        }
+        let (old, fields) = (Some(old), vec![Field::Enabled]);
+        Self { key, old, settings, fields, warnings, ..Self::default() }
     }
 
     pub(crate) fn action(&self) -> Action {

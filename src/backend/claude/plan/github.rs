@@ -12,15 +12,12 @@ pub(super) fn plan(
     change: &mut Change,
     routine: &Routine,
     live: &Trigger,
-    is_adopted: bool,
     scope: &Scope,
     lock: &mut Lock,
 ) -> (Option<Reason>, Vec<Warning>) {
     let (wanted, id, sent) = (&routine.github_triggers, &live.id, &mut lock.github_triggers);
     let unrecorded = GithubTrigger::to_create(wanted, &sent.of(id));
-    if is_adopted {
-        sent.doubt(id, &unrecorded);
-    } else if !unrecorded.is_empty() {
+    if !unrecorded.is_empty() {
         // A lock that was put back to an earlier state lacks the triggers that were sent since.
         let new = GithubTrigger::to_create(&unrecorded, &scope.state.sent_triggers(id));
         sent.doubt(id, &GithubTrigger::to_create(&unrecorded, &new));
@@ -32,9 +29,8 @@ pub(super) fn plan(
     change.github_triggers = GithubTrigger::to_create(wanted, &recorded);
     if recorded.is_empty() && !wanted.is_empty() && scope.github_triggers.is_none() {
         let risk = "triggers made on the web cannot be seen, and a repeat fires twice";
-        change
-            .warnings
-            .push(Warning::new(Code::GithubTrigger, format!("{risk}; look at {link} first")));
+        let message = format!("{risk}; look at {link} first");
+        change.warnings.push(Warning::new(Code::GithubTrigger, message));
     }
 
     let mut found = outdated(wanted, &recorded, &link);

@@ -3,22 +3,20 @@
 use anyhow::Result;
 use jiff::Timestamp;
 
-use super::wanted::{needs_a_call, reset, wanted, wanted_since};
-use super::{Change, Plan, Scope, github, warnings};
-use crate::backend::claude::api::{Field, Trigger, TriggerId, TriggerList};
+use super::wanted::{needs_a_call, reset, wanted};
+use super::{Change, Inputs, Plan, Scope, github, warnings};
+use crate::backend::claude::api::{Field, Trigger, TriggerId};
 use crate::backend::claude::conflicts::listed;
 use crate::backend::claude::lock::Binding;
 use crate::backend::claude::matching::Matcher;
-use crate::backend::claude::{BoundFolder, Conflict, Lock, Names, Reason, Routine, names};
+use crate::backend::claude::{Conflict, Reason, Routine, names};
 use crate::error::{Problem, Problems};
 use crate::routine::key;
 use crate::text;
 use crate::warning::{Code, Warning};
 
 struct Planner<'a, 's> {
-    folder: &'a BoundFolder,
-    live: &'a TriggerList,
-    names: &'a Names,
+    inputs: &'a Inputs,
     scope: &'s Scope,
     matcher: Matcher<'a>,
     now: Timestamp,
@@ -26,19 +24,14 @@ struct Planner<'a, 's> {
 }
 
 impl<'a> Plan<'a> {
-    pub(crate) fn new(
-        folder: &'a BoundFolder,
-        live: &'a TriggerList,
-        names: &'a Names,
-        scope: &Scope,
-        now: Timestamp,
-    ) -> Result<Self> {
+    pub(crate) fn new(inputs: &'a Inputs, scope: &Scope) -> Result<Self> {
+        let Inputs { folder, live, context, .. } = inputs;
         folder.require_no_errors()?;
         let removed = (folder.lock.routines.iter().map(|(key, entry)| (key, &entry.name)))
             .filter(|(key, _)| !folder.routines.contains_key(*key));
         let in_scope = scope.keys(folder, removed.clone())?;
         let (matcher, plan) = (Matcher::new(folder, live), Plan::default());
-        let mut planner = Planner { folder, live, names, scope, matcher, now, plan };
+        let mut planner = Planner { inputs, scope, matcher, now: context.now, plan };
         planner.plan.warnings = [&live.warnings[..], &folder.warnings].concat();
         let mut errors = Vec::new();
         for routine in folder.routines.values().filter(|routine| in_scope.contains(&routine.key)) {
@@ -48,13 +41,10 @@ impl<'a> Plan<'a> {
             errors.extend(planner.add_removed(key).err());
         }
         let Planner { matcher, plan, .. } = planner;
-        if folder.is_empty() && scope.only.is_empty() && !plan.changes.is_empty() {
-            let (path, lock) = (folder.source.path.display(), Lock::path(&folder.source.path));
+        if folder.files.is_empty() && scope.only.is_empty() && !plan.changes.is_empty() {
+            let path = folder.source.path.display();
             errors.push(Problem::new(
-                format!(
-                    "{path} has no routine files, so all in {} would be disabled",
-                    lock.display()
-                ),
+                format!("{path} has no routine files, so all in its lock would be disabled"),
                 "put the files back; or, if that is meant, name each routine with `--only`",
             ));
         }
@@ -68,7 +58,7 @@ impl<'a> Plan<'a> {
 impl<'a> Planner<'a, '_> {
     /// Matches the file by the lock, or else by its name, and plans what its routine needs.
     fn add(&mut self, routine: &'a Routine) -> Result<(), Vec<Problem>> {
-        let Routine { key, settings, .. } = routine;
+        let (Routine { key, settings, .. }, inputs) = (routine, self.inputs);
         let placed = |error: Problem| vec![error.at(routine.place.clone())];
         if let Some(live) = self.matcher.locked(key).map_err(|error| vec![error])? {
             return self.update(routine, live, self.matcher.lock.routines.get(key).cloned());
@@ -85,15 +75,15 @@ impl<'a> Planner<'a, '_> {
         if deleted.as_ref().is_some_and(|id| self.skips(key, id, &Some(Reason::Deleted))) {
             return Ok(());
         }
-        let wanted = wanted(routine, None, self.folder, self.names, self.now)?;
-        if !self.live.is_complete && !self.scope.allow_partial_list {
+        let wanted = wanted(routine, None, &inputs.folder, &inputs.names, self.now)?;
+        if !inputs.live.is_complete && !self.scope.allow_partial_list {
             return Err(placed(Problem::new(
                 "the list of routines is partial, so this one may exist already",
                 "if it does, `routines import --only ID` binds it; if not, add `--allow-partial-list`",
             )));
         }
         names::remember(routine, &wanted, &mut self.matcher.lock);
-        let mut change = Change::new(key, Some(routine), wanted, None, self.now);
+        let mut change = Change::new(routine, wanted, None, self.now);
         change.overrides = deleted.map(|_| Reason::Deleted);
         change.github_triggers.clone_from(&routine.github_triggers);
         change.warnings.extend(self.matcher.similar_to(&settings.name).map(warnings::similar_name));
@@ -107,11 +97,11 @@ impl<'a> Planner<'a, '_> {
         live: &'a Trigger,
         entry: Option<Binding>,
     ) -> Result<(), Vec<Problem>> {
-        let (folder, key, now) = (self.folder, &routine.key, self.now);
+        let (Inputs { folder, names, .. }, key, now) = (self.inputs, &routine.key, self.now);
         let is_unverified = entry.iter().any(Binding::is_unverified) && !live.settings.enabled;
         let at_risk = (entry.as_ref().map_or(Some(Reason::Unmanaged), |entry| entry.at_risk(live)))
             .filter(|reason| !is_unverified || *reason != Reason::Unrecorded);
-        let wanted = wanted_since(entry.as_ref(), routine, Some(&live.settings), self.names, now);
+        let wanted = wanted(routine, Some(live), folder, names, now);
         if wanted.is_err() && self.skips(key, &live.id, &at_risk) {
             return Ok(());
         }
@@ -121,7 +111,7 @@ impl<'a> Planner<'a, '_> {
                 reset(&mut wanted, field, &live.settings);
             }
         }
-        let mut change = Change::new(key, Some(routine), wanted, Some(live.baseline()), now);
+        let mut change = Change::new(routine, wanted, Some(live.baseline()), now);
         let is_match = change.fields.iter().all(|field| *field == Field::Enabled);
         if !needs_a_call(&change.settings, live, now) {
             change.fields.clear();
@@ -143,15 +133,12 @@ impl<'a> Planner<'a, '_> {
             return Ok(());
         }
 
-        names::remember(routine, &change.settings, &mut self.matcher.lock);
-        let (mismatch, found) = github::plan(
-            &mut change,
-            routine,
-            live,
-            entry.is_none(),
-            self.scope,
-            &mut self.matcher.lock,
-        );
+        let (scope, lock) = (self.scope, &mut self.matcher.lock);
+        names::remember(routine, &change.settings, lock);
+        if entry.is_none() {
+            lock.github_triggers.doubt(&live.id, &routine.github_triggers);
+        }
+        let (mismatch, found) = github::plan(&mut change, routine, live, scope, lock);
         self.warn(key, found);
         mismatch.iter().for_each(|reason| self.record_skip(key, &live.id, reason));
         if mismatch == Some(Reason::GithubFilter) {
@@ -206,7 +193,7 @@ impl<'a> Planner<'a, '_> {
         // A file that is as imported holds only what the service once accepted, so it is not checked.
         // The exceptions are a time that has passed, and a job with no prompt, which would be sent
         // with an empty message.
-        if !self.folder.is_as_imported(&routine.key)
+        if !self.inputs.folder.is_as_imported(&routine.key)
             || change.settings.schedule.has_passed(self.now)
             || change.settings.prompt.is_empty() && sends_job
         {
@@ -214,13 +201,13 @@ impl<'a> Planner<'a, '_> {
         }
         let environment = change.settings.environment.as_ref();
         let environment = environment.filter(|_| change.fields.contains(&Field::Environment));
-        if let Some(id) = environment.filter(|id| self.names.was_deleted(id)) {
-            let name = text::cited(&self.names.describe_environment(id));
+        if let Some(id) = environment.filter(|id| self.inputs.names.was_deleted(id)) {
+            let name = text::cited(&self.inputs.names.describe_environment(id));
             let message = format!("the account no longer has the environment {name}");
             return Err(placed(Problem::new(message, "name another under `environment`")));
         }
         change.warnings.extend(warnings::about(&change));
-        if environment.is_some_and(|id| self.names.own_machines.contains(id)) {
+        if environment.is_some_and(|id| self.inputs.names.own_machines.contains(id)) {
             let message = "this environment is your own machine, not the cloud";
             change.warnings.push(Warning::new(Code::OwnMachine, message));
         }
@@ -234,9 +221,9 @@ impl<'a> Planner<'a, '_> {
             self.matcher.lock.routines.remove(key);
             return Ok(());
         };
-        let mut change = Change::disable(key, Some(&live.id), live.baseline(), self.now);
+        let mut change = Change::disable(key, Some(&live.id), live.baseline());
         (change.live, change.overrides) = (Some(live), self.matcher.lock.entry(key).at_risk(live));
-        if let Some(warning) = self.folder.moved_file(key, live.name()) {
+        if let Some(warning) = self.inputs.folder.moved_file(key, live.name()) {
             self.warn(key, [warning]);
         } else if !live.settings.enabled {
             self.matcher.lock.routines.remove(key);
@@ -255,7 +242,7 @@ impl<'a> Planner<'a, '_> {
             Reason::Unmanaged if self.scope.adopt => return false,
             Reason::Unmanaged => "give the file another name, or `--adopt` takes the routine over",
             _ if self.scope.overwrite => return false,
-            _ if !self.folder.routines.contains_key(key) => {
+            _ if !self.inputs.folder.routines.contains_key(key) => {
                 "its file was removed, and `--overwrite` disables it"
             }
             Reason::Deleted => "remove the file, or `--overwrite` creates the routine again",
@@ -268,9 +255,9 @@ impl<'a> Planner<'a, '_> {
     }
 
     fn record_skip(&mut self, key: &str, id: &TriggerId, reason: &Reason) {
-        let name = match self.folder.routines.get(key) {
+        let name = match self.inputs.folder.routines.get(key) {
             Some(routine) => routine.settings.name.clone(),
-            None => self.folder.lock.routines[key].name.clone(),
+            None => self.inputs.folder.lock.routines[key].name.clone(),
         };
         let file = key::file_of(key).to_owned();
         self.plan.skipped.push(Conflict { file, name, id: id.clone(), reason: reason.clone() });

@@ -12,10 +12,20 @@ use std::collections::HashSet;
 pub(crate) use self::change::{Action, Change};
 pub(crate) use self::wanted::require_applied;
 pub(super) use self::wanted::{needs_a_call, wanted};
-use super::{BoundFolder, Conflict, Lock, StateFolder};
+use super::api::TriggerList;
+use super::{BoundFolder, Conflict, Lock, Names, StateFolder};
+use crate::context::Context;
 use crate::error::Problem;
 use crate::routine::key;
 use crate::warning::Warning;
+
+/// All that a plan is made from.
+pub(crate) struct Inputs {
+    pub(crate) folder: BoundFolder,
+    pub(crate) context: Context,
+    pub(crate) live: TriggerList,
+    pub(crate) names: Names,
+}
 
 #[derive(Default)]
 pub(crate) struct Plan<'a> {
@@ -34,7 +44,7 @@ pub(crate) struct Plan<'a> {
     pub(crate) lock: Lock,
 }
 
-/// What a plan may touch.
+// What a plan may touch. clap would show a doc comment here as the summary of each command.
 #[derive(Default, clap::Args)]
 pub(crate) struct Scope {
     /// Leave out all routines but this one. May be repeated
@@ -58,13 +68,19 @@ pub(crate) struct Scope {
     pub(super) allow_partial_list: bool,
 
     #[arg(skip = StateFolder::of_user())]
-    pub(crate) state: StateFolder,
+    pub(super) state: StateFolder,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub(super) enum TriggerState {
     Present,
     Missing,
+}
+
+impl Inputs {
+    pub(crate) fn new(folder: BoundFolder, context: Context, live: TriggerList) -> Self {
+        Self { names: Names::new(&context, &folder.lock, &live), folder, context, live }
+    }
 }
 
 impl Plan<'_> {

@@ -5,35 +5,28 @@ use std::collections::BTreeSet;
 use anyhow::{Result, bail};
 use jiff::Timestamp;
 
-use crate::backend::claude::api::{Field, Settings, Trigger, TriggerList};
+use super::Inputs;
+use crate::backend::claude::api::{Field, Settings, Trigger};
 use crate::backend::claude::conflicts::listed;
-use crate::backend::claude::lock::Binding;
 use crate::backend::claude::lower::USUAL_TOOLS;
 use crate::backend::claude::{BoundFolder, Names, Routine};
-use crate::context::Context;
 use crate::error::Problem;
 use crate::routine::key;
 use crate::text;
 
 /// Returns the file's settings with names resolved to ids, adjusted to the live copy if there is one.
+/// A key that the lock recorded for that routine, and that the file now lacks, is reset.
 pub(crate) fn wanted(
     routine: &Routine,
-    live: Option<&Settings>,
+    live: Option<&Trigger>,
     folder: &BoundFolder,
     names: &Names,
     now: Timestamp,
 ) -> Result<Settings, Vec<Problem>> {
-    wanted_since(folder.lock.routines.get(&routine.key), routine, live, names, now)
-}
-
-/// Like [`wanted`], given the lock's entry. A key that it has and the file lacks is reset.
-pub(super) fn wanted_since(
-    entry: Option<&Binding>,
-    routine: &Routine,
-    live: Option<&Settings>,
-    names: &Names,
-    now: Timestamp,
-) -> Result<Settings, Vec<Problem>> {
+    let is_adopted =
+        live.zip(folder.lock.id_of(&routine.key)).is_some_and(|(live, id)| live.id != *id);
+    let entry = folder.lock.routines.get(&routine.key).filter(|_| !is_adopted);
+    let live = live.map(|live| &live.settings);
     let mut wanted = names.resolve(routine, live)?;
     let last_seen = entry.map(|entry| &entry.schedule);
     wanted.schedule = routine.schedule.stored(live.map(|live| &live.schedule).or(last_seen));
@@ -94,21 +87,17 @@ pub(crate) fn needs_a_call(wanted: &Settings, live: &Trigger, now: Timestamp) ->
 }
 
 /// Fails if the routine has a file, and differs from it in a setting that a run depends on.
-pub(crate) fn require_applied(
-    live: &Trigger,
-    folder: &BoundFolder,
-    context: &Context,
-) -> Result<()> {
+pub(crate) fn require_applied(live: &Trigger, inputs: &Inputs) -> Result<()> {
+    let Inputs { folder, names, context, .. } = inputs;
     let Some(key) = folder.lock.keys_by_id().remove(&live.id) else { return Ok(()) };
     let (file, id) = (key::file_of(&key), &live.id);
     if folder.broken_files.contains(file) {
         folder.require_no_errors()?;
     }
     let Some(routine) = folder.routines.get(&key) else { return Ok(()) };
-    let names = Names::new(context, &folder.lock, &TriggerList::of(live.clone()));
     // A name that neither the lock nor the routine knows cannot have been applied.
     let mut fields = "environment or connectors".to_owned();
-    if let Ok(wanted) = wanted(routine, Some(&live.settings), folder, &names, context.now) {
+    if let Ok(wanted) = wanted(routine, Some(live), folder, names, context.now) {
         let ignored = [Field::Name, Field::Schedule, Field::Notify, Field::Enabled];
         let mut differing = wanted.differences(Some(live.baseline()), context.now);
         differing.retain(|field| !ignored.contains(field));

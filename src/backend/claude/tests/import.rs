@@ -113,8 +113,8 @@ fn braces_that_an_earlier_import_left_unquoted_are_text_until_the_file_is_edited
 fn the_account_is_asked_only_before_a_connector_is_attached() {
     let keys = "environment: env_1\nconnectors: [Chat]";
     let asks = |account: &Account| {
-        let (folder, live, names) = account.inputs().unwrap();
-        names.needs_account(&folder, &live)
+        let inputs = account.inputs().unwrap();
+        inputs.names.needs_account(&inputs.folder, &inputs.live)
     };
     let account = Account::applied(keys);
     assert!(!asks(&account) && asks(account.write("c", keys)));

@@ -15,8 +15,8 @@ use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use super::api::{Reply, Service, TriggerList};
-use super::{Apply, BoundFolder, Import, Names, Plan, Scope, StateFolder};
+use super::api::{Reply, Service};
+use super::{Apply, BoundFolder, Import, Inputs, Plan, Scope, StateFolder};
 use crate::context::{Context, ContextFile};
 use crate::error::Explanation;
 use crate::schedule::Zone;
@@ -142,51 +142,44 @@ impl Account {
         })
     }
 
-    fn inputs(&self) -> Result<(BoundFolder, TriggerList, Names)> {
+    fn inputs(&self) -> Result<Inputs> {
         self.calls.set(0);
         let mut folder = BoundFolder::read(self.folder.path(), &self.context)?;
         let live = self.service().list(Service::ALL_PAGES, folder.lock.ids().cloned())?;
         folder.warnings.extend(folder.lock.claim(Some(self.login), &live, self.takes_over)?);
-        let names = Names::new(&self.context, &folder.lock, &live);
-        Ok((folder, live, names))
+        Ok(Inputs::new(folder, self.context.clone(), live))
     }
 
     /// Returns its warnings, each on a line.
     fn import(&self, takes_edits: bool) -> String {
-        let (folder, live, names) = self.inputs().unwrap();
+        let Inputs { folder, live, names, .. } = self.inputs().unwrap();
         let all = live.iter().collect();
         let import = Import::new(&folder, &live, all, takes_edits, &names, &self.context).unwrap();
         import.write(&folder).unwrap();
         import.warnings.iter().map(|warning| format!("{warning}\n")).collect()
     }
 
-    fn plan<T>(&self, read: impl FnOnce(Plan) -> T) -> T {
-        let (folder, live, names) = self.inputs().unwrap();
-        read(Plan::new(&folder, &live, &names, &self.scope, self.context.now).unwrap())
-    }
-
     /// Returns the codes of a plan's warnings.
     fn warnings(&self) -> Vec<String> {
-        self.plan(|mut plan| {
-            plan.warnings_mut().flatten().map(|one| one.code.to_string()).collect()
-        })
+        let inputs = self.inputs().unwrap();
+        let mut plan = Plan::new(&inputs, &self.scope).unwrap();
+        plan.warnings_mut().flatten().map(|warning| warning.code.to_string()).collect()
     }
 
     fn skipped(&self) -> Vec<String> {
-        self.plan(|plan| {
-            plan.skipped.iter().map(|one| format!("{}: {}", one.file, one.reason)).collect()
-        })
+        let skipped = Plan::new(&self.inputs().unwrap(), &self.scope).unwrap().skipped;
+        skipped.iter().map(|skip| format!("{}: {}", skip.file, skip.reason)).collect()
     }
 
     /// Returns the number of changes. `meanwhile` acts while the plan waits.
     fn try_apply(&self, meanwhile: impl FnOnce()) -> Result<usize> {
-        let ((folder, live, names), now) = (self.inputs()?, self.context.now);
-        let Plan { changes, lock, .. } = Plan::new(&folder, &live, &names, &self.scope, now)?;
+        let (inputs, scope, service) = (&self.inputs()?, &self.scope, &self.service());
+        let Plan { changes, lock, .. } = Plan::new(inputs, scope)?;
         meanwhile();
-        let (service, folder, state) = (&self.service(), &folder, &self.scope.state);
-        let apply = Apply { service, folder, lock, live: &live, has_waited: true, state, now };
+        let apply =
+            Apply { service, inputs, scope, lock, has_waited: true, report: |_, _, _, _| Ok(()) };
         let announced = self.calls.get() + apply.calls(&changes);
-        apply.run(&changes, &mut |_, _| Ok(()))?;
+        apply.run(&changes)?;
         assert_eq!(self.calls.get(), announced);
         Ok(changes.len())
     }

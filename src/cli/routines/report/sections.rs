@@ -1,13 +1,11 @@
 //! What the terminal and a pull-request comment both show of a plan, for either runner.
 
 use indexmap::IndexMap;
-use jiff::Timestamp;
 use serde_json::Value;
 
-use crate::backend::actions;
-use crate::backend::claude::api::extra::Difference;
-use crate::backend::claude::api::{Field, Settings, TriggerId, secrets};
-use crate::backend::claude::{Action, Change, Names, Plan};
+use crate::backend::actions::Difference;
+use crate::backend::claude::api::{Field, Settings, TriggerId, extra, secrets};
+use crate::backend::claude::{Action, Change, Inputs, Plan};
 use crate::ui::terminal::Report;
 use crate::warning::Warning;
 use crate::{redact, text};
@@ -34,17 +32,12 @@ pub(super) struct Section<'a> {
 pub(super) type Row = (&'static str, Vec<(char, String)>);
 
 impl<'a> Review<'a> {
-    pub(crate) fn new(
-        plan: &'a Plan,
-        workflows: &'a [actions::Difference],
-        names: &Names,
-        now: Timestamp,
-    ) -> Self {
+    pub(crate) fn new(plan: &'a Plan, workflows: &'a [Difference], inputs: &Inputs) -> Self {
         // Updates share a section if they differ only in what they leave as it is, as after an edit
         // to a partial.
         let mut alike: IndexMap<_, Section> = IndexMap::new();
         for change in &plan.changes {
-            let section = section(change, names, now);
+            let section = section(change, inputs);
             let (mut rows, routine) = (section.rows.clone(), section.routines[0]);
             rows.retain(|(_, values)| values[0].0 != ' ');
             let mut edits =
@@ -106,7 +99,7 @@ pub(super) fn diff(old: &str, new: &str) -> Vec<String> {
     Report::default().diff("", old, new).unstyled().lines().map(str::to_owned).collect()
 }
 
-fn section<'a>(change: &'a Change, names: &Names, now: Timestamp) -> Section<'a> {
+fn section<'a>(change: &'a Change, inputs: &Inputs) -> Section<'a> {
     let (new, old) = (&change.settings, change.old.map(|old| old.settings));
     let mut section = Section {
         action: change.action(),
@@ -127,7 +120,7 @@ fn section<'a>(change: &'a Change, names: &Names, now: Timestamp) -> Section<'a>
     };
     for &field in &change.fields {
         let value = |settings: &Settings| match (field, &settings.environment) {
-            (Field::Environment, Some(id)) => names.describe_environment(id),
+            (Field::Environment, Some(id)) => inputs.names.describe_environment(id),
             (Field::Schedule, _) => routine.schedule.describe(settings),
             _ => settings.describe_field(field, new),
         };
@@ -138,7 +131,8 @@ fn section<'a>(change: &'a Change, names: &Names, now: Timestamp) -> Section<'a>
                 section.diffs.push((format!("prompt{mark}"), old, &new.prompt));
             }
             Field::Extra => {
-                for Difference { path, actual, wanted } in new.extra_differences(change.old) {
+                let differences = new.extra_differences(change.old);
+                for extra::Difference { path, actual, wanted } in differences {
                     let old = (!actual.is_null()).then(|| in_extra(&path, actual) + mark);
                     // Secrets that differ look the same here, but the row must show as a change.
                     let new = in_extra(&path, wanted);
@@ -161,7 +155,7 @@ fn section<'a>(change: &'a Change, names: &Names, now: Timestamp) -> Section<'a>
         add("github_events", None, trigger.describe());
     }
     let runs = |settings: &Settings, will_enable: bool| match settings.enabled || will_enable {
-        true => routine.schedule.describe_next_runs(settings, now),
+        true => routine.schedule.describe_next_runs(settings, inputs.context.now),
         false => "none".to_owned(),
     };
     add("next runs", old.map(|old| runs(old, false)), runs(new, change.then_enable));
