@@ -1,5 +1,6 @@
 //! `init` and `test`.
 
+#[cfg(unix)]
 use std::fs;
 
 use crate::support::{Sandbox, transcript};

@@ -18,8 +18,7 @@ fn each_target_gets_a_fixed_command() {
     let run = sandbox.run("install --target claude,agents,gemini").exits(0);
     let files =
         [CLAUDE, AGENTS, GEMINI].map(|path| format!("\n==> {path}\n{}", sandbox.read(path)));
-    let binary =
-        format!("{}/bin/schedule-prompt{EXE_SUFFIX}", sandbox.shown("").trim_end_matches("/work/"));
+    let binary = format!("{}/schedule-prompt{EXE_SUFFIX}", sandbox.bin());
     let text = format!("{run}{}", files.concat()).replace(&binary, "[binary]");
     snapshot!("files", text);
 }

@@ -52,10 +52,10 @@ fn a_skill_needs_nothing_of_its_project() {
     sandbox.command("build --target claude --var n=2").arg(sandbox.path("p")).run().exits(0);
     fs::remove_dir_all(sandbox.path("p")).unwrap();
     let built = sandbox.read(CLAUDE) + &sandbox.read(PACK);
-    assert!(!built.contains("secret") && !built.contains(sandbox.path("").to_str().unwrap()));
-    let folder = sandbox.path(".claude/skills/demo");
+    assert!(!built.contains("secret") && !built.contains(&sandbox.shown("")));
+    let folder = sandbox.shown(".claude/skills/demo");
     let prompt = sandbox.run(&render("--now 2027-03-04T12:00:00Z --timezone UTC")).text();
-    assert_eq!(prompt.trim_end(), format!("Hi 3 3.10 Bash 2027-03-04 {}", folder.display()));
+    assert_eq!(prompt.trim_end(), format!("Hi 3 3.10 Bash 2027-03-04 {folder}"));
 }
 
 #[test]

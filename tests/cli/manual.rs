@@ -6,14 +6,17 @@ use std::path::{Path, PathBuf};
 use crate::help::commands_in;
 use crate::support::Sandbox;
 
+#[cfg(unix)]
 const README: &str = include_str!("../../README.md");
 
+#[cfg(unix)]
 fn blocks(language: &str) -> impl Iterator<Item = &'static str> {
     let fenced = README.split("```").skip(1).step_by(2);
     fenced.filter_map(move |block| block.strip_prefix(language)?.strip_prefix('\n'))
 }
 
 /// `…` stands for any text.
+#[cfg(unix)]
 fn fits(output: &str, shown: &str) -> bool {
     match shown.split_once('…') {
         None => output == shown,

@@ -63,8 +63,7 @@ fn tools_answer_as_the_commands_do() {
     client.call("cron", json!({"schedule": "daily at 9:07, check the build"})).unwrap_err();
     let request = "{{ 6 * 7 }}\n\"毎朝\" \u{1b}[2J";
     let rendered = sandbox.command("render --context facts.json --skill claude").arg(request);
-    let folder = sandbox.path("").with_file_name("bin/");
-    let rendered = rendered.run().text().replace(folder.to_str().unwrap(), "");
+    let rendered = rendered.run().text().replace(&(sandbox.bin() + "/"), "");
     assert_eq!(client.call("render", json!({"request": request})).unwrap(), rendered);
     assert_eq!(client.prompt(json!({"request": request})), rendered);
     let cut = client.prompt(json!({"request": "fortnightly", "rest": "at"}));
@@ -90,8 +89,8 @@ fn arguments_are_read_as_models_write_them() {
 fn only_claude_code_is_told_to_call_the_service() {
     let sandbox = with_facts();
     sandbox.write("who.md", "{{ skill }} {{ program }}");
-    let own_path = sandbox.path("").with_file_name("bin/schedule-prompt");
-    let agents = format!("agents {}", own_path.display());
+    let agents =
+        format!("agents {}/schedule-prompt{}", sandbox.bin(), std::env::consts::EXE_SUFFIX);
     for (name, flag, expected) in [
         (CLAUDE, "", "claude schedule-prompt"),
         ("gemini-cli-mcp-client", "", "gemini schedule-prompt"),

@@ -1,5 +1,6 @@
 //! Formats, and where the output goes.
 
+#[cfg(unix)]
 use std::fs;
 
 use serde_json::{Value, json};

@@ -2,6 +2,7 @@
 
 use std::fs;
 
+#[cfg(unix)]
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 

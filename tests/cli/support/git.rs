@@ -10,7 +10,7 @@ impl Sandbox {
         Repository::open(self.path("")).unwrap_or_else(|_| {
             let mut options = RepositoryInitOptions::new();
             options.initial_head("main").external_template(false);
-            Repository::init_opts(self.path(""), &options).unwrap()
+            Repository::init_opts(self.shown(""), &options).unwrap()
         })
     }
 

@@ -1,6 +1,6 @@
 //! What a run printed, and how it ended.
 
-use std::fmt;
+use std::{fmt, io};
 
 use serde_json::Value;
 
@@ -67,6 +67,9 @@ impl fmt::Display for Outcome {
         let Self { command, stdout, stderr, .. } = self;
         let code = self.code.map_or("by a signal".to_owned(), |code| code.to_string());
         let transcript = format!("$ {command}\n{stdout}{stderr}[exit {code}]\n");
+        // Each system has its own words for this error.
+        let not_found = io::Error::from_raw_os_error(2).to_string();
+        let transcript = transcript.replace(&not_found, "No such file or directory (os error 2)");
         f.write_str(&transcript.replace(&self.sandbox, "[sandbox]"))
     }
 }

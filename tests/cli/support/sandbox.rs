@@ -79,6 +79,11 @@ impl Sandbox {
         slashed(&self.path(path))
     }
 
+    /// The folder on the PATH, as the program prints it.
+    pub(crate) fn bin(&self) -> String {
+        slashed(&self.root.join("bin"))
+    }
+
     pub(crate) fn write(&self, path: &str, contents: impl AsRef<[u8]>) {
         let path = self.path(path);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
