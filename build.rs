@@ -46,6 +46,13 @@ fn main() {
     // Cargo cannot see that `include_dir!` depends on which files there are.
     println!("cargo::rerun-if-changed=templates");
 
+    // The limits on nesting need the 8 MiB of stack that Linux and macOS give, and Windows gives 1.
+    let target = env::var("TARGET").unwrap_or_default();
+    if target.contains("-windows-") {
+        let flag = if target.ends_with("msvc") { "/STACK:" } else { "-Wl,--stack," };
+        println!("cargo::rustc-link-arg={flag}{}", 8 << 20);
+    }
+
     // Preparing a dozen files and as many blocks at each start would add a tenth to a render.
     let prompt = template::flatten(Path::new("templates/schedule/schedule.md"));
     let folder = env::var_os("OUT_DIR").expect("Cargo names the folder");

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context as _, Result, bail};
@@ -86,7 +86,7 @@ impl TemplateFolder {
         let hint = "copy the file into the folder; links may not lead out of it either";
         let outside = || refuse("outside the project's folder", hint);
         // This check comes before any disk access, so that a template cannot probe for files.
-        if name.split('/').next() == Some("..") || Path::new(name).has_root() {
+        if Path::new(name).components().next().is_some_and(leaves_folder) {
             bail!(outside());
         }
         match self.real.join(name).canonicalize() {
@@ -114,9 +114,13 @@ impl TemplateFolder {
     }
 }
 
+fn leaves_folder(step: Component) -> bool {
+    matches!(step, Component::Prefix(_) | Component::RootDir | Component::ParentDir)
+}
+
 /// The full name of `name` as the template `parent` includes it: relative to that template.
 pub(super) fn join<'a>(name: &'a str, parent: &'a str) -> Cow<'a, str> {
-    if name.starts_with(built_in::PREFIX) || name.starts_with('/') {
+    if name.starts_with(built_in::PREFIX) || Path::new(name).has_root() {
         return Cow::Borrowed(name);
     }
     let mut steps: Vec<&str> = parent.split('/').collect();

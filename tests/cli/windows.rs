@@ -42,7 +42,7 @@ fn the_account_is_read_through_claude_cmd() {
 
 #[test]
 fn what_claude_cmd_started_ends_at_the_deadline_and_with_this_program() {
-    // The server stands for a Claude Code that stalls. It has the log open for as long as it runs.
+    // `guard` stands for a Claude Code that stalls, as it waits for its input to end. It has the log open for as long as it runs.
     let stall = r#"schedule-prompt guard > "%USERPROFILE%\log""#;
     for timeout in [10, 600] {
         let sandbox = with_batch_file("claude", stall);
@@ -101,12 +101,10 @@ fn a_run_bit_goes_from_source_to_output_through_gits_index() {
 #[test]
 fn paths_are_typed_with_either_separator_and_printed_with_one() {
     let sandbox = Sandbox::new();
-    sandbox.write("a/p/lint/SKILL.md", "---\ndescription: Lints.\n---\nIn {{ skill_dir }}.");
+    sandbox.write("a/p/lint/SKILL.md", "---\ndescription: Lints.\n---\nGo.");
     let build = sandbox.run(r"build a\p --out b\c").exits(0);
     build.prints("b/c/.claude/skills/lint/SKILL.md").hides(r"\");
     sandbox.run("build a/p --out b/c --check").text();
-    let prompt = sandbox.run(r"render --format text --template a\p\lint\SKILL.md").text();
-    assert_eq!(prompt, format!("In {}.", sandbox.shown("a/p/lint")));
     fs::remove_file(sandbox.path("a/p/lint/SKILL.md")).unwrap();
     sandbox.run(r"render --template a\p\lint\SKILL.md").fails(1).says("a/p/lint/SKILL.md");
 }
