@@ -23,6 +23,7 @@ pub(crate) use self::relay::Relay;
 pub(crate) use self::settings::Settings;
 pub(crate) use self::trigger::{is_cloud_session, managed_mcp_error};
 pub(crate) use self::turn::Turn;
+use crate::system::file::Slashed as _;
 use crate::system::process::Child;
 use crate::system::variable;
 
@@ -50,7 +51,7 @@ impl Claude {
 
     fn spawn(&self, command: &mut Command) -> io::Result<Child> {
         Child::spawn(command).map_err(|error| {
-            io::Error::new(error.kind(), format!("{}: {error}", self.program.display()))
+            io::Error::new(error.kind(), format!("{}: {error}", self.program.slashed()))
         })
     }
 }

@@ -4,6 +4,7 @@ use anyhow::Result;
 
 use crate::error::Exit;
 use crate::ownership::{OutputFile, Plan, State};
+use crate::system::file::Slashed as _;
 use crate::ui::terminal::{self, BOLD, DIM, GREEN, RED, Report};
 use crate::{normalize, skill, text};
 
@@ -45,12 +46,12 @@ pub(super) fn write(plan: &Plan, verbose: bool) -> Result<Exit> {
             Some(_) => (GREEN.bold(), "wrote", is_listed || due <= MAX_LISTED),
         };
         if is_shown {
-            report.status(style, status, path.display());
+            report.status(style, status, path.slashed());
         }
     });
     for folder in plan.backup_folders.iter().filter(|_| applied.is_ok()) {
         let reason = "holds what an earlier release built, in case you had edited it";
-        report.status(GREEN.bold(), "saved", format!("{} {reason}", folder.display()));
+        report.status(GREEN.bold(), "saved", format!("{} {reason}", folder.slashed()));
     }
     if !is_listed && applied.is_ok() {
         let (wrote, current) = (text::counted(due, "file"), plan.files.len() - due);
@@ -73,14 +74,14 @@ fn check(plan: &Plan, verbose: bool) -> Result<Exit> {
         };
         due += usize::from(file.state != State::Current);
         if is_listed || due <= MAX_LISTED {
-            report.status(style, status, file.path.display());
+            report.status(style, status, file.path.slashed());
         }
         if file.state != State::Current && (is_listed || due <= MAX_DIFFS) {
             difference(&mut report, file);
         }
     }
     for path in plan.stale.values().map(|stale| &stale.path).chain(&plan.wrong_records) {
-        report.status(RED.bold(), "stale", path.display());
+        report.status(RED.bold(), "stale", path.slashed());
     }
     if !is_listed {
         let files = text::counted(plan.files.len(), "file");

@@ -8,6 +8,7 @@ use super::flags::WarningFlags;
 use crate::error::{Exit, Problems};
 use crate::ownership::OutputFile;
 use crate::skill::{self, Import, Imported};
+use crate::system::file::Slashed as _;
 use crate::text;
 use crate::ui::terminal::{self, BOLD, DIM, GREEN, Report, YELLOW};
 
@@ -56,7 +57,7 @@ impl Args {
             let (style, status) =
                 if files.is_empty() { (DIM, "current") } else { (GREEN.bold(), "wrote") };
             if is_listed || index >= templates.len() {
-                let subject = format!("{} (from {})", path.display(), source.display());
+                let subject = format!("{} (from {})", path.slashed(), source.slashed());
                 Report::default().status(style, status, subject).print()?;
             }
         }
@@ -72,7 +73,7 @@ impl Args {
             (refused, "refused"),
         ]);
         let (imported, out) =
-            (text::counted(templates.len() - current, "template"), self.out.display());
+            (text::counted(templates.len() - current, "template"), self.out.slashed());
         Report::default().line(BOLD, format!("Imported {imported} into {out}{others}.")).print()?;
         for target in text::distinct(packs.iter().map(|(_, target)| target.to_string())) {
             let command = format!("schedule-prompt build {out} --target {target} --out DIR");

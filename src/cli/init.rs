@@ -6,6 +6,7 @@ use anyhow::Result;
 
 use crate::error::Exit;
 use crate::fixture::Starter;
+use crate::system::file::Slashed as _;
 use crate::ui::terminal::{self, GREEN, Report};
 
 #[derive(clap::Args)]
@@ -27,7 +28,7 @@ impl Args {
         let starter = if self.blank { Starter::blank() } else { Starter::scheduling()? };
         let mut report = Report::default();
         for path in starter.write_to(&self.dir)? {
-            report.status(GREEN.bold(), "wrote", path.display());
+            report.status(GREEN.bold(), "wrote", path.slashed());
         }
         report.print()?;
         terminal::hint(

@@ -12,7 +12,7 @@ use super::usage;
 use crate::claude::skill_hook::Invocation;
 use crate::error::{Exit, Problem};
 use crate::skill::{self, OUTPUT_LIMIT, Target};
-use crate::system::file;
+use crate::system::file::{self, Slashed as _};
 use crate::system::program::Program;
 use crate::template::{self, Format};
 use crate::ui::terminal;
@@ -76,7 +76,7 @@ impl Args {
                 let target = file::real_path(path);
                 let mut inputs = prompt.template.library.files().chain(prompt.inputs.clone());
                 if path.is_file() && inputs.any(|input| file::real_path(&input) == target) {
-                    let message = format!("{} is an input, and would be replaced", path.display());
+                    let message = format!("{} is an input, and would be replaced", path.slashed());
                     bail!(usage::error(message, "name another file after `--output`"));
                 }
                 file::write(path, &text)?;

@@ -10,6 +10,7 @@ use super::flags::WarningFlags;
 use crate::error::{Exit, Explanation};
 use crate::fixture::{Case, Comparison, Status, Suite};
 use crate::system::checkout;
+use crate::system::file::Slashed as _;
 use crate::template::Project;
 use crate::ui::terminal::{self, BOLD, DIM, GREEN, PLAIN, RED, Report, YELLOW};
 
@@ -82,7 +83,7 @@ fn print(suite: &Suite) -> Result<()> {
     }
     for (status, paths) in [("stale", &suite.stale), ("removed", &suite.removed)] {
         for path in paths {
-            report.status(YELLOW.bold(), status, path.display());
+            report.status(YELLOW.bold(), status, path.slashed());
         }
     }
     let others = terminal::tally(&[
@@ -97,14 +98,14 @@ fn print(suite: &Suite) -> Result<()> {
 
 fn describe(case: &Case, report: &mut Report) {
     let fixture = case.fixture.as_deref().unwrap_or("no fixture".as_ref());
-    let name = format!("{} with {}", case.template, fixture.display());
+    let name = format!("{} with {}", case.template, fixture.slashed());
     if !case.unmet.is_empty() {
         report.status(RED.bold(), "failed", &name);
         for unmet in &case.unmet {
             report.line(PLAIN, format!("  {}", unmet.message));
         }
     }
-    let snapshot = case.snapshot.display();
+    let snapshot = case.snapshot.slashed();
     match case.outcome {
         Comparison::Same => return,
         Comparison::Missing if case.fixture.is_none() => return,
@@ -123,7 +124,7 @@ fn describe(case: &Case, report: &mut Report) {
 
 /// `error` is what stopped the run as a whole.
 fn to_json(suite: &Suite, error: Option<&Error>) -> Value {
-    let shown = |path: &PathBuf| path.display().to_string();
+    let shown = |path: &PathBuf| path.slashed();
     json!({
         "version": 1,
         "summary": {
@@ -150,10 +151,10 @@ fn case_json(case: &Case) -> Value {
     let diff = |(stored, rendered)| Report::default().diff("", stored, rendered).unstyled();
     json!({
         "template": case.template,
-        "fixture": case.fixture.as_ref().map(|path| path.display().to_string()),
+        "fixture": case.fixture.as_ref().map(|path| path.slashed()),
         "status": case.status(),
         "unmet": case.unmet,
-        "snapshot": case.snapshot.display().to_string(),
+        "snapshot": case.snapshot.slashed(),
         "snapshot_status": snapshot_status,
         "diff": case.difference().map(diff),
         "errors": errors,

@@ -102,7 +102,7 @@ impl OutputFolder {
         let mut real = folder.real.join(name);
         let mut found = folder.found.as_ref().and_then(|_| real.symlink_metadata().ok());
         self.subfolders.borrow_mut().insert(parent.into(), folder);
-        let shown = path.display();
+        let shown = path.slashed();
         if found.as_ref().is_some_and(Metadata::is_symlink) {
             let inside = real.canonicalize().ok().filter(|to| checkout::is_within(to, &self.real));
             real = inside.ok_or_else(|| {

@@ -12,7 +12,7 @@ use super::folder::OutputFolder;
 use super::output::{self, OutputFile, State};
 use super::record::{Entry, Record};
 use crate::error::Problem;
-use crate::system::file::{self, Mode};
+use crate::system::file::{self, Mode, Slashed as _};
 
 /// A file that a source generates.
 pub(crate) struct Wanted {
@@ -209,7 +209,7 @@ impl Plan {
     /// Two records may have one file, as through a link, if they agree on what it holds.
     fn claim(&mut self, file: OutputFile) -> Result<(), Problem> {
         if self.protected.contains(file.real.as_os_str()) {
-            let path = file.path.display();
+            let path = file.path.slashed();
             return Err(Problem::new(
                 format!("{path} is a source of this build, which would overwrite it"),
                 "`schedule-prompt import` makes templates of skills; or build elsewhere with `--out`",
@@ -258,11 +258,11 @@ impl Plan {
 /// The error for two outputs that are one file.
 pub(crate) fn collision(first: &Path, second: &Path) -> Problem {
     if first == second {
-        let message = format!("two sources would both write {}", first.display());
+        let message = format!("two sources would both write {}", first.slashed());
         return Problem::new(message, "give each its own name");
     }
     Problem::new(
-        format!("{} and {} are one file, through a link", first.display(), second.display()),
+        format!("{} and {} are one file, through a link", first.slashed(), second.slashed()),
         "each agent needs its own text: remove the link, or choose one `--target`",
     )
 }

@@ -4,7 +4,7 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use super::file;
+use super::file::{self, Slashed as _};
 use crate::error::Problem;
 
 /// Whether `path` is in `folder`, but not in a `.git` there, which may hold the checkout's token.
@@ -26,7 +26,7 @@ pub(crate) fn refuse_link_out(path: &Path) -> Result<(), Problem> {
     let mut steps = path.components().as_path().ancestors();
     match steps.find(|step| step.is_relative() && step.is_symlink() && leads_out(step)) {
         Some(link) => Err(Problem::new(
-            format!("{} is a link that leads out of the git checkout", link.display()),
+            format!("{} is a link that leads out of the git checkout", link.slashed()),
             "if you trust it, name what it leads to, or give an absolute path",
         )),
         None => Ok(()),

@@ -29,7 +29,7 @@ impl Checkouts {
         let Some(top) = folder.ancestors().find(is_top) else { return Ok(None) };
         if !self.0.contains_key(top) {
             let checkout = Checkout::open(top).with_context(|| {
-                let message = format!("cannot tell what git ignores in {}", top.display());
+                let message = format!("cannot tell what git ignores in {}", top.slashed());
                 Problem::new(message, "check that `git status` works there")
             })?;
             self.0.insert(top.to_owned(), Rc::new(checkout));

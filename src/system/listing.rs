@@ -6,7 +6,7 @@ use std::{fs, io};
 
 use anyhow::{Context as _, Result, bail};
 
-use super::file;
+use super::file::{self, Slashed as _};
 use crate::error::Problem;
 
 /// Lists a folder in order, without hidden entries such as editors' drafts. A folder that is not
@@ -17,7 +17,7 @@ pub(crate) fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
         listed => listed.and_then(|all| all.map(|entry| Ok(entry?.file_name())).collect()),
     };
     let mut names = names.with_context(|| {
-        let message = format!("cannot list {}", folder.display());
+        let message = format!("cannot list {}", folder.slashed());
         Problem::new(message, "check that it is a folder that you may read")
     })?;
     names.retain(|name| !name.as_encoded_bytes().starts_with(b"."));
@@ -34,7 +34,7 @@ pub(crate) fn files(folder: &Path, extension: &str) -> Result<Vec<PathBuf>> {
         // Names become keys, and a lossy conversion could give two files the same key.
         if path.file_name().is_some_and(|name| name.to_str().is_none()) {
             bail!(Problem::new(
-                format!("the name of {} is not UTF-8", path.display()),
+                format!("the name of {} is not UTF-8", path.slashed()),
                 "rename the file"
             ));
         }

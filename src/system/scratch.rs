@@ -6,6 +6,7 @@ use std::{env, io};
 
 use anyhow::{Context as _, Result};
 
+use super::file::Slashed as _;
 use super::folder_lock;
 use super::interrupt::Cleanup;
 use crate::error::Problem;
@@ -27,7 +28,7 @@ impl Scratch {
     /// allows no clean-up.
     pub(crate) fn for_secrets() -> Result<Self> {
         let scratch = Self::with_prefix(SECRETS_PREFIX).with_context(|| {
-            let message = format!("cannot create a folder in {}", env::temp_dir().display());
+            let message = format!("cannot create a folder in {}", env::temp_dir().slashed());
             Problem::new(message, "set TMPDIR to a folder that you may write to")
         })?;
         let in_use = folder_lock::open(&scratch.path).ok().filter(|folder| folder.lock().is_ok());

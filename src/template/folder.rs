@@ -11,7 +11,7 @@ use anyhow::{Context as _, Result, bail};
 use super::built_in;
 use super::source::{Source, Usage};
 use crate::error::Problem;
-use crate::system::file::{self, MIB};
+use crate::system::file::{self, MIB, Slashed as _};
 use crate::system::{checkout, listing};
 use crate::text;
 
@@ -36,7 +36,7 @@ pub(super) struct TemplateFolder {
 impl TemplateFolder {
     pub(super) fn open(path: &Path) -> Result<Self> {
         let real = path.canonicalize().with_context(|| {
-            Problem::new(format!("cannot open {}", path.display()), "check the folder's name")
+            Problem::new(format!("cannot open {}", path.slashed()), "check the folder's name")
         })?;
         Ok(Self { shown: path.strip_prefix(".").unwrap_or(path).to_owned(), real, packed: None })
     }
@@ -49,13 +49,13 @@ impl TemplateFolder {
     /// The absolute path of the folder of the skill whose template is `name`.
     pub(super) fn skill_dir(&self, name: &str) -> String {
         let file = self.real.join(if self.packed.is_some() { "pack" } else { name });
-        file::folder_of(&file).display().to_string()
+        file::folder_of(&file).slashed()
     }
 
     /// What messages call the template `name`.
     pub(super) fn show(&self, name: &str) -> String {
         let folder = if name.starts_with(built_in::PREFIX) { Path::new("") } else { &self.shown };
-        folder.join(name).display().to_string()
+        folder.join(name).slashed()
     }
 
     /// An included template, if there is one of this name.

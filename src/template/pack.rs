@@ -18,7 +18,7 @@ use crate::context::Vars;
 use crate::error::Problem;
 use crate::input::json;
 use crate::place::Place;
-use crate::system::file::{self, MIB};
+use crate::system::file::{self, MIB, Slashed as _};
 
 const VERSION: u32 = 1;
 
@@ -67,7 +67,7 @@ impl Pack {
 
     /// The library that a pack's file holds, and the name of its template.
     pub(super) fn open(path: &Path) -> Result<(Library, String)> {
-        let name = path.display().to_string();
+        let name = path.slashed();
         let pack: Value = json::parse(&file::read_text(path, 64 * MIB)?, &name)?;
         if pack["version"].as_u64().is_some_and(|version| version > VERSION.into()) {
             let problem = Problem::new("a later release built this skill", "upgrade this program");

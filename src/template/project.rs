@@ -13,6 +13,7 @@ use super::undeclared::check_declared;
 use crate::context::Vars;
 use crate::error::{Problem, Problems};
 use crate::input::front_matter::has_any_key;
+use crate::system::file::Slashed as _;
 use crate::system::{file, listing};
 use crate::warning::{Code, Warning};
 
@@ -50,7 +51,7 @@ impl Project {
         let found = self.warnings.first().map(|first| format!("; {first}")).unwrap_or_default();
         let folder = if self.folder == Path::new("") { Path::new(".") } else { &self.folder };
         Err(Problem::new(
-            format!("there is no template in {}{found}", folder.display()),
+            format!("there is no template in {}{found}", folder.slashed()),
             "name a folder with `NAME.md` or `NAME/SKILL.md`; `schedule-prompt init DIR` starts one",
         ))
     }
@@ -89,7 +90,7 @@ impl Project {
     pub(crate) fn read(path: &Path) -> Result<(Self, Vec<Problem>)> {
         if !path.exists() && !file::is_dash(path) {
             bail!(Problem::new(
-                format!("there is no project or template at {}", path.display()),
+                format!("there is no project or template at {}", path.slashed()),
                 "check the name; `schedule-prompt init DIR` starts a project",
             ));
         }

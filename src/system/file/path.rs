@@ -26,7 +26,7 @@ pub(crate) fn is_dash(path: &Path) -> bool {
 
 /// What messages call an input from the command line.
 pub(crate) fn input_name(path: &Path) -> String {
-    if is_dash(path) { "stdin".to_owned() } else { path.display().to_string() }
+    if is_dash(path) { "stdin".to_owned() } else { path.slashed() }
 }
 
 /// The path with every link resolved, as far as it exists.

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context as _, Result, bail};
 
-use super::path::is_dash;
+use super::path::{Slashed as _, is_dash};
 use crate::error::{Exit, Problem};
 use crate::normalize;
 use crate::place::Place;
@@ -51,7 +51,7 @@ fn with_line_feeds(text: String) -> String {
 }
 
 fn decode_file(path: &Path, limit: usize) -> Result<String> {
-    let name = path.display().to_string();
+    let name = path.slashed();
     decode_stream(File::open(path).with_context(|| unreadable(&name))?, &name, limit)
 }
 
@@ -70,7 +70,7 @@ pub(crate) fn refuse_pipe(path: &Path) -> Result<()> {
     #[cfg(not(unix))]
     let is_pipe = |_| false;
     if fs::metadata(path).is_ok_and(is_pipe) {
-        bail!(Problem::new(format!("{} is a pipe, not a file", path.display()), "move it away"));
+        bail!(Problem::new(format!("{} is a pipe, not a file", path.slashed()), "move it away"));
     }
     Ok(())
 }

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use anyhow::{Context as _, Result};
 
 use super::mode::Mode;
-use super::path::folder_of;
+use super::path::{Slashed as _, folder_of};
 use crate::error::Problem;
 use crate::system::interrupt::Cleanup;
 use crate::system::run_bit;
@@ -46,7 +46,7 @@ pub(crate) fn create_private_folder(path: &Path) -> io::Result<()> {
 
 pub(crate) fn unwritable(path: &Path) -> Problem {
     Problem::new(
-        format!("cannot write {}", path.display()),
+        format!("cannot write {}", path.slashed()),
         "check the path, its permissions and the free disk space",
     )
 }
@@ -54,7 +54,7 @@ pub(crate) fn unwritable(path: &Path) -> Problem {
 /// Removes a file, and the folders inside `top` that this leaves empty.
 pub(crate) fn remove(path: &Path, top: &Path) -> Result<()> {
     fs::remove_file(path).with_context(|| {
-        Problem::new(format!("cannot remove {}", path.display()), "check its folder's permissions")
+        Problem::new(format!("cannot remove {}", path.slashed()), "check its folder's permissions")
     })?;
     let mut folders = path.ancestors().skip(1).take_while(|folder| *folder != top);
     _ = folders.try_for_each(fs::remove_dir);
