@@ -34,6 +34,8 @@ pub(crate) fn serve(
     output: impl Write + Send + 'static,
 ) -> Result<()> {
     let mut builder = tokio::runtime::Builder::new_current_thread();
+    // Templates are rendered on these threads, and may nest as deeply as on the main one.
+    builder.thread_stack_size(8 * MIB);
     let runtime = builder.max_blocking_threads(MAX_THREADS).enable_all().build()?;
     let ((sender, lines), (end, ended)) = (mpsc::unbounded_channel(), oneshot::channel());
     // Reading never waits for writing, so a client may send everything before it reads.

@@ -1,7 +1,7 @@
 //! What only Windows has: batch files, backslashes, and no run bits.
 
-use std::fs::{self, File};
-use std::time::Duration;
+use std::net::TcpListener;
+use std::{fs, io};
 
 use git2::FileMode;
 use serde_json::json;
@@ -42,24 +42,31 @@ fn the_account_is_read_through_claude_cmd() {
 
 #[test]
 fn what_claude_cmd_started_ends_at_the_deadline_and_with_this_program() {
-    // `guard` stands for a Claude Code that stalls, as it waits for its input to end. It has the log open for as long as it runs.
-    let stall = r#"schedule-prompt guard > "%USERPROFILE%\log""#;
-    for timeout in [10, 600] {
-        let sandbox = with_batch_file("claude", stall);
-        let is_running = || {
-            let mut options = File::options();
-            let alone = std::os::windows::fs::OpenOptionsExt::share_mode(options.read(true), 0);
-            sandbox.path("~/log").exists() && alone.open(sandbox.path("~/log")).is_err()
-        };
+    // A request that gets no answer stands for a Claude Code that stalls, and shows when it ends.
+    let stall = r#"schedule-prompt context --account token --timeout 600 --token-file "%USERPROFILE%\token""#;
+    for (timeout, is_killed) in [(15, false), (600, true)] {
+        let server = TcpListener::bind("127.0.0.1:0").unwrap();
+        server.set_nonblocking(true).unwrap();
+        let url = format!("http://{}", server.local_addr().unwrap());
+        let sandbox = with_batch_file("claude", stall).with_env("SCHEDULE_PROMPT_API_URL", url);
+        sandbox.write("~/token", "made-up-token");
         let mut child =
             sandbox.command(&format!("render --account claude --timeout {timeout}")).spawn();
-        wait_until("claude starts", is_running);
-        if timeout == 600 {
-            std::thread::sleep(Duration::from_secs(2));
+        let mut request = None;
+        wait_until("claude starts", || {
+            request = server.accept().ok();
+            request.is_some()
+        });
+        if is_killed {
             child.kill().unwrap();
         }
         assert!(!child.wait().unwrap().success());
-        wait_until("its child ends", || !is_running());
+        let (mut request, _) = request.unwrap();
+        request.set_nonblocking(true).unwrap();
+        wait_until("its child ends", || {
+            !io::copy(&mut request, &mut io::sink())
+                .is_err_and(|error| error.kind() == io::ErrorKind::WouldBlock)
+        });
     }
 }
 

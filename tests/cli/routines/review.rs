@@ -142,3 +142,31 @@ fn files_that_swap_their_names_are_no_change() {
     sandbox.write("routines/c.md", b);
     plan(&sandbox, "--check --strict").exits(0).prints("3 routines up to date");
 }
+
+#[test]
+fn a_link_at_the_base_is_read_as_the_checkout_has_it() {
+    let sandbox = committed();
+    let repository = sandbox.repository();
+    repository.config().unwrap().set_bool("core.symlinks", false).unwrap();
+    // Without links, git checks one out as a file that names its target.
+    sandbox.write("routines/_rules.md", "_shared.md");
+    sandbox.write("routines/_shared.md", "Be brief.");
+    sandbox.track("routines");
+    let mut index = repository.index().unwrap();
+    let entry = index.get_path("routines/_rules.md".as_ref(), 0).unwrap();
+    index.add(&git2::IndexEntry { mode: git2::FileMode::Link.into(), ..entry }).unwrap();
+    index.write().unwrap();
+    sandbox.commit_all();
+    let tree = repository.head().unwrap().peel_to_tree().unwrap();
+    let mode = tree.get_path("routines/_rules.md".as_ref()).unwrap().filemode();
+    assert_eq!(mode, i32::from(git2::FileMode::Link));
+    plan(&sandbox, "--check").exits(0).prints("3 routines up to date");
+
+    #[cfg(unix)]
+    {
+        repository.config().unwrap().set_bool("core.symlinks", true).unwrap();
+        fs::remove_file(sandbox.path("routines/_rules.md")).unwrap();
+        sandbox.symlink("_shared.md", "routines/_rules.md");
+        plan(&sandbox, "--check").exits(0).prints("3 routines up to date");
+    }
+}
