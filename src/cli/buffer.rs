@@ -31,6 +31,7 @@ Examples:
   schedule-prompt buffer delete \"$name\"";
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 enum Action {
     /// Put stdin in a new buffer, and print the buffer's name
     #[command(after_help = EXAMPLES)]

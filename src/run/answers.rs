@@ -16,12 +16,10 @@ use crate::warning::{Code, Warning};
 
 /// The keys are [`normalized`], so letter case does not matter.
 #[derive(Default)]
-pub(crate) struct Answers(BTreeMap<String, Prepared>);
-
-struct Prepared {
-    key: String,
-    answer: Answer,
-    is_used: bool,
+pub(crate) struct Answers {
+    prepared: BTreeMap<String, Answer>,
+    /// The spelling of each key that nothing has asked for.
+    unused: BTreeMap<String, String>,
 }
 
 /// One answer. Its kinds are kept apart, so that an answer to a question can never approve a tool.
@@ -46,23 +44,20 @@ impl Answers {
         // The opening question starts with set-up notes, so its last line alone also matches.
         let last_line = question.text.trim_end().lines().last().unwrap_or_default();
         [&question.text, last_line, &question.header].into_iter().find_map(|name| {
-            let entry = self.0.get_mut(&normalized(name))?;
-            let Answer::Texts(words) = &entry.answer else { return None };
-            entry.is_used = true;
+            let Answer::Texts(words) = self.prepared.get(&normalized(name))? else { return None };
+            self.unused.remove(&normalized(name));
             Some(words.iter().map(as_labelled).collect())
         })
     }
 
     pub(crate) fn approves(&mut self, tool: &str) -> Option<bool> {
-        let entry = self.0.get_mut(&normalized(tool))?;
-        let Answer::Approval(is_approved) = entry.answer else { return None };
-        entry.is_used = true;
-        Some(is_approved)
+        let Answer::Approval(is_yes) = *self.prepared.get(&normalized(tool))? else { return None };
+        self.unused.remove(&normalized(tool));
+        Some(is_yes)
     }
 
     pub(crate) fn unused_warning(&self) -> Option<Warning> {
-        let unused = self.0.values().filter(|entry| !entry.is_used);
-        let keys: Vec<_> = unused.map(|entry| text::cited(&entry.key)).collect();
+        let keys = Vec::from_iter(self.unused.values().map(|key| text::cited(key)));
         let message = format!("--answers: nothing asked for {}", keys.join(", "));
         (!keys.is_empty()).then(|| Warning::new(Code::UnusedAnswers, message))
     }
@@ -85,10 +80,12 @@ impl<'de> Visitor<'de> for Answers {
 
     fn visit_map<M: MapAccess<'de>>(mut self, mut map: M) -> Result<Self, M::Error> {
         while let Some((key, answer)) = map.next_entry::<String, _>()? {
-            let entry = Prepared { key, answer, is_used: false };
-            if let Some(earlier) = self.0.insert(normalized(&entry.key), entry) {
-                let message = format!("{} is answered twice", text::cited(&earlier.key));
-                return Err(M::Error::custom(message));
+            self.prepared.insert(normalized(&key), answer);
+            if let Some(earlier) = self.unused.insert(normalized(&key), key) {
+                return Err(M::Error::custom(format!(
+                    "{} is answered twice",
+                    text::cited(&earlier)
+                )));
             }
         }
         Ok(self)

@@ -11,6 +11,7 @@ use crate::system::checkout;
 #[derive(clap::Args)]
 #[command(mut_arg("create_environment", usage::refused(CREATE_ELSEWHERE)))]
 #[command(mut_arg("timezone", usage::refused("a routine's file names its own `timezone`")))]
+#[command(mut_arg("account", |flag| flag.help(ACCOUNT_HELP)))]
 pub(super) struct FolderFlags {
     /// The folder of routine files
     #[arg(default_value = Folder::DEFAULT, help_heading = None)]
@@ -19,6 +20,10 @@ pub(super) struct FolderFlags {
     #[command(flatten)]
     pub(super) facts: FactFlags,
 }
+
+const ACCOUNT_HELP: &str = "How to read the environments and connectors of your Claude account \
+    [default: token if one is given, else `plan` and `apply` ask Claude Code if they must] \
+    [env: SCHEDULE_PROMPT_ACCOUNT, except for the offline commands]";
 
 impl FolderFlags {
     /// Fails if a path is a link out of the checkout. CI runs some commands on pull requests, whose
