@@ -5,12 +5,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
-use super::file::FileSpecs;
-use super::key;
-use super::keyword::Keyword;
 use super::reader::FileReader;
-use super::runner::Runner;
-use super::stray::{Stray, is_defaults_file, looks_like_a_routine};
+use super::stray::{is_defaults_file, looks_like_a_routine};
+use super::{FileSpecs, Keyword, Runner, Stray, key};
 use crate::context::{Context, Vars};
 use crate::error::Problem;
 use crate::input::front_matter::FrontMatter;
@@ -36,10 +33,8 @@ impl Folder {
     pub(crate) fn require(path: &Path) -> Result<()> {
         if !path.is_dir() {
             let state = if path.exists() { "is not a folder" } else { "does not exist" };
-            bail!(Problem::new(
-                format!("{} {state}", text::cited(&path.to_string_lossy())),
-                "name the folder of routine files, or start one with `schedule-prompt routines import`",
-            ));
+            let hint = "name the folder of routine files, or start one with `schedule-prompt routines import`";
+            bail!(Problem::new(format!("{} {state}", text::cited(&path.to_string_lossy())), hint));
         }
         Ok(())
     }
@@ -48,28 +43,21 @@ impl Folder {
     pub(crate) fn read(path: &Path) -> Result<Self> {
         let documents = listing::documents(path)?;
         let library = path.exists().then(|| Library::open(path)).transpose()?;
-        let (mut defaults, mut files) = (FrontMatter::default(), BTreeMap::new());
-        if let Some(library) = &library {
-            defaults = read_defaults(path, library)?;
-            for name in documents.iter().map(|path| listing::name_of(path)) {
-                match library.read(&name) {
-                    Ok(source) if is_for_agents(&name) && !looks_like_a_routine(&name, &source) => {
-                    }
-                    source => _ = files.insert(name, source.map_err(|error| Problem::of(&error))),
-                }
+        let defaults = library.as_ref().map(|library| read_defaults(path, library));
+        let defaults = defaults.transpose()?.unwrap_or_default();
+        let (mut files, mut spellings) = (BTreeMap::new(), HashMap::new());
+        for name in documents.iter().map(|path| listing::name_of(path)) {
+            let Some(library) = &library else { break };
+            let mut source = library.read(&name).map_err(|error| Problem::of(&error));
+            if source.as_ref().is_ok_and(|source| is_for_agents(&name, source)) {
+                continue;
+            } else if let Some(twin) = spellings.insert(name.to_lowercase(), text::cited(&name)) {
+                let how = "on macOS and Windows, so a checkout there loses one";
+                let message = format!("its name is the same as {twin} {how}");
+                let file = path.join(&name);
+                source = Err(Problem::new(message, "rename one of them").in_file(file.display()));
             }
-        }
-        let mut spellings = HashMap::new();
-        for (name, source) in &mut files {
-            if let Some(twin) = spellings.insert(name.to_lowercase(), name) {
-                let message = format!(
-                    "its name is the same as {} on macOS and Windows, so a checkout there loses one",
-                    text::cited(twin)
-                );
-                *source =
-                    Err(Problem::new(message, "rename one of them")
-                        .in_file(path.join(name).display()));
-            }
+            files.insert(name, source);
         }
         Ok(Self { path: path.to_owned(), defaults, files, documents, library })
     }
@@ -78,15 +66,8 @@ impl Folder {
     pub(crate) fn specs(&self, context: &Context) -> Vec<(&str, FileSpecs)> {
         let Some(library) = &self.library else { return Vec::new() };
         let reader = FileReader::new(library, &self.defaults, context);
-        let read = |name, source: &Result<String, Problem>| match source {
-            Ok(source) => reader.read(name, source),
-            Err(error) => {
-                let mut found = FileSpecs::default();
-                found.errors.push(error.clone());
-                found
-            }
-        };
-        self.files.iter().map(|(name, source)| (name.as_str(), read(name, source))).collect()
+        let files = self.files.iter();
+        files.map(|(name, source)| (&**name, reader.read(name, source.as_deref()))).collect()
     }
 
     /// Fails if a given variable is misspelt. One from a flag must be declared, or be written as
@@ -114,14 +95,9 @@ impl Folder {
     }
 
     /// Returns what the file `name` would state if it had this text.
-    pub(crate) fn specs_of(
-        &self,
-        name: &str,
-        source: &str,
-        context: &Context,
-    ) -> Result<FileSpecs> {
+    pub(crate) fn specs_of(&self, name: &str, text: &str, context: &Context) -> Result<FileSpecs> {
         let library = Library::open(&self.path)?;
-        Ok(FileReader::new(&library, &self.defaults, context).read(name, source))
+        Ok(FileReader::new(&library, &self.defaults, context).read(name, Ok(text)))
     }
 
     /// Returns the file that `typed` names, if it runs on GitHub Actions. This needs no facts.
@@ -144,8 +120,7 @@ impl Folder {
 
     /// Whether it has neither routines nor a file of defaults.
     pub(crate) fn is_new(&self) -> Result<bool> {
-        let is_defaults = |path: &PathBuf| is_defaults_file(&listing::name_of(path));
-        Ok(self.files.is_empty() && !listing::entries(&self.path)?.iter().any(is_defaults))
+        Ok(self.files.is_empty() && defaults_file(&self.path)?.is_none())
     }
 
     /// Returns what messages call the file.
@@ -162,19 +137,23 @@ fn variables_in(text: &str) -> impl Iterator<Item = &str> {
         .filter_map(move |rest| Some(rest.split(ends_name).next()?.trim_end_matches('-')))
 }
 
-pub(super) fn read_defaults(folder: &Path, library: &Library) -> Result<FrontMatter> {
+pub(super) fn defaults_file(folder: &Path) -> Result<Option<String>> {
     let names = listing::entries(folder)?.into_iter().map(|path| listing::name_of(&path));
-    match Vec::from_iter(names.filter(|name| is_defaults_file(name))).as_slice() {
-        [] => Ok(FrontMatter::default()),
-        [name] => Ok(FrontMatter::from_yaml(&library.read(name)?, &library.show(name))?),
-        [first, second, ..] => {
-            let message = format!("{} has both {first} and {second}", folder.display());
-            bail!(Problem::new(message, "keep one of them"))
-        }
+    let mut names = Vec::from_iter(names.filter(|name| is_defaults_file(name)));
+    if let [first, second, ..] = &*names {
+        let message = format!("{} has both {first} and {second}", folder.display());
+        bail!(Problem::new(message, "keep one of them"));
     }
+    Ok(names.pop())
+}
+
+pub(super) fn read_defaults(folder: &Path, library: &Library) -> Result<FrontMatter> {
+    let Some(name) = defaults_file(folder)? else { return Ok(FrontMatter::default()) };
+    Ok(FrontMatter::from_yaml(&library.read(&name)?, &library.show(&name))?)
 }
 
 /// Coding agents read their instructions from such a file in any folder.
-fn is_for_agents(file: &str) -> bool {
+fn is_for_agents(file: &str, source: &str) -> bool {
     ["agents.md", "claude.md", "claude.local.md", "gemini.md"].contains(&&*file.to_lowercase())
+        && !looks_like_a_routine(file, source)
 }

@@ -1,18 +1,15 @@
 //! The keys of a routine's front matter, and how each one is read.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::str::FromStr;
 
 use jiff::Timestamp;
 use serde_json::Value;
 use strum::VariantNames;
 
-use super::file::FileSpecs;
 use super::job::{self, Job};
-use super::keyword::Keyword;
-use super::runner::{Agent, Runner};
-use super::spec::{Origin, Prompt, Reference, RoutineSpec, Tools};
-use super::timetable::Timetable;
+use super::spec::{Origin, Prompt};
+use super::{Agent, FileSpecs, Keyword, Reference, RoutineSpec, Runner, Timetable, Tools};
 use crate::context::{Repository, Vars};
 use crate::error::Problem;
 use crate::github::{Event, Filter};
@@ -21,80 +18,78 @@ use crate::place::Place;
 use crate::schedule::Zone;
 use crate::{suggest, text};
 
+type Parsed<T> = Result<T, Problem>;
+
 /// Front matter whose defaults and variables are filled in.
-pub(super) struct Keys<'a> {
+struct Keys<'a> {
     front_matter: &'a FrontMatter,
     /// The path as messages show it.
     shown: &'a str,
     /// It is absent until it is read, and if it is misspelt.
     runner: Option<Runner>,
-    origins: BTreeMap<Keyword, Origin>,
+    origins: HashMap<Keyword, Origin>,
     found: &'a mut FileSpecs,
 }
 
+/// Returns the routine without its prompt. `shown` is its file as messages show it.
+pub(super) fn spec(
+    front_matter: &FrontMatter,
+    shown: &str,
+    (key, item): (String, Vars),
+    now: Timestamp,
+    found: &mut FileSpecs,
+) -> RoutineSpec {
+    let mut keys = Keys { front_matter, shown, runner: None, origins: HashMap::new(), found };
+    keys.read_runner();
+    keys.require(Keyword::Name, "Morning triage");
+    let name = keys.read(Keyword::Name, Property::text).unwrap_or_default();
+    let timetable = keys.timetable(&name, now);
+    let repositories = keys.repositories();
+    let events = keys.read(Keyword::GithubEvents, events).unwrap_or_default();
+    RoutineSpec {
+        file: super::key::file_of(&key).to_owned(),
+        key,
+        item,
+        place: keys.get(Keyword::Name).map_or(Place::whole(keys.shown), Property::place),
+        name,
+        runner: keys.runner.unwrap_or_default(),
+        job: Job {
+            action: keys.read(Keyword::Action, job::action),
+            permissions: keys.read(Keyword::Permissions, job::permissions),
+            timeout: keys.read(Keyword::Timeout, job::timeout),
+            secrets: keys.read(Keyword::Secrets, job::secrets).unwrap_or_default(),
+            network: keys.read(Keyword::Network, Property::flag),
+            setup: keys.read(Keyword::Setup, job::setup).unwrap_or_default(),
+        },
+        timetable,
+        environment: keys.read(Keyword::Environment, reference),
+        connectors: keys.read(Keyword::Connectors, references).unwrap_or_default(),
+        filter: keys.filter(&events),
+        events,
+        branch: keys.read(Keyword::Branch, |key| branch(key, &repositories)),
+        repositories,
+        tools: keys.read(Keyword::Tools, tools),
+        model: keys.read(Keyword::Model, Property::text).filter(|model| !model.is_empty()),
+        effort: keys.read(Keyword::Effort, Property::text).map(|level| level.to_lowercase()),
+        autofix: keys.read(Keyword::Autofix, Property::flag),
+        notify: keys.read(Keyword::Notify, Property::words),
+        persist_session: keys.read(Keyword::PersistSession, Property::flag),
+        extra: keys.read(Keyword::Extra, extra),
+        before: keys.read(Keyword::Before, messages),
+        prompt: Prompt::default(),
+        enabled: keys.read(Keyword::Enabled, Property::flag).unwrap_or(true),
+        origins: keys.origins,
+    }
+}
+
 impl<'a> Keys<'a> {
-    pub(super) fn new(
-        front_matter: &'a FrontMatter,
-        shown: &'a str,
-        found: &'a mut FileSpecs,
-    ) -> Self {
-        Self { front_matter, shown, runner: None, origins: BTreeMap::new(), found }
-    }
-
-    /// Returns the routine without its prompt.
-    pub(super) fn into_spec(mut self, file: &str, key: &str, now: Timestamp) -> RoutineSpec {
-        self.runner = self.runner();
-        self.require(Keyword::Name, "Morning triage");
-        let name = self.read(Keyword::Name, Property::text).unwrap_or_default();
-        let timetable = self.timetable(&name, now);
-        let repositories = self.repositories();
-        let events = self.read(Keyword::GithubEvents, events).unwrap_or_default();
-        // These keys set no field of the spec, but their origins are recorded like any other key's.
-        for keyword in [Keyword::Description, Keyword::Variables, Keyword::Each] {
-            self.read(keyword, |_| Ok(()));
-        }
-        RoutineSpec {
-            file: file.to_owned(),
-            key: key.to_owned(),
-            item: Vars::default(),
-            place: self.get(Keyword::Name).map_or(Place::whole(self.shown), Property::place),
-            name,
-            runner: self.runner.unwrap_or_default(),
-            job: Job {
-                action: self.read(Keyword::Action, job::action),
-                permissions: self.read(Keyword::Permissions, job::permissions),
-                timeout: self.read(Keyword::Timeout, job::timeout),
-                secrets: self.read(Keyword::Secrets, job::secrets).unwrap_or_default(),
-                network: self.read(Keyword::Network, Property::flag),
-                setup: self.read(Keyword::Setup, job::setup).unwrap_or_default(),
-            },
-            timetable,
-            environment: self.read(Keyword::Environment, reference),
-            connectors: self.read(Keyword::Connectors, references).unwrap_or_default(),
-            filter: self.filter(&events),
-            events,
-            branch: self.read(Keyword::Branch, |key| branch(key, &repositories)),
-            repositories,
-            tools: self.read(Keyword::Tools, tools),
-            model: self.read(Keyword::Model, Property::text).filter(|model| !model.is_empty()),
-            effort: self.read(Keyword::Effort, Property::text).map(|level| level.to_lowercase()),
-            autofix: self.read(Keyword::Autofix, Property::flag),
-            notify: self.read(Keyword::Notify, Property::words),
-            persist_session: self.read(Keyword::PersistSession, Property::flag),
-            extra: self.read(Keyword::Extra, extra),
-            before: self.read(Keyword::Before, messages),
-            prompt: Prompt::default(),
-            enabled: self.read(Keyword::Enabled, Property::flag).unwrap_or(true),
-            origins: self.origins,
-        }
-    }
-
-    fn runner(&mut self) -> Option<Runner> {
+    fn read_runner(&mut self) {
         self.runner = match self.get(Keyword::Runner) {
             Some(_) => self.read(Keyword::Runner, choice),
             None => Some(Runner::default()),
         };
-        self.read(Keyword::Agent, choice::<Agent>).map(Runner::Actions).or(self.runner)
+        self.runner =
+            self.read(Keyword::Agent, choice::<Agent>).map(Runner::Actions).or(self.runner);
     }
 
     fn timetable(&mut self, name: &str, now: Timestamp) -> Timetable {
@@ -126,24 +121,21 @@ impl<'a> Keys<'a> {
     }
 
     fn repositories(&mut self) -> Vec<Repository> {
+        let (mut repositories, mut seen) = (Vec::new(), HashSet::new());
         let typed = self.read(Keyword::Repositories, references).unwrap_or_default();
-        let mut seen = HashSet::new();
-        (typed.iter().filter_map(|address| self.repository(address)))
-            .filter(|repository| seen.insert(repository.url.to_lowercase()))
-            .collect()
-    }
-
-    /// A run starts from the default branch, whatever the address says.
-    fn repository(&mut self, Reference { text, place }: &Reference) -> Option<Repository> {
-        const HINT: &str = "name the repository alone, and have the prompt check the branch out";
-        let parsed = text.parse::<Repository>().map_err(|error| error.at(place.clone()));
-        let repository = self.found.record(parsed)?;
-        let has_fragment = text.split_once('#').is_some_and(|(_, branch)| branch != "readme");
-        if has_fragment || text.contains("/tree/") || text.contains("?ref=") {
-            let message = format!("{} names a branch, which is not sent", text::cited(text));
-            self.found.record_unless_imported([Problem::new(message, HINT).at(place.clone())]);
+        for Reference { text, place } in typed {
+            let parsed = text.parse::<Repository>().map_err(|error| error.at(place.clone()));
+            let Some(repository) = self.found.record(parsed) else { continue };
+            // A run starts from the default branch, whatever the address says.
+            let has_fragment = text.split_once('#').is_some_and(|(_, branch)| branch != "readme");
+            if has_fragment || text.contains("/tree/") || text.contains("?ref=") {
+                let message = format!("{} names a branch, which is not sent", text::cited(&text));
+                let hint = "name the repository alone, and have the prompt check the branch out";
+                self.found.record_unless_imported(&[Problem::new(message, hint).at(place)]);
+            }
+            repositories.extend(seen.insert(repository.url.to_lowercase()).then_some(repository));
         }
-        Some(repository)
+        repositories
     }
 
     fn require(&mut self, keyword: Keyword, example: &str) {
@@ -156,11 +148,7 @@ impl<'a> Keys<'a> {
 
     /// Returns the key's value if it is stated, and records its origin or its error. A default
     /// that the runner cannot honour is passed over.
-    fn read<T>(
-        &mut self,
-        keyword: Keyword,
-        read: impl FnOnce(&Property) -> Result<T, Problem>,
-    ) -> Option<T> {
+    fn read<T>(&mut self, keyword: Keyword, read: impl Fn(&Property) -> Parsed<T>) -> Option<T> {
         let property = self.get(keyword)?;
         let place = property.place();
         let is_default = *place.file != *self.shown;
@@ -178,21 +166,21 @@ impl<'a> Keys<'a> {
     }
 }
 
-fn choice<T: FromStr + VariantNames>(key: &Property) -> Result<T, Problem> {
+fn choice<T: FromStr + VariantNames>(key: &Property) -> Parsed<T> {
     let typed = key.text()?;
     let how = format!("cannot be {}", text::cited(&typed));
     typed.parse().map_err(|_| key.problem(how, suggest::hint(&typed, T::VARIANTS)))
 }
 
-fn reference(key: &Property) -> Result<Reference, Problem> {
+fn reference(key: &Property) -> Parsed<Reference> {
     Ok(Reference { text: key.text()?, place: key.place() })
 }
 
-fn references(key: &Property) -> Result<Vec<Reference>, Problem> {
+fn references(key: &Property) -> Parsed<Vec<Reference>> {
     Ok(key.list()?.into_iter().map(|text| Reference { text, place: key.place() }).collect())
 }
 
-fn tools(key: &Property) -> Result<Tools, Problem> {
+fn tools(key: &Property) -> Parsed<Tools> {
     Ok(match key.value() {
         Value::String(word) if word.eq_ignore_ascii_case(Tools::DEFAULT_WORD) => Tools::Default,
         Value::Array(_) => Tools::Listed(text::distinct(key.list()?)),
@@ -200,7 +188,7 @@ fn tools(key: &Property) -> Result<Tools, Problem> {
     })
 }
 
-fn branch(key: &Property, repositories: &[Repository]) -> Result<String, Problem> {
+fn branch(key: &Property, repositories: &[Repository]) -> Parsed<String> {
     let branch = key.text()?;
     if repositories.is_empty() && !branch.is_empty() {
         return Err(key.problem("needs a repository", "add `repositories: [OWNER/NAME]`"));
@@ -208,19 +196,19 @@ fn branch(key: &Property, repositories: &[Repository]) -> Result<String, Problem
     Ok(branch)
 }
 
-fn extra(key: &Property) -> Result<Value, Problem> {
+fn extra(key: &Property) -> Parsed<Value> {
     let hint = "indent the keys of the request's body under it, such as `job_config:`";
     let mapping = key.value().is_object().then(|| key.data().clone());
     mapping.ok_or_else(|| key.problem("must be a mapping", hint))
 }
 
 /// One line of text is one message, whatever commas it has.
-fn messages(key: &Property) -> Result<Vec<String>, Problem> {
+fn messages(key: &Property) -> Parsed<Vec<String>> {
     let texts = if key.value().is_array() { key.list()? } else { vec![key.text()?] };
     Ok(texts.into_iter().filter(|text| !text.is_empty()).collect())
 }
 
-fn events(key: &Property) -> Result<Vec<Event>, Problem> {
+fn events(key: &Property) -> Parsed<Vec<Event>> {
     let mut events = Vec::new();
     for word in key.words()? {
         let mut named =

@@ -1,8 +1,7 @@
-//! What runs a routine, and which keys it can honour.
+//! What runs a routine, and the keys that each runner can honour.
 
-use strum::{Display, EnumString, VariantNames};
+use strum::{Display, EnumString, IntoStaticStr, VariantNames};
 
-use super::keyword::Keyword;
 use crate::schedule::Limits;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, EnumString, VariantNames)]
@@ -22,50 +21,70 @@ pub(crate) enum Agent {
     Codex,
 }
 
+/// A key of a routine's front matter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, IntoStaticStr, VariantNames)]
+#[strum(serialize_all = "snake_case")]
+pub(crate) enum Keyword {
+    Name,
+    Schedule,
+    Environment,
+    Repositories,
+    Branch,
+    Connectors,
+    Tools,
+    Model,
+    Effort,
+    Autofix,
+    Notify,
+    PersistSession,
+    Extra,
+    Before,
+    Enabled,
+    #[expect(dead_code, reason = "it is a note for people, which nothing reads")]
+    Description,
+    Timezone,
+    GithubEvents,
+    GithubFilter,
+    Variables,
+    Each,
+    Runner,
+    Agent,
+    Action,
+    Permissions,
+    Timeout,
+    Secrets,
+    Network,
+    Setup,
+}
+
 impl Runner {
     pub(super) fn limits(self) -> Limits {
-        match self {
-            Self::Claude => Limits::CLAUDE,
-            Self::Actions(_) => Limits::ACTIONS,
-        }
+        if self == Self::Claude { Limits::CLAUDE } else { Limits::ACTIONS }
     }
 
     /// Returns why it cannot honour a key, as the rest of a sentence and a hint.
     pub(super) fn objection_to(self, keyword: Keyword) -> Option<(&'static str, &'static str)> {
-        use Keyword as Key;
-        match (self, keyword) {
-            (
-                Self::Claude,
-                Key::Agent
-                | Key::Action
-                | Key::Permissions
-                | Key::Timeout
-                | Key::Secrets
-                | Key::Network
-                | Key::Setup,
-            ) => Some(("is only for GitHub Actions", "add `runner: actions`, or remove the key")),
-            (
-                Self::Actions(_),
-                Key::Environment
-                | Key::Branch
-                | Key::Connectors
-                | Key::Autofix
-                | Key::Notify
-                | Key::PersistSession
-                | Key::Extra
-                | Key::Before,
-            ) => {
-                Some(("is only for Claude's service", "remove the key, or write `runner: claude`"))
+        use Keyword::{Action, Autofix, Before, Branch, Connectors, Environment, Extra, Network};
+        use Keyword::{Notify, Permissions, PersistSession, Secrets, Setup, Timeout};
+        let for_actions = [Keyword::Agent, Action, Permissions, Timeout, Secrets, Network, Setup];
+        let for_service =
+            [Environment, Branch, Connectors, Autofix, Notify, PersistSession, Extra, Before];
+        Some(match self {
+            Self::Claude if for_actions.contains(&keyword) => {
+                ("is only for GitHub Actions", "add `runner: actions`, or remove the key")
             }
-            (Self::Actions(Agent::Codex), Key::Tools) => Some((
+            Self::Actions(_) if for_service.contains(&keyword) => {
+                ("is only for Claude's service", "remove the key, or write `runner: claude`")
+            }
+            Self::Actions(Agent::Codex) if keyword == Keyword::Tools => (
                 "is not for Codex, which takes no list of tools",
                 "remove the key; `permissions` limits what a run can do at GitHub",
-            )),
-            (Self::Actions(Agent::Claude), Key::Network) => Some((
+            ),
+            Self::Actions(Agent::Claude) if keyword == Network => (
                 "is only for Codex, as Claude's action has no sandbox",
                 "remove the key; `tools` limits what Claude can run",
-            )),
-            _ => None,
-        }
+            ),
+            _ => return None,
+        })
     }
 }

@@ -1,17 +1,30 @@
 //! A routine as its file states it, whatever runs it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
+use std::path::PathBuf;
 
 use serde_json::Value;
 
 use super::job::Job;
-use super::keyword::Keyword;
-use super::runner::Runner;
-use super::timetable::Timetable;
+use super::{Keyword, Runner, Timetable};
 use crate::context::{Repository, Vars};
 use crate::error::Problem;
 use crate::github::{Event, Filter};
 use crate::place::Place;
+use crate::warning::Warning;
+
+/// A file is read as far as it can be, so that all its errors are found at once.
+#[derive(Default)]
+pub(crate) struct FileSpecs {
+    /// One for the file, or one for each item of `each`. A value with an error is left at its default.
+    pub(crate) specs: Vec<RoutineSpec>,
+    pub(crate) errors: Vec<Problem>,
+    pub(crate) warnings: Vec<Warning>,
+    /// Those of the errors that are about text which an earlier import copied as it was.
+    importable: Vec<Problem>,
+    /// The file itself, and those that it includes.
+    pub(super) inputs: Vec<PathBuf>,
+}
 
 /// One routine, with the folder's defaults and its variables filled in. `None` means that the key
 /// is not stated, and each back end decides what follows from that.
@@ -54,7 +67,7 @@ pub(crate) struct RoutineSpec {
     pub(crate) prompt: Prompt,
     pub(crate) enabled: bool,
     /// Where each key that is stated, and has no error, comes from.
-    pub(crate) origins: BTreeMap<Keyword, Origin>,
+    pub(crate) origins: HashMap<Keyword, Origin>,
 }
 
 #[derive(Clone, Debug)]
@@ -87,6 +100,24 @@ pub(crate) struct Prompt {
 pub(crate) struct Reference {
     pub(crate) text: String,
     pub(crate) place: Place,
+}
+
+impl FileSpecs {
+    /// Takes the file's text as it stands, since an import wrote all of it.
+    pub(crate) fn accept_as_imported(&mut self, file: &str) {
+        self.importable.retain(|error| error.place.as_ref().is_some_and(|at| *at.file == *file));
+        self.errors.retain(|error| !self.importable.contains(error));
+    }
+
+    pub(super) fn record_unless_imported(&mut self, errors: &[Problem]) {
+        self.importable.extend_from_slice(errors);
+        self.errors.extend_from_slice(errors);
+    }
+
+    /// Returns the value, or records the error.
+    pub(super) fn record<T>(&mut self, outcome: Result<T, Problem>) -> Option<T> {
+        outcome.map_err(|error| self.errors.push(error)).ok()
+    }
 }
 
 impl RoutineSpec {

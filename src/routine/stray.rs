@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 use crate::input::front_matter::FrontMatter;
 use crate::system::listing;
@@ -39,12 +39,8 @@ impl Stray {
             (looks_like_a_routine(&path, &source) || is_meant_as_defaults)
                 .then_some(Self { path, name })
         };
-        let paths = if is_missing {
-            all_files(folder, documents)
-        } else {
-            listing::passed_over(folder, documents)
-        };
-        paths.into_iter().filter_map(read).collect()
+        let search = if is_missing { all_files } else { listing::passed_over };
+        search(folder, documents).into_iter().filter_map(read).collect()
     }
 
     /// Whether this is probably the removed `file`, whose routine has this name.
@@ -76,19 +72,14 @@ fn is_named_like_defaults(path: &str) -> bool {
 
 /// Returns the path from the folder of each file below it, other than the `documents` and git's own.
 fn all_files(folder: &Path, documents: &[PathBuf]) -> Vec<String> {
-    let documents: HashSet<_> = documents.iter().map(PathBuf::as_path).collect();
-    let entries = WalkDir::new(folder)
-        .sort_by_file_name()
-        .into_iter()
-        .filter_entry(|entry| entry.file_name() != ".git");
-    let files = entries
-        .flatten()
-        .filter(|entry| !entry.file_type().is_dir() && !documents.contains(entry.path()));
-    files
-        .filter_map(|entry| {
-            Some(entry.path().strip_prefix(folder).ok()?.to_str()?.replace(MAIN_SEPARATOR, "/"))
-        })
-        .collect()
+    let documents: HashSet<_> = documents.iter().collect();
+    let walk = WalkDir::new(folder).sort_by_file_name().into_iter();
+    let entries = walk.filter_entry(|entry| entry.file_name() != ".git").flatten();
+    let files = entries.filter(|entry| !entry.file_type().is_dir()).map(DirEntry::into_path);
+    let name = |path: PathBuf| {
+        Some(path.strip_prefix(folder).ok()?.to_str()?.replace(MAIN_SEPARATOR, "/"))
+    };
+    files.filter(|path| !documents.contains(path)).filter_map(name).collect()
 }
 
 pub(super) fn looks_like_a_routine(name: &str, source: &str) -> bool {

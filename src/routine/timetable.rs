@@ -4,7 +4,7 @@ use jiff::Timestamp;
 
 use crate::error::Problem;
 use crate::input::front_matter::Property;
-use crate::schedule::{Limits, Part, Schedule, Zone};
+use crate::schedule::{Limits, Part, Purpose, Schedule, Zone};
 
 /// A file's `schedule` and `timezone`.
 #[derive(Clone, Debug)]
@@ -38,12 +38,15 @@ impl Timetable {
         if text.eq_ignore_ascii_case(Self::NO_SCHEDULE) {
             return Ok(Self { text, zone, schedule: Ok(None) });
         }
-        let schedule = Schedule::read_stored(&text, &zone, name, limits, now);
+        let schedule = Schedule::read(&text, &zone, Purpose::File { seed: name }, limits, now);
         if let Ok(schedule) = &schedule {
-            for part in schedule.parts() {
-                require_one_meaning(part, stated_zone, now).map_err(at_key)?;
+            if stated_zone.is_none() && !schedule.names_its_zone {
+                let hint = "add a line such as `timezone: Europe/Berlin`; this machine's zone is never used";
+                return Err(at_key(Problem::new("the schedule has no time zone", hint)));
             }
             zone = stated_zone.unwrap_or(schedule.zone()).clone();
+            let mut parts = schedule.parts().iter();
+            parts.try_for_each(|part| require_one_meaning(part, &zone, now)).map_err(at_key)?;
         }
         Ok(Self { text, zone, schedule: schedule.map(Some).map_err(|error| at_key(error.into())) })
     }
@@ -76,26 +79,19 @@ impl Timetable {
 
     /// Returns a short name for each part, or nothing unless there are several parts.
     pub(crate) fn labels(&self) -> Vec<String> {
-        match &self.schedule {
-            Ok(Some(schedule)) if schedule.parts().len() > 1 => schedule.labels(),
-            _ => Vec::new(),
-        }
+        self.readable().filter(|_| self.parts().len() > 1).map(Schedule::labels).unwrap_or_default()
     }
 }
 
 /// A file must mean the same on every machine and on every day.
-fn require_one_meaning(part: &Part, zone: Option<&Zone>, now: Timestamp) -> Result<(), Problem> {
+fn require_one_meaning(part: &Part, zone: &Zone, now: Timestamp) -> Result<(), Problem> {
     let own = part.zone();
-    match (zone, part.run_once_at()) {
-        (None, _) if !part.names_its_zone() => Err(Problem::new(
-            "the schedule has no time zone",
-            "add a line such as `timezone: Europe/Berlin`; this machine's zone is never used",
-        )),
-        (_, Some(at)) if part.is_relative() => Err(Problem::new(
+    match part.run_once_at() {
+        Some(at) if part.is_relative() => Err(Problem::new(
             "this schedule would mean another time tomorrow",
             format!("write the whole date: `schedule: {}`", own.local(at).strftime("%F %R")),
         )),
-        (Some(zone), None) if own.offsets_from(zone, now).iter().any(|lead| *lead != 0) => {
+        None if own.offsets_from(zone, now).iter().any(|lead| *lead != 0) => {
             let message = format!("the schedule is in {own}, but `timezone` is {zone}");
             Err(Problem::new(message, "name the zone once, in `timezone`"))
         }

@@ -4,10 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
-use super::folder::{Folder, read_defaults};
-use super::keyword::Keyword;
-use super::spec::RoutineSpec;
-use super::stray::is_defaults_file;
+use super::folder::{defaults_file, read_defaults};
+use super::{Folder, Keyword, RoutineSpec};
 use crate::context::{Context, Vars};
 use crate::error::{Problem, Problems};
 use crate::input::front_matter::FrontMatter;
@@ -27,11 +25,8 @@ pub(crate) struct Trial {
 impl Trial {
     /// Whether the file has a name, and it or its defaults say when it runs, as no template can.
     pub(crate) fn is_routine(path: &Path) -> Result<bool> {
-        let starts = |keys: &FrontMatter| {
-            [Keyword::Schedule, Keyword::GithubEvents]
-                .iter()
-                .any(|key| keys.get(key.into()).is_some())
-        };
+        let has = |keys: &FrontMatter, keyword: Keyword| keys.get(keyword.into()).is_some();
+        let starts = |keys: &_| has(keys, Keyword::Schedule) || has(keys, Keyword::GithubEvents);
         // A pipe can be read only once, and has no folder.
         if file::is_dash(path) || !path.is_file() {
             return Ok(false);
@@ -39,35 +34,27 @@ impl Trial {
         let source = file::read_text(path, TEMPLATE_LIMIT).unwrap_or_default();
         let (own, folder) =
             (FrontMatter::parse(&source, "").unwrap_or_default(), file::folder_of(path));
-        Ok(starts(&own)
-            || own.get(Keyword::Name.into()).is_some()
-                && starts(&read_defaults(folder, &Library::open(folder)?)?))
+        let defaults = || read_defaults(folder, &Library::open(folder)?);
+        Ok(starts(&own) || has(&own, Keyword::Name) && starts(&defaults()?))
     }
 
     /// Of a file with `each`, the context's variables must choose one item.
     pub(crate) fn read(path: &Path, context: &Context) -> Result<Self> {
         let (folder, name) = (Folder::read(file::folder_of(path))?, listing::name_of(path));
-        let found = folder.specs_of(&name, &file::read_text(path, TEMPLATE_LIMIT)?, context)?;
-        let mut errors = found.errors;
-        errors.extend(
-            found.specs.iter().filter_map(|spec| spec.timetable.schedule.as_ref().err().cloned()),
-        );
-        errors.dedup();
-        Problems::check(errors)?;
+        let mut found = folder.specs_of(&name, &file::read_text(path, TEMPLATE_LIMIT)?, context)?;
+        let schedules = found.specs.iter().map(|spec| spec.timetable.schedule.clone());
+        found.errors.extend(schedules.filter_map(Result::err));
+        found.errors.dedup();
+        Problems::check(found.errors)?;
         folder.check_variables(&context.vars)?;
-        let spec =
-            choose(&found.specs, &context.vars).map_err(|error| error.in_file(path.display()))?;
+        let in_file = |error: Problem| error.in_file(path.display());
+        let spec = choose(&found.specs, &context.vars).map_err(in_file)?;
+        if spec.prompt.text.trim().is_empty() {
+            bail!(in_file(Problem::new("the prompt is empty", "write the routine's prompt")));
+        }
         let before = spec.before.iter().flatten().filter(|message| !message.starts_with('/'));
         let messages = Vec::from_iter(before.chain([&spec.prompt.text]).map(|text| text.trim()));
-        if spec.prompt.text.trim().is_empty() {
-            bail!(
-                Problem::new("the prompt is empty", "write the routine's prompt")
-                    .in_file(path.display())
-            );
-        }
-        let defaults = listing::entries(&folder.path)?
-            .into_iter()
-            .filter(|path| is_defaults_file(&listing::name_of(path)));
+        let defaults = defaults_file(&folder.path)?.map(|name| folder.path.join(name));
         let inputs = found.inputs.into_iter().chain(defaults).collect();
         Ok(Self { prompt: messages.join("\n\n") + "\n", inputs, warnings: found.warnings })
     }
@@ -87,10 +74,7 @@ fn choose<'a>(specs: &'a [RoutineSpec], given: &Vars) -> Result<&'a RoutineSpec,
         ref several => format!("`each` gives {} routines", several.len()),
     };
     let first = specs.iter().flat_map(|spec| spec.item.all()).next();
-    let example =
-        first.map_or("NAME=VALUE".to_owned(), |(name, var)| format!("{name}={}", var.value));
-    Err(Problem::new(
-        message,
-        format!("choose one by its values, as with {}", text::cited(&format!("--var {example}"))),
-    ))
+    let example = first.map_or("NAME=VALUE".into(), |(name, var)| format!("{name}={}", var.value));
+    let flag = text::cited(&format!("--var {example}"));
+    Err(Problem::new(message, format!("choose one by its values, as with {flag}")))
 }

@@ -1,11 +1,23 @@
-//! A schedule's description, values to send, next runs and warnings.
+//! The question that `cron` answers, from a terminal, a template or over MCP, and its answer.
 
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Part, Schedule, Zone, warning};
-use crate::warning::Warning;
+use super::{Limits, Part, Purpose, Result, Schedule, Zone, expression, read, warning};
+use crate::error::Problem;
+use crate::warning::{Code, Warning};
+
+pub(crate) struct Query<'a> {
+    pub(crate) typed: &'a str,
+    /// The user's zone. An error here matters only if the schedule names no zone.
+    pub(crate) home: Result<Zone, Problem>,
+    /// Whether to read the schedule in UTC, as the service reads a bare expression.
+    pub(crate) in_utc: bool,
+    pub(crate) limits: Limits,
+    pub(crate) now: Timestamp,
+    pub(crate) count: u16,
+}
 
 /// What `cron --json` prints. The values to send are null unless one routine with no `run_if` is
 /// enough, and `parts` always has them.
@@ -58,61 +70,77 @@ pub(crate) struct Run {
     pub(crate) local: String,
 }
 
+impl Query<'_> {
+    /// Answers with one expression, or refuses.
+    pub(crate) fn single(&self) -> Result<Answer> {
+        self.answer(Purpose::Expression)
+    }
+
+    /// Answers `cron --any`, which may choose a missing time, and give several parts or a `run_if`.
+    /// Choices are seeded by `name`, or else by the text.
+    pub(crate) fn any(&self, name: Option<&str>) -> Result<Answer> {
+        self.answer(Purpose::Request { seed: name.unwrap_or(read::bare(self.typed)) })
+    }
+
+    fn answer(&self, purpose: Purpose) -> Result<Answer> {
+        let Self { typed, in_utc, limits, now, count, .. } = *self;
+        let zone = self.home.clone().ok().filter(|_| !in_utc).unwrap_or_else(Zone::utc);
+        let mut schedule = Schedule::read(typed, &zone, purpose, limits, now)?;
+        let home = match self.home.clone() {
+            Err(_) if schedule.names_its_zone => Zone::utc(),
+            home => home?,
+        };
+        let is_cron = expression::looks_like_cron(read::split(typed)?.1);
+        if in_utc && is_cron && !expression::is_portable(typed) {
+            let message =
+                "the service is only known to read `CRON_TZ=` and numbers, with Sunday as 0";
+            schedule.warnings.push(Warning::new(Code::NotPortable, message));
+        }
+        Ok(Answer::new(&schedule.upcoming(now)?, &home, now, count))
+    }
+}
+
 impl Answer {
     pub(crate) const DEFAULT_COUNT: u16 = 5;
     pub(crate) const MAX_RUNS: u16 = 1000;
 
     /// With `count` runs, up to [`Self::MAX_RUNS`], for a reader who lives in `home`.
     pub(crate) fn new(schedule: &Schedule, home: &Zone, now: Timestamp, count: u16) -> Self {
-        let own = schedule.zone();
+        let (own, single) = (schedule.zone(), schedule.single().ok());
         let zone = if own.is_utc() { home } else { own };
         let needs_local_time = own.is_utc() && !zone.is_utc();
-        let single = schedule.as_single();
         let cron = single.and_then(Part::cron);
-        let in_utc = |at| cron.map(|cron| cron.shifted(-own.rules().to_offset(at).seconds()));
-        let fallback = in_utc(now);
-        let local = cron
-            .filter(|_| needs_local_time)
-            .and_then(|cron| cron.shifted(zone.rules().to_offset(now).seconds()).ok());
-        let utc_warnings = schedule.parts().iter().filter_map(|part| {
-            if own.is_utc() {
-                warning::drift(part.cron()?, zone, now)
-            } else {
-                warning::fallback_expires(part.cron()?, own, now)
-            }
-        });
-        let parts = schedule.parts().iter().zip(schedule.labels());
-        let runs = schedule.next_runs(now, count.min(Self::MAX_RUNS).into());
-        let run = |utc| Run { utc, local: zone.local(utc).strftime("%FT%T%:z").to_string() };
-        Self {
-            description: schedule.description() + if needs_local_time { " (UTC)" } else { "" },
-            local_description: local.map(|cron| cron.description()),
-            timezone: zone.clone(),
-            schedule_timezone: own.clone(),
-            cron: single.and_then(Part::cron_fields),
-            cron_expression: single.and_then(Part::cron_expression),
-            utc_cron: fallback.and_then(Result::ok).map(|cron| cron.to_string()),
-            no_utc_cron_reason: fallback.and_then(Result::err).map(|reason| reason.to_string()),
-            run_once_at: single.and_then(Part::run_once_at),
-            offset_changes_on: zone.next_offset_change(now),
-            parts: parts.map(|(part, label)| PartAnswer::new(part, label, now)).collect(),
-            next: runs.into_iter().map(run).collect(),
-            warnings: utc_warnings.chain(schedule.warnings(now)).collect(),
-            fallback_expires: own.next_offset_change(now).filter(|at| in_utc(*at) != fallback),
-        }
-    }
-}
-
-impl PartAnswer {
-    fn new(part: &Part, label: String, now: Timestamp) -> Self {
-        Self {
+        let in_utc = |at| cron.map(|cron| cron.in_utc(own, at));
+        let local = cron.filter(|_| needs_local_time);
+        let local = local.and_then(|cron| cron.shifted(zone.rules().to_offset(now).seconds()).ok());
+        let warn = if own.is_utc() { warning::drift } else { warning::fallback_expires };
+        let utc_warnings = schedule.parts.iter().filter_map(|part| warn(part.cron()?, zone, now));
+        let part = |(part, label): (&Part, _)| PartAnswer {
             label,
             description: part.description(),
             cron_expression: part.cron_expression(),
             run_once_at: part.run_once_at(),
-            utc_cron: part.utc_cron(now),
+            utc_cron: part.cron().and_then(|cron| Some(cron.in_utc(own, now).ok()?.to_string())),
             run_if: part.run_if(),
-            next_run_at: part.next_starts(now, 1).pop(),
+            next_run_at: part.cron().map_or(part.run_once_at(), |cron| cron.runs(own, now).next()),
+        };
+        let runs = schedule.next_runs(now, count.min(Self::MAX_RUNS).into());
+        let run = |utc| Run { utc, local: zone.local(utc).strftime("%FT%T%:z").to_string() };
+        Self {
+            description: schedule.description() + if needs_local_time { " (UTC)" } else { "" },
+            local_description: local.map(|cron| cron.description(&cron.calendar.into())),
+            timezone: zone.clone(),
+            schedule_timezone: own.clone(),
+            cron: single.and_then(Part::cron_fields),
+            cron_expression: single.and_then(Part::cron_expression),
+            utc_cron: in_utc(now).and_then(Result::ok).map(|cron| cron.to_string()),
+            no_utc_cron_reason: in_utc(now).and_then(Result::err).map(|reason| reason.to_string()),
+            run_once_at: single.and_then(Part::run_once_at),
+            offset_changes_on: zone.next_offset_change(now),
+            parts: schedule.parts.iter().zip(schedule.labels()).map(part).collect(),
+            next: runs.into_iter().map(run).collect(),
+            warnings: utc_warnings.chain(schedule.warnings(now)).collect(),
+            fallback_expires: own.next_offset_change(now).filter(|at| in_utc(*at) != in_utc(now)),
         }
     }
 }

@@ -2,12 +2,10 @@
 
 use jiff::civil::Date;
 
-use super::english::{month_names, ordinals};
-use super::refusal::Refusal;
-use super::set::Set;
+use super::{Refusal, Result, Set};
 
 const COMMON_YEAR: i16 = 2001;
-pub(super) const LEAP_YEAR: i16 = 2004;
+const LEAP_YEAR: i16 = 2004;
 /// Later dates could overflow when a zone's offset is applied.
 const LAST_YEAR: i16 = 9998;
 
@@ -25,35 +23,17 @@ impl Calendar {
         Self { days: Set::DAYS, months: Set::MONTHS, weekdays: Set::WEEK };
 
     /// Refuses a calendar that has no date in any year, such as February 30.
-    pub(super) fn require_a_date(self) -> Result<Self, Refusal> {
+    pub(super) fn require_a_date(self) -> Result<()> {
         if self.year_table(LEAP_YEAR).any(|weekdays| !weekdays.is_empty()) {
-            return Ok(self);
+            return Ok(());
         }
-        Err(Refusal::never_fires(
-            format!("there is no such date as {}", self.dates_of_month()),
-            "choose a day that the month has; every month has the 1st to the 28th",
-        ))
-    }
-
-    /// "the 1st and 15th of every month"
-    pub(super) fn dates_of_month(self) -> String {
-        let months = match self.months {
-            Set::MONTHS => "every month".to_owned(),
-            months => month_names(months),
-        };
-        format!("the {} of {months}", ordinals(self.days))
-    }
-
-    pub(super) fn is_daily(self) -> bool {
-        self.has_same_dates(Self::DAILY)
+        let hint = "choose a day that the month has; every month has the 1st to the 28th";
+        let message = format!("there is no such date as {}", self.dates_of_month());
+        Err(Refusal::never_fires(message, hint))
     }
 
     pub(super) fn is_day_or_weekday(self) -> bool {
         self.days != Set::DAYS && self.weekdays != Set::WEEK
-    }
-
-    pub(super) fn has_same_dates(self, other: Self) -> bool {
-        self.year_table(LEAP_YEAR).eq(other.year_table(LEAP_YEAR))
     }
 
     pub(super) fn is_union_of(self, a: Self, b: Self) -> bool {
@@ -62,17 +42,16 @@ impl Calendar {
     }
 
     pub(super) fn includes(self, date: Date) -> bool {
-        self.weekdays_on(date.month(), date.day()).contains(date.weekday().to_sunday_zero_offset())
+        self.weekdays_on(date.month(), date.day()).contains(weekday(date))
     }
 
     pub(super) fn dates_from(self, first: Date) -> impl Iterator<Item = Date> {
         let days = if self.is_day_or_weekday() { Set::DAYS } else { self.days };
-        (first.year()..=LAST_YEAR)
-            .flat_map(move |year| self.months.iter().map(move |month| (year, month)))
-            .flat_map(move |(year, month)| {
-                days.iter().flat_map(move |day| Date::new(year, month, day))
-            })
-            .filter(move |date| *date >= first && self.includes(*date))
+        let in_month =
+            move |year, month| days.iter().flat_map(move |day| Date::new(year, month, day));
+        let in_year = move |year| self.months.iter().flat_map(move |month| in_month(year, month));
+        let dates = (first.year()..=LAST_YEAR).flat_map(in_year);
+        dates.filter(move |date| *date >= first && self.includes(*date))
     }
 
     /// The same dates moved `days` later, if cron can express them.
@@ -81,7 +60,7 @@ impl Calendar {
             return Some(self);
         }
         let wanted = |year| {
-            let later = |set: Set| set.iter().map(|day| (day + days).rem_euclid(7)).collect();
+            let later = |set: Set| Set::WEEK.filter(|day| set.contains((day - days).rem_euclid(7)));
             let mut table: Vec<Set> = self.year_table(year).map(later).collect();
             let places = isize::from(days).rem_euclid(table.len() as isize);
             table.rotate_right(places as usize);
@@ -128,14 +107,27 @@ impl Calendar {
     pub(super) fn short_months(self) -> Set {
         let last_day = self.days.iter().last().unwrap_or(1);
         // A range that runs to the end of the month just ends sooner.
-        if Set::range(28, 31).without(self.days).is_empty() {
-            return Set::EMPTY;
-        }
-        self.months
-            .iter()
-            .filter(|month| Date::new(COMMON_YEAR, *month, last_day).is_err())
-            .collect()
+        let is_range = Set::range(28, 31).is_subset(self.days);
+        self.months.filter(|month| !is_range && Date::new(COMMON_YEAR, month, last_day).is_err())
     }
+}
+
+/// Two calendars are equal if they have the same dates, however they are spelled.
+impl PartialEq for Calendar {
+    fn eq(&self, other: &Self) -> bool {
+        self.year_table(LEAP_YEAR).eq(other.year_table(LEAP_YEAR))
+    }
+}
+
+/// Sunday is 0.
+pub(super) fn weekday(date: Date) -> i8 {
+    date.weekday().to_sunday_zero_offset()
+}
+
+pub(super) fn existing_date(year: i16, month: i8, day: i8) -> Result<Date> {
+    let message = format!("there is no such date as {year}-{month:02}-{day:02}");
+    let hint = "write year, month and day, with a day that the month has";
+    Date::new(year, month, day).map_err(|_| Refusal::never_fires(message, hint))
 }
 
 fn month_days(year: i16) -> impl Iterator<Item = (i8, i8)> {

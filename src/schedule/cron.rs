@@ -1,13 +1,20 @@
-//! A repeating schedule, without a time zone.
+//! A repeating schedule, and when it runs on a real clock, which sometimes jumps.
 
 use std::fmt;
 
-use super::Zone;
-use super::calendar::Calendar;
-use super::set::Set;
+use jiff::Timestamp;
+use jiff::civil::{Date, DateTime};
+use jiff::tz::AmbiguousOffset;
+
+use super::{Calendar, DateRule, Set, Zone};
+
+/// Minutes since midnight.
+pub(super) type Minutes = i64;
+
+pub(super) const DAY: Minutes = 24 * 60;
 
 /// A cron expression with a single minute. A schedule with several minutes has a part for each.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Cron {
     pub(super) minute: i8,
     pub(super) hours: Set,
@@ -37,11 +44,16 @@ impl Cron {
         days.dedup();
         let calendar = match *days {
             [days] => self.calendar.shifted(days).ok_or(Inexpressible::SplitByMonthEnd)?,
-            _ if self.calendar.is_daily() => Calendar::DAILY,
+            _ if self.calendar == Calendar::DAILY => Calendar::DAILY,
             _ => return Err(Inexpressible::SplitByMidnight),
         };
         let hours = hours.map(|hour| hour.rem_euclid(24) as i8).collect();
         Ok(Self { minute: minutes.rem_euclid(60) as i8, hours, calendar })
+    }
+
+    /// The same instants in UTC, for as long as `zone` keeps the offset that it has `at` this time.
+    pub(super) fn in_utc(self, zone: &Zone, at: Timestamp) -> Result<Self, Inexpressible> {
+        self.shifted(-zone.rules().to_offset(at).seconds())
     }
 
     /// The expression as a hint quotes it, with the zone if the user named one.
@@ -58,16 +70,56 @@ impl Cron {
 
     /// The N of `*/N`, if the hours start at midnight and divide the day evenly.
     pub(super) fn even_step(self) -> Option<i8> {
-        self.hours.step().filter(|step| {
-            self.hours.contains(0) && self.hours.len() as i8 == 24 / step && 24 % step == 0
+        let fills_day = |step: &i8| self.hours.contains(0) && self.hours.len() as i8 * step == 24;
+        self.hours.step().filter(fills_day)
+    }
+
+    pub(super) fn first_time(self) -> Minutes {
+        Minutes::from(self.hours.first()) * 60 + Minutes::from(self.minute)
+    }
+
+    pub(super) fn times_on(self, date: Date) -> impl Iterator<Item = DateTime> {
+        self.hours.iter().map(move |hour| date.at(hour, self.minute, 0, 0))
+    }
+
+    /// The runs strictly after `now`, in order.
+    pub(super) fn runs(self, zone: &Zone, now: Timestamp) -> impl Iterator<Item = Timestamp> {
+        self.runs_among(self.calendar.into(), zone, now)
+    }
+
+    /// Like [`Self::runs`], on these dates in place of its own.
+    pub(super) fn runs_among(
+        self,
+        dates: DateRule,
+        zone: &Zone,
+        now: Timestamp,
+    ) -> impl Iterator<Item = Timestamp> {
+        // A time that was skipped late yesterday runs today.
+        let (today, mut latest) = (zone.local(now).date(), now);
+        let dates = dates.dates_from(today.yesterday().unwrap_or(today));
+        dates.flat_map(move |date| self.runs_on(date, zone)).filter(move |run| {
+            let is_new = *run > latest;
+            latest = latest.max(*run);
+            is_new
         })
     }
-}
 
-impl PartialEq for Cron {
-    fn eq(&self, other: &Self) -> bool {
-        (self.minute, self.hours) == (other.minute, other.hours)
-            && self.calendar.has_same_dates(other.calendar)
+    /// A skipped time moves forward by the gap, and a repeated one runs on its first pass.
+    /// An hourly schedule just follows the clock.
+    fn runs_on(self, date: Date, zone: &Zone) -> Vec<Timestamp> {
+        let mut runs = Vec::new();
+        for time in self.times_on(date) {
+            let instant = zone.rules().to_ambiguous_timestamp(time);
+            match instant.offset() {
+                AmbiguousOffset::Gap { .. } if self.is_hourly() => {}
+                AmbiguousOffset::Fold { .. } if self.is_hourly() => {
+                    runs.extend([instant.earlier(), instant.later()].into_iter().flatten());
+                }
+                _ => runs.extend(instant.compatible()),
+            }
+        }
+        runs.sort_unstable();
+        runs
     }
 }
 

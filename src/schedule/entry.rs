@@ -3,13 +3,7 @@
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::part::Timing;
-use super::{Limits, Part, Refusal, Schedule, run_if};
-
-impl Limits {
-    /// Each minute of the hour may be a part, since parts share entries.
-    pub(crate) const ACTIONS: Self = Self { min_gap: 5, max_parts: 60 };
-}
+use super::{Minutes, Part, Refusal, Result, Schedule, Timing, run_if};
 
 /// More are surely a mistake, and would make the workflow too long to review.
 const MAX_ENTRIES: usize = 10;
@@ -17,7 +11,7 @@ const MAX_ENTRIES: usize = 10;
 #[derive(Serialize)]
 pub(crate) struct Entry {
     /// Five fields, on the clock of the schedule's zone.
-    pub(crate) cron: String,
+    cron: String,
     /// It is absent if every run of `cron` is wanted.
     pub(crate) gate: Option<Gate>,
 }
@@ -33,10 +27,10 @@ pub(crate) struct Gate {
 
 impl Schedule {
     /// Returns entries that differ in their cron, which is all that a run knows of its entry.
-    pub(crate) fn entries(&self) -> Result<Vec<Entry>, Refusal> {
+    pub(crate) fn entries(&self) -> Result<Vec<Entry>> {
         let mut gates: IndexMap<String, Option<Gate>> = IndexMap::new();
-        for part in self.parts() {
-            let Entry { cron, gate } = part.entry()?;
+        for part in &self.parts {
+            let (cron, gate) = line_of(part)?;
             match (gates.get_mut(&cron), gate) {
                 (Some(Some(earlier)), Some(gate)) => earlier.test += &format!(" || {}", gate.test),
                 (Some(None), _) => {}
@@ -44,20 +38,13 @@ impl Schedule {
             }
         }
         // Lines that have no gate and differ only in their minute make one entry.
-        let (mut minutes, mut gated) = (IndexMap::<_, Vec<_>>::new(), Vec::new());
-        for (cron, gate) in gates {
-            match cron.split_once(' ').filter(|_| gate.is_none()) {
-                Some((minute, rest)) => {
-                    minutes.entry(rest.to_owned()).or_default().push(minute.to_owned());
-                }
-                None => gated.push(Entry { cron, gate }),
-            }
+        let (plain, gated): (Vec<_>, _) = gates.into_iter().partition(|(_, gate)| gate.is_none());
+        let mut minutes = IndexMap::<_, Vec<_>>::new();
+        for (minute, rest) in plain.iter().filter_map(|(cron, _)| cron.split_once(' ')) {
+            minutes.entry(rest).or_default().push(minute);
         }
-        let joined = minutes.into_iter().map(|(rest, minutes)| Entry {
-            cron: format!("{} {rest}", minutes.join(",")),
-            gate: None,
-        });
-        let entries = Vec::from_iter(joined.chain(gated));
+        let joined = minutes.iter().map(|(rest, all)| (format!("{} {rest}", all.join(",")), None));
+        let entries = Vec::from_iter(joined.chain(gated).map(|(cron, gate)| Entry { cron, gate }));
         if entries.len() > MAX_ENTRIES {
             let message = format!("the schedule would take {} cron lines", entries.len());
             return Err(Refusal::invalid(message, "use the same minute for more of its times"));
@@ -75,31 +62,25 @@ impl Entry {
     }
 }
 
-impl Part {
-    fn entry(&self) -> Result<Entry, Refusal> {
-        // The day is counted from an hour before the run, since the clock may be set back by as much.
-        let gate = |hour: i8, minute: i8, test| {
-            let minutes = 60 - i16::from(hour) * 60 - i16::from(minute);
-            Some(Gate { minutes: format!("{minutes:+}"), test })
-        };
-        Ok(match (self.timing, &self.wanted) {
-            (Timing::Repeating(cron), None) => Entry { cron: cron.to_string(), gate: None },
-            (Timing::Repeating(cron), Some(wanted)) => {
-                let hour = cron.hours.single().ok_or_else(|| {
-                    Refusal::invalid(
-                        format!("a late run could not tell the date on which it was due, as `{cron}` fires more than once a day"),
-                        "keep one time of day, give each time its own minute, or leave out the condition on the date",
-                    )
-                })?;
-                let gate = gate(hour, cron.minute, run_if::date_test(wanted, cron));
-                Entry { cron: cron.to_string(), gate }
-            }
-            (Timing::Once { at, .. }, _) => {
-                let local = self.zone.local(at);
-                let test = local.strftime("ymd == %Y%m%d").to_string();
-                let cron = local.strftime("%-M %-H %-d %-m *").to_string();
-                Entry { cron, gate: gate(local.hour(), local.minute(), test) }
-            }
-        })
+fn line_of(part: &Part) -> Result<(String, Option<Gate>)> {
+    // The day is counted from an hour before the run, since the clock may be set back by as much.
+    let gate = |time: Minutes, test| Some(Gate { minutes: format!("{:+}", 60 - time), test });
+    match part.timing {
+        Timing::Repeating(cron, _) if part.conditional().is_none() => Ok((cron.to_string(), None)),
+        Timing::Repeating(cron, _) if cron.hours.len() > 1 => Err(Refusal::invalid(
+            format!(
+                "a late run could not tell the date on which it was due, as `{cron}` fires more than once a day"
+            ),
+            "keep one time of day, give each time its own minute, or leave out the condition on the date",
+        )),
+        Timing::Repeating(cron, ref wanted) => {
+            Ok((cron.to_string(), gate(cron.first_time(), run_if::date_test(wanted, cron))))
+        }
+        Timing::Once { at, .. } => {
+            let local = part.zone.local(at);
+            let time = Minutes::from(local.hour()) * 60 + Minutes::from(local.minute());
+            let text = |format| local.strftime(format).to_string();
+            Ok((text("%-M %-H %-d %-m *"), gate(time, text("ymd == %Y%m%d"))))
+        }
     }
 }

@@ -1,40 +1,31 @@
 //! One cron line or single run of a schedule, in its time zone.
 
-use jiff::{Timestamp, ToSpan as _};
+use jiff::Timestamp;
 
-use super::cron::Cron;
-use super::date_rule::DateRule;
-use super::english::date_and_time;
-use super::{Refusal, Zone, run_if, warning};
-use crate::warning::{Code, Warning};
+use super::description::{clock_time, date_and_time};
+use super::{Cron, DateRule, Refusal, Result, Zone, run_if};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Part {
-    /// When the runner starts a run.
     pub(super) timing: Timing,
     pub(super) zone: Zone,
-    pub(super) names_its_zone: bool,
-    /// The wanted dates, if cron cannot express them exactly. A run that starts on any other date
-    /// is idle: its `run_if` check stops it.
-    pub(super) wanted: Option<DateRule>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(super) enum Timing {
-    Repeating(Cron),
-    Once { at: Timestamp, is_relative: bool },
+    /// When the runner starts a run, and the dates that are wanted. If those have conditions, a run
+    /// that starts on any other date is idle: its `run_if` check stops it.
+    Repeating(Cron, DateRule),
+    Once {
+        at: Timestamp,
+        is_relative: bool,
+    },
 }
 
 impl Part {
     /// A `run_once_at` as the service stores it, to be described on the clock of `zone`.
     pub(crate) fn once(at: Timestamp, zone: &Zone) -> Self {
-        let timing = Timing::Once { at, is_relative: false };
-        Self { timing, zone: zone.clone(), names_its_zone: true, wanted: None }
-    }
-
-    /// The five fields alone, on the clock of [`Self::zone`].
-    pub(crate) fn cron_fields(&self) -> Option<String> {
-        self.cron().map(|cron| cron.to_string())
+        Self { timing: Timing::Once { at, is_relative: false }, zone: zone.clone() }
     }
 
     pub(crate) fn zone(&self) -> &Zone {
@@ -46,9 +37,19 @@ impl Part {
         matches!(self.timing, Timing::Once { is_relative: true, .. })
     }
 
-    /// Whether the text gave the zone, so that it means the same for every reader.
-    pub(crate) fn names_its_zone(&self) -> bool {
-        self.names_its_zone
+    pub(super) fn cron(&self) -> Option<Cron> {
+        if let Timing::Repeating(cron, _) = self.timing { Some(cron) } else { None }
+    }
+
+    /// The cron line and the wanted dates, if they differ.
+    pub(super) fn conditional(&self) -> Option<(Cron, &DateRule)> {
+        let Timing::Repeating(cron, wanted) = &self.timing else { return None };
+        (!wanted.conditions.is_empty()).then_some((*cron, wanted))
+    }
+
+    /// The five fields alone, on the clock of [`Self::zone`].
+    pub(crate) fn cron_fields(&self) -> Option<String> {
+        self.cron().map(|cron| cron.to_string())
     }
 
     /// What to send for a repeating schedule: `CRON_TZ=Europe/Berlin 0 9 * * 1-5`.
@@ -56,18 +57,9 @@ impl Part {
         self.cron().map(|cron| format!("CRON_TZ={} {cron}", self.zone))
     }
 
-    /// The five fields in UTC at the offset of `now`, if one expression can hold them.
-    pub(crate) fn utc_cron(&self, now: Timestamp) -> Option<String> {
-        let offset = self.zone.rules().to_offset(now);
-        Some(self.cron()?.shifted(-offset.seconds()).ok()?.to_string())
-    }
-
     /// What to send for a one-off.
     pub(crate) fn run_once_at(&self) -> Option<Timestamp> {
-        match self.timing {
-            Timing::Repeating(_) => None,
-            Timing::Once { at, .. } => Some(at),
-        }
+        if let Timing::Once { at, .. } = self.timing { Some(at) } else { None }
     }
 
     /// One line for `sh` that exits 0 only on the wanted runs, if some runs are not wanted.
@@ -77,41 +69,43 @@ impl Part {
 
     /// The wanted runs in words, on its own clock: "At 09:00, on the first Monday of the month".
     pub(crate) fn description(&self) -> String {
-        match (self.timing, &self.wanted) {
-            (Timing::Repeating(cron), None) => cron.description(),
-            (Timing::Repeating(cron), Some(wanted)) => {
-                format!("{}, {}", cron.times(), wanted.description())
-            }
-            (Timing::Once { at, .. }, _) => {
-                format!("Once, on {}", date_and_time(&self.zone.local(at)))
-            }
+        match self.timing {
+            Timing::Repeating(cron, ref wanted) => cron.description(wanted),
+            Timing::Once { at, .. } => format!("Once, on {}", date_and_time(&self.zone.local(at))),
         }
+    }
+
+    /// Candidate labels for this part, from the shortest to the most exact.
+    pub(super) fn labels(&self) -> [String; 3] {
+        let (time, days) = match self.timing {
+            Timing::Repeating(cron, ref wanted) => {
+                (clock_time(cron.first_time()), wanted.description())
+            }
+            Timing::Once { at, .. } => {
+                let local = self.zone.local(at);
+                (local.strftime("%R").to_string(), local.date().to_string())
+            }
+        };
+        [time.clone(), format!("{time} {days}"), self.description()]
     }
 
     /// At most `count` wanted runs, strictly after `now`.
     pub(crate) fn next_runs(&self, now: Timestamp, count: usize) -> Vec<Timestamp> {
-        let Some((cron, wanted)) = self.conditional() else { return self.next_starts(now, count) };
-        cron.runs_among(|first| wanted.dates_from(first), &self.zone, now).take(count).collect()
-    }
-
-    /// Like [`Self::next_runs`], with the idle runs too.
-    pub(super) fn next_starts(&self, now: Timestamp, count: usize) -> Vec<Timestamp> {
         match self.timing {
-            Timing::Repeating(cron) => cron.runs(&self.zone, now).take(count).collect(),
-            Timing::Once { at, .. } => {
-                [at].into_iter().filter(|at| *at > now).take(count).collect()
+            Timing::Repeating(cron, ref wanted) => {
+                cron.runs_among(wanted.clone(), &self.zone, now).take(count).collect()
             }
+            Timing::Once { at, .. } => Vec::from_iter((at > now && count > 0).then_some(at)),
         }
     }
 
     /// Refuses the part if it has no wanted run left.
-    pub(crate) fn require_upcoming(&self, now: Timestamp) -> Result<(), Refusal> {
+    pub(crate) fn require_upcoming(&self, now: Timestamp) -> Result<()> {
         let local = |at| date_and_time(&self.zone.local(at));
         if let Some(at) = self.run_once_at().filter(|at| *at <= now) {
             let hint = format!("choose a later time; in {} it is now {}", self.zone, local(now));
             return Err(Refusal::never_fires(format!("{} has passed", local(at)), hint));
-        }
-        if self.wanted.is_some() && self.next_runs(now, 1).is_empty() {
+        } else if self.conditional().is_some() && self.next_runs(now, 1).is_empty() {
             let message = format!("no run is left: {}", self.description());
             return Err(Refusal::never_fires(message, "check its days, its start and its end"));
         }
@@ -127,69 +121,16 @@ impl Part {
         offsets.all(|seconds| ours.shifted(seconds) == Ok(theirs))
     }
 
-    pub(super) fn warnings(&self, now: Timestamp) -> Vec<Warning> {
-        let mut warnings = Vec::from_iter(warning::fixed_abbreviation(&self.zone));
-        warnings.extend(
-            self.cron().into_iter().flat_map(|cron| warning::for_cron(cron, &self.zone, now)),
-        );
-        // When the cron days only approximate the wanted dates, a month that lacks one of them
-        // loses no run.
-        if self
-            .conditional()
-            .is_some_and(|(cron, wanted)| cron.calendar.days != wanted.calendar.days)
-        {
-            warnings.retain(|warning| warning.code != Code::ShortMonth);
-        }
-        warnings
+    /// Whether this runs hourly at minute 0, which Claude's service moves to the minute of saving.
+    pub(crate) fn is_hourly_at_minute_zero(&self) -> bool {
+        self.cron().is_some_and(|cron| cron.is_hourly() && cron.minute == 0)
     }
 
-    /// How many runs the service starts in the year after `now`, and how many of them are idle.
-    pub(super) fn runs_and_idle_runs(&self, now: Timestamp) -> Option<(usize, usize)> {
-        let (cron, wanted) = self.conditional()?;
-        let now = self.zone.local(now).datetime();
-        let last = now.saturating_add(1.year());
-        let (mut runs, mut idle) = (0, 0);
-        for date in cron.calendar.dates_from(now.date()).take_while(|date| *date <= last.date()) {
-            let starts = cron.times_on(date).filter(|time| now < *time && *time <= last).count();
-            runs += starts;
-            idle += if wanted.includes(date) { 0 } else { starts };
-        }
-        Some((runs, idle))
-    }
-
-    /// Candidate labels for this part, from the shortest to the most exact.
-    pub(super) fn labels(&self) -> [String; 3] {
-        let (time, days) = match (self.cron(), self.run_once_at()) {
-            (Some(cron), _) => {
-                let hour = cron.hours.iter().next().unwrap_or_default();
-                let days = self.wanted.as_ref().map(DateRule::description);
-                let days = days.unwrap_or_else(|| cron.calendar.description());
-                (format!("{hour:02}:{:02}", cron.minute), days)
-            }
-            (None, at) => {
-                let local = self.zone.local(at.unwrap_or_default());
-                (local.strftime("%R").to_string(), local.date().to_string())
-            }
-        };
-        [time.clone(), format!("{time} {days}"), self.description()]
-    }
-
-    /// The part as a user would type it, for a hint.
-    pub(super) fn quoted(&self) -> String {
-        match self.timing {
-            Timing::Repeating(cron) => cron.quoted(self.names_its_zone.then_some(&self.zone)),
-            Timing::Once { at, .. } => format!("`{at}`"),
-        }
-    }
-
-    pub(super) fn cron(&self) -> Option<Cron> {
-        match self.timing {
-            Timing::Repeating(cron) => Some(cron),
-            Timing::Once { .. } => None,
-        }
-    }
-
-    fn conditional(&self) -> Option<(Cron, &DateRule)> {
-        self.cron().zip(self.wanted.as_ref())
+    /// The service has been seen to move `0 */N` to the minute of saving. If that would turn this
+    /// schedule into `saved`, gives the new minute.
+    pub(crate) fn minute_moved_in(&self, saved: &Self) -> Option<i8> {
+        let (ours, theirs) = (self.cron()?, saved.cron()?);
+        let is_moved = theirs.minute != 0 && Cron { minute: 0, ..theirs } == ours;
+        (is_moved && ours.even_step().is_some() && self.zone == saved.zone).then_some(theirs.minute)
     }
 }

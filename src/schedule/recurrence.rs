@@ -2,15 +2,7 @@
 
 use jiff::civil::Date;
 
-use super::calendar::Calendar;
-use super::cron::Cron;
-use super::date_rule::DateRule;
-use super::set::Set;
-
-/// Minutes since midnight.
-pub(super) type Minutes = i64;
-
-pub(super) const DAY: Minutes = 24 * 60;
+use super::{Calendar, Cron, DAY, DateRule, Minutes, Result, Set, Timing};
 
 #[derive(Clone, Debug)]
 pub(super) struct Recurrence {
@@ -49,23 +41,20 @@ fn union(ours: &DateRule, theirs: &DateRule) -> Option<DateRule> {
     let listed = |a: Set, b: Set, all: Set| {
         [a, b].into_iter().filter(|set| *set != all).reduce(Set::union).unwrap_or(all)
     };
-    let calendar = Calendar {
-        days: listed(a.days, b.days, Set::DAYS),
-        months: a.months,
-        weekdays: listed(a.weekdays, b.weekdays, Set::WEEK),
-    };
+    let days = listed(a.days, b.days, Set::DAYS);
+    let calendar = Calendar { days, weekdays: listed(a.weekdays, b.weekdays, Set::WEEK), ..a };
     let is_exact = ours.conditions == theirs.conditions
         && calendar.is_union_of(a, b)
         && (ours.conditions.is_empty() || !calendar.is_day_or_weekday());
     is_exact.then(|| DateRule { calendar, conditions: ours.conditions.clone() })
 }
 
-/// The shortest time between two runs, if that is less than an hour.
-pub(super) fn short_gap(packed: &[Recurrence]) -> Option<Minutes> {
+/// The shortest time between two runs, or an hour if that is less.
+pub(super) fn shortest_gap(packed: &[Recurrence]) -> Minutes {
     let pairs = packed.iter().enumerate().flat_map(|(index, ours)| {
         packed[..index].iter().flat_map(move |theirs| [(ours, theirs), (theirs, ours)])
     });
-    pairs.filter_map(|(ours, theirs)| ours.short_gap_before(theirs)).min()
+    pairs.filter_map(|(ours, theirs)| ours.short_gap_before(theirs)).fold(60, Ord::min)
 }
 
 impl Recurrence {
@@ -89,9 +78,11 @@ impl Recurrence {
         same_day.or_else(|| gap(1).filter(|_| happens(|date| date.tomorrow().ok())))
     }
 
-    /// Its times on this calendar. They must share their minute.
-    pub(super) fn cron(&self, calendar: Calendar) -> Cron {
-        let minute = self.times.first().map_or(0, |time| time % 60) as i8;
-        Cron { minute, hours: self.times.iter().map(|time| (time / 60) as i8).collect(), calendar }
+    /// The cron line that comes closest, from `today` on if it is given. Its times share their minute.
+    pub(super) fn into_timing(self, today: Option<Date>) -> Result<Timing> {
+        let calendar = self.dates.narrowest_calendar(today)?;
+        let hours = self.times.iter().map(|time| (time / 60) as i8).collect();
+        let minute = (self.times[0] % 60) as i8;
+        Ok(Timing::Repeating(Cron { minute, hours, calendar }, self.dates))
     }
 }

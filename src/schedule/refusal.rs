@@ -5,6 +5,10 @@ use serde::Serialize;
 use crate::error::Problem;
 use crate::text::cited;
 
+pub(super) type Result<T, E = Refusal> = std::result::Result<T, E>;
+
+pub(super) const YEARS: &str = "use a year from 1970 to 8999";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum RefusalKind {
@@ -34,6 +38,15 @@ impl Refusal {
         Self::invalid(format!("{} {rest}", cited(&in_one_line)), hint)
     }
 
+    pub(super) fn missing(what: &str, example: &str) -> Self {
+        let hint = format!("add that, as in `{example}`");
+        Self::invalid(format!("the schedule does not say {what}"), hint)
+    }
+
+    pub(super) fn too_far() -> Self {
+        Self::invalid("the date is out of range", YEARS)
+    }
+
     pub(super) fn never_fires(message: impl Into<String>, hint: impl Into<String>) -> Self {
         Self { kind: RefusalKind::NeverFires, ..Self::invalid(message, hint) }
     }
@@ -42,6 +55,13 @@ impl Refusal {
 impl From<Refusal> for Problem {
     fn from(refusal: Refusal) -> Self {
         Self::new(refusal.message, refusal.hint)
+    }
+}
+
+/// Arithmetic on dates fails only by overflow.
+impl From<jiff::Error> for Refusal {
+    fn from(_: jiff::Error) -> Self {
+        Self::too_far()
     }
 }
 

@@ -2,13 +2,7 @@
 //!
 //! Routine files send this text to the service, so any change to it shows in every user's plan.
 
-use jiff::civil::Date;
-
-use super::Zone;
-use super::condition::{Condition, Nth, Period, month_number};
-use super::cron::Cron;
-use super::date_rule::DateRule;
-use super::set::Set;
+use super::{Condition, Cron, DateRule, Nth, Period, Set, Zone};
 
 /// The shell variables that the conditions may use. `today` is split into fields in UTC, where
 /// every day has 24 hours.
@@ -44,15 +38,11 @@ pub(super) fn line(wanted: &DateRule, cron: Cron, zone: &Zone) -> String {
 
 /// Shell arithmetic that gives 1 if a run of `cron` is on one of the wanted dates.
 pub(super) fn date_test(wanted: &DateRule, cron: Cron) -> String {
-    let lost = |name, wanted: Set, sent: Set| {
-        (!sent.without(wanted).is_empty()).then(|| is_among(name, wanted))
-    };
-    let tests = [
-        lost("day", wanted.calendar.days, cron.calendar.days),
-        lost("weekday", wanted.calendar.weekdays, cron.calendar.weekdays),
-    ];
-    let tests = tests.into_iter().flatten().chain(wanted.conditions.iter().map(test));
-    tests.collect::<Vec<_>>().join(" && ")
+    let lost = |name, wanted, sent: Set| (!sent.is_subset(wanted)).then(|| is_among(name, wanted));
+    let days = lost("day", wanted.calendar.days, cron.calendar.days);
+    let weekdays = lost("weekday", wanted.calendar.weekdays, cron.calendar.weekdays);
+    let tests = days.into_iter().chain(weekdays).chain(wanted.conditions.iter().map(test));
+    Vec::from_iter(tests).join(" && ")
 }
 
 /// The assignments of the variables that `test` uses.
@@ -72,13 +62,9 @@ fn test(condition: &Condition) -> String {
             format!("({} && {}) == 0", is_among("month", months), is_among("day", days))
         }
         Condition::Cycle { length, period, first } => {
-            let epoch_day = first.duration_since(Date::constant(1970, 1, 1)).as_hours() / 24;
-            let elapsed = match period {
-                Period::Day => format!("(epoch_day - {epoch_day})"),
-                Period::Week => format!("(epoch_day - {epoch_day}) / 7"),
-                Period::Month => format!("(year * 12 + month - {})", month_number(first)),
-            };
-            format!("{elapsed} % {length} == 0")
+            let now = if period == Period::Month { "year * 12 + month" } else { "epoch_day" };
+            let weeks = if period == Period::Week { " / 7" } else { "" };
+            format!("({now} - {}){weeks} % {length} == 0", period.number(first))
         }
         Condition::From(first) => format!("ymd >= {}", first.strftime("%Y%m%d")),
         Condition::Until(last) => format!("ymd <= {}", last.strftime("%Y%m%d")),
@@ -89,27 +75,17 @@ fn test(condition: &Condition) -> String {
 fn is_nth(places: &[Nth]) -> String {
     let mut cases = Vec::new();
     for (name, sign) in [("day", 1), ("from_end", -1)] {
-        let days_on = |weekday| -> Set {
-            let places = places.iter().filter(|nth| nth.place.signum() == sign);
-            let is_wanted = |day: &i8| places.clone().any(|nth| nth.falls_on(weekday, *day));
-            Set::DAYS.iter().filter(is_wanted).collect()
-        };
-        let by_weekday: Vec<_> = Set::WEEK.iter().map(days_on).collect();
-        for (first, &days) in by_weekday.iter().enumerate() {
-            if days.is_empty() || by_weekday[..first].contains(&days) {
-                continue;
+        let places = places.iter().filter(|nth| nth.place.signum() == sign);
+        let days_on =
+            |weekday| Set::DAYS.filter(|day| places.clone().any(|nth| nth.falls_on(weekday, day)));
+        let by_weekday = Vec::from_iter(Set::WEEK.iter().map(days_on));
+        for (weekday, &days) in (0..).zip(&by_weekday) {
+            let test = is_among(name, days);
+            match Set::WEEK.filter(|other| by_weekday[other as usize] == days) {
+                alike if days.is_empty() || alike.first() != weekday => {}
+                Set::WEEK => cases.push(test),
+                alike => cases.push(format!("{} && {test}", is_among("weekday", alike))),
             }
-            let days_test = is_among(name, days);
-            cases.push(
-                match Set::WEEK
-                    .iter()
-                    .filter(|weekday| by_weekday[*weekday as usize] == days)
-                    .collect()
-                {
-                    Set::WEEK => days_test,
-                    weekdays => format!("{} && {days_test}", is_among("weekday", weekdays)),
-                },
-            );
         }
     }
     any_of(cases)

@@ -14,7 +14,6 @@ impl Set {
     /// Sunday is 0.
     pub(super) const WEEK: Self = Self::range(0, 6);
     pub(super) const WORKING_WEEK: Self = Self::range(1, 5);
-    pub(super) const WEEKEND: Self = Self::WEEK.without(Self::WORKING_WEEK);
 
     pub(super) const fn of(value: i8) -> Self {
         Self(1 << value)
@@ -26,8 +25,7 @@ impl Set {
 
     /// The members from `first` to `last`, wrapping around the end as Friday to Monday does.
     pub(super) fn wrapping_range(self, first: i8, last: i8) -> Self {
-        let (from, up_to) = (Self::range(first, 63), Self::range(0, last));
-        self.intersection(if first <= last { from.intersection(up_to) } else { from.union(up_to) })
+        self.filter(|value| (value - first).rem_euclid(64) <= (last - first).rem_euclid(64))
     }
 
     /// The first and last member, if this is a [`Self::wrapping_range`] of `cycle` that has at least
@@ -50,6 +48,14 @@ impl Set {
         Self(self.0 & other.0)
     }
 
+    pub(super) fn filter(self, keep: impl Fn(i8) -> bool) -> Self {
+        self.iter().filter(|value| keep(*value)).collect()
+    }
+
+    pub(super) fn is_subset(self, other: Self) -> bool {
+        self.without(other).is_empty()
+    }
+
     pub(super) fn contains(self, value: i8) -> bool {
         self.0 & (1 << value) != 0
     }
@@ -62,18 +68,19 @@ impl Set {
         self.0.count_ones() as usize
     }
 
+    /// The lowest member of a set that has any.
+    pub(super) fn first(self) -> i8 {
+        self.0.trailing_zeros() as i8
+    }
+
     /// The member, if there is just one.
     pub(super) fn single(self) -> Option<i8> {
-        self.iter().next().filter(|_| self.len() == 1)
+        (self.len() == 1).then(|| self.first())
     }
 
     pub(super) fn iter(self) -> impl Iterator<Item = i8> + Clone {
-        let mut rest = self.0;
-        std::iter::from_fn(move || {
-            let lowest = (rest != 0).then(|| rest.trailing_zeros() as i8)?;
-            rest &= rest - 1;
-            Some(lowest)
-        })
+        let rests = std::iter::successors(Some(self.0), |rest| Some(rest & rest.checked_sub(1)?));
+        rests.filter(|rest| *rest != 0).map(|rest| Self(rest).first())
     }
 
     /// The distance between members, if there are three or more and it is constant.

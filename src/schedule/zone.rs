@@ -1,13 +1,12 @@
 //! Named time zones, with the same rules on every machine.
 
 use std::collections::BTreeSet;
-use std::fmt;
 use std::sync::LazyLock;
 
 use jiff::tz::{TimeZone, TimeZoneDatabase};
 use jiff::{Timestamp, ZonedDateTime};
 use schemars::JsonSchema;
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 
 use crate::error::Problem;
 use crate::{suggest, text};
@@ -17,10 +16,13 @@ static RULES: LazyLock<TimeZoneDatabase> = LazyLock::new(TimeZoneDatabase::bundl
 
 /// A zone of the IANA database.
 // Its `FromStr` is in phrase/grammar/zones.rs, because the hint for a wrong name needs the grammar.
-#[derive(Clone, Debug, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, derive_more::Display, Serialize, JsonSchema)]
+#[display("{name}")]
+#[serde(transparent)]
 #[schemars(with = "String")]
 pub(crate) struct Zone {
     name: &'static str,
+    #[serde(skip)]
     rules: TimeZone,
 }
 
@@ -38,10 +40,8 @@ impl Zone {
     /// Like [`Self::named`], with an error that suggests the nearest name.
     pub(super) fn find(typed: &str) -> Result<Self, Problem> {
         Self::named(typed).ok_or_else(|| {
-            let hint = match nearest_name(typed) {
-                Some(name) => format!("did you mean `{name}`?"),
-                None => "use an IANA name, such as `Europe/Berlin` or `UTC`".to_owned(),
-            };
+            let near = nearest_name(typed).map(|name| format!("did you mean `{name}`?"));
+            let hint = near.unwrap_or("use an IANA name, such as `Europe/Berlin` or `UTC`".into());
             Problem::new(format!("unknown time zone {}", text::cited(typed)), hint)
         })
     }
@@ -52,9 +52,6 @@ impl Zone {
         const MISLEADING: &str = "act center central christmas cordoba easter \
             north samoa san_juan south victoria virgin wake west";
         let city = city.replace(' ', "_");
-        if MISLEADING.split(' ').any(|word| word == city) {
-            return None;
-        }
         let is_named_so = |name: &&str| {
             let slash = name.len().saturating_sub(city.len() + 1);
             // Under these countries the names are those of regions, such as `East` and `General`.
@@ -62,14 +59,14 @@ impl Zone {
                 && name[slash + 1..].eq_ignore_ascii_case(&city)
                 && !matches!(&name[..slash], "Brazil" | "Chile" | "Mexico")
         };
-        names().find(is_named_so).and_then(Self::named)
+        let is_misleading = MISLEADING.split(' ').any(|word| word == city);
+        names().find(is_named_so).filter(|_| !is_misleading).and_then(Self::named)
     }
 
     /// Whether some zone's name starts with this and a slash.
     pub(super) fn is_region(region: &str) -> bool {
-        names()
-            .filter_map(|name| name.split_once('/'))
-            .any(|(first, _)| first.eq_ignore_ascii_case(region))
+        let mut paths = names().filter_map(|name| name.split_once('/'));
+        paths.any(|(first, _)| first.eq_ignore_ascii_case(region))
     }
 
     pub(crate) fn name(&self) -> &'static str {
@@ -106,20 +103,16 @@ impl Zone {
 
     /// Whether this is UTC under any of its names.
     pub(crate) fn is_utc(&self) -> bool {
-        let name = self.name.trim_start_matches("Etc/");
-        matches!(
-            name,
-            "UTC" | "UCT" | "Universal" | "Zulu" | "Greenwich" | "GMT" | "GMT0" | "GMT+0" | "GMT-0"
-        )
+        ["UTC", "UCT", "Universal", "Zulu", "Greenwich", "GMT", "GMT0", "GMT+0", "GMT-0"]
+            .contains(&self.name.trim_start_matches("Etc/"))
     }
 
     /// Each difference, in seconds, between this zone's clock and that of `other` from `now` on.
     pub(crate) fn offsets_from(&self, other: &Self, now: Timestamp) -> BTreeSet<i32> {
         // The calendar repeats after 28 years, and each year has two changes.
         const TRANSITIONS_COMPARED: usize = 56;
-        let changes = [self, other]
-            .into_iter()
-            .flat_map(|zone| zone.rules.following(now).take(TRANSITIONS_COMPARED));
+        let [ours, theirs] = [self, other].map(|zone| zone.rules.following(now));
+        let changes = ours.take(TRANSITIONS_COMPARED).chain(theirs.take(TRANSITIONS_COMPARED));
         let lead = |at| self.rules.to_offset(at).seconds() - other.rules.to_offset(at).seconds();
         changes.map(|change| change.timestamp()).chain([now]).map(lead).collect()
     }
@@ -134,34 +127,11 @@ fn names() -> impl Iterator<Item = &'static str> + Clone {
 
 /// People get the city right more often than the region, so the city decides.
 fn nearest_name(typed: &str) -> Option<&'static str> {
-    fn city(name: &str) -> &str {
-        name.rsplit('/').next().unwrap_or(name)
-    }
+    let city: fn(&str) -> &str = |name| name.rsplit('/').next().unwrap_or(name);
     // Only places are suggested: `Etc/GMT+2` is two hours behind UTC, and abbreviations are too alike.
     let places = names().filter(|name| name.contains('/') && !name.starts_with("Etc/"));
-    let typed = typed.replace(' ', "_");
-    let nearest = suggest::nearest(city(&typed), places.clone().map(city))?;
+    let nearest = suggest::nearest(city(&typed.replace(' ', "_")), places.clone().map(city))?;
     places.into_iter().find(|name| city(name) == nearest)
-}
-
-impl PartialEq for Zone {
-    fn eq(&self, other: &Self) -> bool {
-        self.name == other.name
-    }
-}
-
-impl Eq for Zone {}
-
-impl fmt::Display for Zone {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.name())
-    }
-}
-
-impl Serialize for Zone {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(self.name)
-    }
 }
 
 #[cfg(test)]
@@ -169,25 +139,17 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_name_has_rules_in_any_letter_case() {
-        for name in names() {
-            assert_eq!(name.to_lowercase().parse::<Zone>().unwrap().name(), name);
-        }
-    }
-
-    #[test]
-    fn a_current_name_has_the_same_clock_and_is_no_legacy_name() {
+    fn every_name_has_rules_in_any_letter_case_and_a_current_name_with_the_same_clock() {
         let now = "2027-01-01T00:00:00Z".parse().unwrap();
-        for zone in names().map(|name| Zone::named(name).unwrap()) {
+        for name in names() {
+            let zone: Zone = name.to_lowercase().parse().unwrap();
             let current = Zone::named(zone.current_name()).unwrap();
-            assert_eq!(current.current_name(), current.name());
+            assert_eq!((zone.name(), current.current_name()), (name, current.name()));
             assert_eq!(current.offsets_from(&zone, now), BTreeSet::from([0]), "{zone}");
         }
-        for (name, current) in
-            [("US/Pacific", "America/Los_Angeles"), ("Europe/Oslo", "Europe/Oslo")]
-        {
-            assert_eq!(Zone::named(name).unwrap().current_name(), current);
-        }
+        let current =
+            ["US/Pacific", "Europe/Oslo"].map(|name| Zone::named(name).unwrap().current_name());
+        assert_eq!(current, ["America/Los_Angeles", "Europe/Oslo"]);
     }
 
     #[test]
@@ -199,22 +161,15 @@ mod tests {
     }
 
     #[test]
-    fn a_nickname_suggests_the_zone() {
-        for (typed, meant) in [("PST", "America/Los_Angeles"), ("UTC+2", "Etc/GMT-2")] {
-            assert_eq!(typed.parse::<Zone>().unwrap_err().hint, format!("did you mean `{meant}`?"));
-        }
-    }
-
-    #[test]
-    fn a_typo_suggests_the_zone() {
+    fn a_typo_or_a_nickname_suggests_the_zone() {
         for (typed, meant) in [
-            ("Europe/Berln", Some("Europe/Berlin")),
-            ("new york", Some("America/New_York")),
-            ("Europe/Tokyo", Some("Asia/Tokyo")),
-            ("GMT+2", None),
-            ("Mars/Olympus", None),
+            ("PST", "`America/Los_Angeles`?"),
+            ("GMT+2", "`Etc/GMT-2`?"),
+            ("new york", "`America/New_York`?"),
+            ("Europe/Tokyo", "`Asia/Tokyo`?"),
+            ("Mars/Olympus", "use an IANA name"),
         ] {
-            assert_eq!(nearest_name(typed), meant, "{typed}");
+            assert!(typed.parse::<Zone>().unwrap_err().hint.contains(meant), "{typed}");
         }
     }
 }

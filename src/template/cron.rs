@@ -10,7 +10,7 @@ use minijinja::{Error, State, Value};
 use crate::context::Context;
 use crate::error::Problem;
 use crate::input::value::{self, Mapping};
-use crate::schedule::{Answer, Limits, Query, Schedule, Zone, parse_instant};
+use crate::schedule::{Answer, Limits, Purpose, Query, Schedule, Zone, parse_instant};
 
 /// The fields that do not depend on the current time, and so are safe in stored text.
 const TIME_INDEPENDENT_FIELDS: [&str; 5] =
@@ -58,7 +58,8 @@ fn read(typed: &str, zone: Option<String>, now: Option<String>) -> Result<CronVa
     let zone: Zone = zone.ok_or_else(no_zone)?.parse()?;
     let stated = now.as_deref().map(parse_instant).transpose()?;
     let now = stated.unwrap_or(Timestamp::UNIX_EPOCH);
-    let schedule = Schedule::read_single(typed, &zone, Limits::CLAUDE, now)?.upcoming(now)?;
+    let schedule =
+        Schedule::read(typed, &zone, Purpose::Filter, Limits::CLAUDE, now)?.upcoming(now)?;
     let part = schedule.single()?;
     if stated.is_none() && part.is_relative() {
         let hint = "give a full date, such as `2027-03-05 09:00`";

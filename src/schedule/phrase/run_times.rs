@@ -2,19 +2,31 @@
 
 use jiff::SignedDuration;
 
-use super::errors::missing;
-use super::reading::Reading;
 use super::syntax::{Phrase, Times, Unit};
-use super::time_of_day::{self, DayPart, TimeOfDay, format_time};
-use crate::schedule::Refusal;
-use crate::schedule::recurrence::{DAY, Minutes};
-use crate::schedule::set::Set;
-use crate::text;
-use crate::warning::{Code, Warning};
+use super::time_of_day::{self, DayPart, TimeOfDay};
+use crate::schedule::description::clock_time;
+use crate::schedule::{DAY, Minutes, Reading, Refusal, Result, Set};
+use crate::text::{cited, counted};
+use crate::warning::Code;
+
+pub(super) const MIDNIGHT: &str =
+    "midnight is read as the start of the day that is named; for its end, write `23:59`";
+
+/// The times of a phrase that repeats, in order. `is_daily` says that it runs on every date.
+pub(super) fn all(phrase: &Phrase, is_daily: bool, reading: &mut Reading) -> Result<Vec<Minutes>> {
+    let mut times = match phrase.interval.step {
+        Some(step) => of_step(&phrase.times, step, reading)?,
+        None => of_list(phrase, is_daily, reading)?,
+    };
+    times.sort_unstable();
+    times.dedup();
+    let message = "that minute does not fall within the range";
+    if times.is_empty() { Err(Refusal::never_fires(message, "widen the range")) } else { Ok(times) }
+}
 
 /// The listed times, each with the part of the day that the phrase names.
-pub(super) fn listed(Times { at, parts, .. }: &Times) -> Result<Vec<TimeOfDay>, Refusal> {
-    let mut times = at.clone().unwrap_or_default();
+pub(super) fn listed(Times { at, parts, .. }: &Times) -> Result<Vec<TimeOfDay>> {
+    let mut times = at.clone().ok_or_else(|| Refusal::missing("at what time", "at 9am"))?;
     for &part in parts {
         // "Nightly at 2 in the morning" names one part of the day twice.
         let is_same = |time: &TimeOfDay| {
@@ -22,10 +34,8 @@ pub(super) fn listed(Times { at, parts, .. }: &Times) -> Result<Vec<TimeOfDay>, 
                 || part == DayPart::Night && time.part == Some(DayPart::Morning) && time.hour < 6
         };
         if !times.iter().all(is_same) && times.iter().all(|time| time.part.is_some()) {
-            return Err(Refusal::invalid(
-                "the schedule names more parts of the day than its times are in",
-                "give the times alone, as in `at 9am and 9pm`",
-            ));
+            let message = "the schedule names more parts of the day than its times are in";
+            return Err(Refusal::invalid(message, "give the times alone, as in `at 9am and 9pm`"));
         }
         for time in times.iter_mut().filter(|time| time.part.is_none() || is_same(time)) {
             time.part = Some(part);
@@ -34,80 +44,45 @@ pub(super) fn listed(Times { at, parts, .. }: &Times) -> Result<Vec<TimeOfDay>, 
     Ok(times)
 }
 
-pub(super) fn midnight_warning() -> Warning {
-    Warning::new(
-        Code::ReadAs,
-        "midnight is read as the start of the day that is named; for its end, write `23:59`",
-    )
-}
-
 /// The times of a phrase that lists them, as in "at 9am and 5pm".
-pub(super) fn from_list(
-    phrase: &Phrase,
-    is_daily: bool,
-    reading: &mut Reading,
-) -> Result<Vec<Minutes>, Refusal> {
+fn of_list(phrase: &Phrase, is_daily: bool, reading: &mut Reading) -> Result<Vec<Minutes>> {
     if phrase.times.need_an_interval() {
         let message = "the schedule does not say how often it runs during the day";
         return Err(Refusal::invalid(message, "add `every hour`, or give only times: `at 9am`"));
+    } else if phrase.times.at.is_none() && phrase.interval.count_per(Unit::Day) > 1 {
+        return Err(Refusal::missing("at what times", "at 9am and 5pm"));
     } else if phrase.times.at.is_none() {
-        return Err(missing_time(phrase.interval.count_per(Unit::Day)));
+        let hint = "add that, as in `at 9am`, or let `cron --any` choose";
+        return Err(Refusal::invalid("the schedule does not say at what time", hint));
     }
     let times = listed(&phrase.times)?;
-    if !is_daily {
-        if let Some(time) = times.iter().find(|time| time.is_after_midnight()) {
-            return Err(time.which_day_error());
-        }
-        reading.warnings.extend(times.iter().any(TimeOfDay::is_midnight).then(midnight_warning));
+    if !is_daily && let Some(time) = times.iter().find(|time| time.is_after_midnight()) {
+        return Err(time.which_day_error());
+    } else if !is_daily && times.iter().any(TimeOfDay::is_midnight) {
+        reading.warn(Code::ReadAs, MIDNIGHT);
     }
     time_of_day::resolve_list(&times, reading)
 }
 
-fn missing_time(count: u32) -> Refusal {
-    match count {
-        1 => Refusal::invalid(
-            "the schedule does not say at what time",
-            "add that, as in `at 9am`, or let `cron --any` choose",
-        ),
-        2 => missing("at what times", "at 9am and 5pm"),
-        3 => missing("at what times", "at 9am, 1pm and 5pm"),
-        4 | 6 | 8 | 12 => missing("at what times", &format!("every {} hours", 24 / count)),
-        _ => missing("at what times", "hourly from 9am to 5pm"),
-    }
-}
-
 /// The times of a phrase that runs at every `step`. Those past midnight are more than a [`DAY`].
-pub(super) fn from_interval(
-    times: &Times,
-    step: SignedDuration,
-    reading: &mut Reading,
-) -> Result<Vec<Minutes>, Refusal> {
-    if step.as_secs() % 60 != 0 {
-        return Err(Refusal::invalid("cron cannot count seconds", "use whole minutes"));
-    }
-    let step = step.as_mins();
+fn of_step(times: &Times, step: SignedDuration, reading: &mut Reading) -> Result<Vec<Minutes>> {
     let misfit = |words: &str| {
         let hint = "give a minute, as in `at :15`, or a range, as in `from 9am to 5pm`";
         Err(Refusal::invalid(format!("{words} does not fit with the interval"), hint))
     };
-    if times.working_hours {
-        return Err(missing("which hours those are", "from 9am to 5pm"));
-    }
     let unused_start = times.start.iter().filter(|_| !times.windows.is_empty());
-    if let Some(time) = times.at.iter().flatten().chain(unused_start).next() {
-        return misfit(&text::cited(&time.words));
+    if step.as_secs() % 60 != 0 {
+        return Err(Refusal::invalid("cron cannot count seconds", "use whole minutes"));
+    } else if times.working_hours {
+        return Err(Refusal::missing("which hours those are", "from 9am to 5pm"));
+    } else if let Some(time) = times.at.iter().flatten().chain(unused_start).next() {
+        return misfit(&cited(&time.words));
     } else if !times.parts.is_empty() {
         return misfit("a part of the day");
     }
-    let mut spans = windows(&times.windows, reading)?;
+    let (step, mut spans) = (step.as_mins(), windows(&times.windows, reading)?);
     if spans.is_empty() {
-        let start = times.start.as_ref().map_or(Ok(0), |time| first_run(time, step, reading))?;
-        if step % 60 != 0 && DAY % step != 0 {
-            let message = format!("{step} minutes do not divide the day");
-            return Err(Refusal::invalid(message, "add a range, as in `from 9am to 5pm`"));
-        }
-        reading.warnings.extend(uneven_step(start, step));
-        spans.push((start, DAY - 1));
+        spans.push((first_run(times.start.as_ref(), step, reading)?, DAY - 1));
     }
     let minutes = times.minutes.unwrap_or(Set::of(0)).iter().map(Minutes::from);
     let has_own_minute = spans.iter().any(|(start, _)| start % 60 != 0);
@@ -120,32 +95,18 @@ pub(super) fn from_interval(
     Ok(spans.into_iter().flat_map(runs).collect())
 }
 
-fn uneven_step(start: Minutes, step: Minutes) -> Option<Warning> {
-    (DAY % step != 0).then(|| {
-        let last = start + (DAY - 1 - start) / step * step;
-        let last_gap = text::counted((DAY + start - last) as usize / 60, "hour");
-        let message = format!(
-            "{} hours do not divide the day: the count starts again each day, after a gap of {last_gap}",
-            step / 60
-        );
-        Warning::new(Code::UnevenStep, message)
-    })
-}
-
 /// The first and last time of each range. An end past midnight is more than a [`DAY`].
 pub(super) fn windows(
     windows: &[(TimeOfDay, TimeOfDay)],
     reading: &mut Reading,
-) -> Result<Vec<(Minutes, Minutes)>, Refusal> {
+) -> Result<Vec<(Minutes, Minutes)>> {
     let mut spans: Vec<(Minutes, Minutes)> = Vec::new();
-    for (first, last) in windows {
-        let (start, end) = time_of_day::resolve_window(first, last, reading)?;
+    for window @ (first, last) in windows {
+        let (start, end) = time_of_day::resolve_window(window, reading)?;
         if start == end {
             let typed = format!("{} to {}", first.words, last.words);
-            let hint = "leave the range out for the whole day";
-            return Err(Refusal::quoting(&typed, "ends where it starts", hint));
-        }
-        if first.is_bare() && spans.last().is_some_and(|(_, previous)| start < *previous) {
+            return Err(Refusal::quoting(&typed, "ends where it starts", "leave the range out"));
+        } else if first.is_bare() && spans.last().is_some_and(|(_, previous)| start < *previous) {
             return Err(first.am_or_pm_error());
         }
         spans.push((start, if start < end { end } else { end + DAY }));
@@ -153,15 +114,24 @@ pub(super) fn windows(
     Ok(spans)
 }
 
-fn first_run(time: &TimeOfDay, step: Minutes, reading: &mut Reading) -> Result<Minutes, Refusal> {
-    let start = time.resolve(reading)?;
-    if start < step {
-        return Ok(start);
+/// Where steps start that go on all day.
+fn first_run(time: Option<&TimeOfDay>, step: Minutes, reading: &mut Reading) -> Result<Minutes> {
+    let start = time.map_or(Ok(0), |time| time.resolve(reading))?;
+    if start >= step {
+        let (first, earliest) = (clock_time(start), clock_time(start % step));
+        let message = format!("runs from {first} could stop at midnight or go round the clock");
+        let hint = format!("write `from {first} to 23:59`, or `starting at {earliest}`");
+        return Err(Refusal::invalid(message, hint));
+    } else if DAY % step != 0 && step % 60 != 0 {
+        let message = format!("{step} minutes do not divide the day");
+        return Err(Refusal::invalid(message, "add a range, as in `from 9am to 5pm`"));
+    } else if DAY % step != 0 {
+        let (hours, gap) = (step / 60, DAY - (DAY - 1 - start) / step * step);
+        let gap = counted(gap as usize / 60, "hour");
+        let message = format!(
+            "{hours} hours do not divide the day: the count starts again each day, after a gap of {gap}"
+        );
+        reading.warn(Code::UnevenStep, message);
     }
-    let (typed, first, earliest) =
-        (text::cited(&time.words), format_time(start), format_time(start % step));
-    Err(Refusal::invalid(
-        format!("runs that start at {typed} could stop at midnight or go round the clock"),
-        format!("write `from {first} to 23:59`, or `starting at {earliest}`"),
-    ))
+    Ok(start)
 }

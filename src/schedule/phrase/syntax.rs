@@ -3,10 +3,10 @@
 use jiff::{SignedDuration, Span};
 
 use super::time_of_day::{DayPart, TimeOfDay};
-use crate::schedule::condition::{Condition, Nth, Period};
-use crate::schedule::set::Set;
-use crate::schedule::{Refusal, Zone};
-use crate::warning::Warning;
+use crate::schedule::{Condition, Nth, Period, Set, Zone};
+
+pub(super) const ONE_SCHEDULE: &str =
+    "give each part its own days and then its times, as in `Mondays at 9am and Fridays at 5pm`";
 
 /// One schedule. "Mondays at 9am and Fridays at 5pm" is two phrases.
 #[derive(Clone, Default)]
@@ -15,8 +15,6 @@ pub(super) struct Phrase {
     pub(super) days: Days,
     pub(super) times: Times,
     pub(super) bounds: Bounds,
-    /// Each mention of a zone. All must agree, in all phrases of the text.
-    pub(super) zone: Vec<ZoneName>,
 }
 
 /// How often it runs. Several may hold together, as in "every 2 hours, every other week".
@@ -131,14 +129,11 @@ pub(super) struct Bounds {
     pub(super) lasting: Option<Span>,
 }
 
-#[derive(Clone)]
 pub(super) enum ZoneName {
-    /// "local time"
-    Home,
-    /// The warning says how an abbreviation or a city was read.
-    Known(Zone, Option<Warning>),
-    /// "IST". The refusal stands unless one of these zones is named too.
-    Ambiguous(&'static [&'static str], Refusal),
+    /// The text says how an abbreviation or a city was read.
+    Known(Zone, Option<String>),
+    /// "IST", which is refused unless one of these zones is named too.
+    Ambiguous(String, &'static [&'static str]),
 }
 
 impl Phrase {
@@ -149,9 +144,10 @@ impl Phrase {
             || places.as_ref().is_some_and(|places| places.len() > 1)
     }
 
-    /// Whether it has a time, a window, a minute or a step. A part of the day is none of these.
-    pub(super) fn has_clock_time(&self) -> bool {
-        self.interval.step.is_some() || self.times.at.is_some() || self.times.need_an_interval()
+    pub(super) fn is_one_off(&self) -> bool {
+        let Days { of_month, months, year, relative, .. } = self.days;
+        let has_date = of_month.is_some() && months.is_some() && !self.repeats();
+        has_date || self.interval.once || year.is_some() || relative.is_some()
     }
 }
 
@@ -176,10 +172,8 @@ impl Days {
 impl Times {
     /// Whether these times have something that only an interval of hours can use.
     pub(super) fn need_an_interval(&self) -> bool {
-        !self.windows.is_empty()
-            || self.start.is_some()
-            || self.minutes.is_some()
-            || self.working_hours
+        let Self { windows, start, minutes, working_hours, .. } = self;
+        !windows.is_empty() || start.is_some() || minutes.is_some() || *working_hours
     }
 }
 

@@ -1,10 +1,7 @@
 //! A time of day as it was typed, and whether it means am or pm.
 
-use jiff::civil::Time;
-
-use super::reading::{Purpose, Reading};
-use crate::schedule::Refusal;
-use crate::schedule::recurrence::{DAY, Minutes};
+use crate::schedule::description::clock_time;
+use crate::schedule::{DAY, Minutes, Purpose, Reading, Refusal, Result};
 use crate::text::cited;
 use crate::warning::Code;
 
@@ -15,8 +12,6 @@ pub(super) struct TimeOfDay {
     pub(super) minute: i64,
     pub(super) notation: Notation,
     pub(super) part: Option<DayPart>,
-    /// Whether it could as well be a count or a day of the month.
-    pub(super) is_number: bool,
     /// What was typed, for messages.
     pub(super) words: String,
 }
@@ -49,21 +44,13 @@ const EARLIEST_BARE_HOUR: i64 = 7;
 impl TimeOfDay {
     /// A time that was not typed.
     pub(super) fn exactly(time: Minutes) -> Self {
-        let (hour, minute, words) = (time / 60 % 24, time % 60, format_time(time));
-        Self {
-            hour,
-            minute,
-            notation: Notation::TwentyFourHour,
-            part: None,
-            is_number: false,
-            words,
-        }
+        let (hour, minute, words) = (time / 60 % 24, time % 60, clock_time(time));
+        Self { hour, minute, notation: Notation::TwentyFourHour, part: None, words }
     }
 
     /// Whether it lies in the part of a night that belongs to the next date.
     pub(super) fn is_after_midnight(&self) -> bool {
-        self.part == Some(DayPart::Night)
-            && self.explicit().is_ok_and(|time| time.is_some_and(|time| time < NOON))
+        self.part == Some(DayPart::Night) && matches!(self.explicit(), Ok(Some(..NOON)))
     }
 
     pub(super) fn is_midnight(&self) -> bool {
@@ -71,15 +58,16 @@ impl TimeOfDay {
     }
 
     pub(super) fn which_day_error(&self) -> Refusal {
-        Refusal::quoting(
-            &self.words,
-            "at night could be on the day that is named or the one after",
-            "name the day on which it falls and leave out `night`, as in `Saturday at 1am`",
-        )
+        let hint = "name the day on which it falls and leave out `night`, as in `Saturday at 1am`";
+        Refusal::quoting(&self.words, "at night could be on the named day or the one after", hint)
     }
 
     fn at(&self, hour: i64) -> Minutes {
         (hour * 60 + self.minute).rem_euclid(DAY)
+    }
+
+    fn am_and_pm(&self) -> [Minutes; 2] {
+        [self.at(self.hour % 12), self.at(self.hour % 12 + 12)]
     }
 
     /// Whether nothing says if it is am or pm.
@@ -88,7 +76,7 @@ impl TimeOfDay {
     }
 
     /// The time, if its own words say whether it is am or pm.
-    fn explicit(&self) -> Result<Option<Minutes>, Refusal> {
+    fn explicit(&self) -> Result<Option<Minutes>> {
         let (am, pm) = (self.hour % 12, self.hour % 12 + 12);
         let hour = match (self.notation, self.part) {
             (Notation::Am, _) => am,
@@ -112,23 +100,17 @@ impl TimeOfDay {
     }
 
     /// An hour without am or pm is read on the 24-hour clock, unless that gives the early morning.
-    pub(super) fn resolve(&self, reading: &mut Reading) -> Result<Minutes, Refusal> {
-        if let Some(time) = self.explicit()? {
-            return Ok(time);
-        }
-        if self.hour < EARLIEST_BARE_HOUR {
+    pub(super) fn resolve(&self, reading: &mut Reading) -> Result<Minutes> {
+        if self.is_bare() && self.hour < EARLIEST_BARE_HOUR {
             // A stored file that says "4:30" already runs at 04:30, so it must go on opening.
             let is_stored = matches!(reading.purpose, Purpose::File { .. } | Purpose::Filter);
             if self.notation == Notation::Bare || !is_stored {
                 return Err(self.am_or_pm_error());
             }
-            let message = format!(
-                "{} is read on the 24-hour clock, in the early morning; add `pm` for the afternoon",
-                cited(&self.words)
-            );
-            reading.warn(Code::ReadAsMorning, message);
+            let how = "on the 24-hour clock, in the early morning; add `pm` for the afternoon";
+            reading.warn(Code::ReadAsMorning, format!("{} is read {how}", cited(&self.words)));
         }
-        Ok(self.at(self.hour))
+        Ok(self.explicit()?.unwrap_or(self.at(self.hour)))
     }
 
     pub(super) fn am_or_pm_error(&self) -> Refusal {
@@ -141,19 +123,14 @@ impl TimeOfDay {
 }
 
 /// Resolves a list. An hour without am or pm is accepted only where the order rules out pm.
-pub(super) fn resolve_list(
-    times: &[TimeOfDay],
-    reading: &mut Reading,
-) -> Result<Vec<Minutes>, Refusal> {
+pub(super) fn resolve_list(times: &[TimeOfDay], reading: &mut Reading) -> Result<Vec<Minutes>> {
     let is_24_hour = times.iter().any(|time| time.notation == Notation::TwentyFourHour);
     let mut found: Vec<Minutes> = Vec::new();
     for (index, time) in times.iter().enumerate() {
         let minutes =
             if time.is_bare() && is_24_hour { time.at(time.hour) } else { time.resolve(reading)? };
-        let next_marked = times[index..].iter().find(|later| !later.is_bare());
-        let may_share_pm = next_marked.is_some_and(|later| {
-            later.explicit().is_ok_and(|later| later.is_some_and(|later| minutes + NOON < later))
-        });
+        let next_marked = times[index..].iter().find_map(|later| later.explicit().transpose());
+        let may_share_pm = matches!(next_marked, Some(Ok(later)) if minutes + NOON < later);
         let is_out_of_order = found.last().is_some_and(|previous| *previous >= minutes);
         if time.is_bare() && (is_out_of_order || may_share_pm && !is_24_hour) {
             return Err(time.am_or_pm_error());
@@ -165,46 +142,25 @@ pub(super) fn resolve_list(
 
 /// The ends of a range, read as people do: "9 to 5" ends at 17:00, and "1-5pm" starts at 13:00.
 pub(super) fn resolve_window(
-    first: &TimeOfDay,
-    last: &TimeOfDay,
+    (first, last): &(TimeOfDay, TimeOfDay),
     reading: &mut Reading,
-) -> Result<(Minutes, Minutes), Refusal> {
+) -> Result<(Minutes, Minutes)> {
+    let [am, pm] = first.am_and_pm();
     let start = match (first.explicit()?, last.explicit()?) {
-        (Some(start), _) => start,
+        (Some(_), _) | (None, None) => Some(first.resolve(reading)?),
         (None, Some(end)) if last.notation == Notation::TwentyFourHour => {
-            Some(first.at(first.hour))
-                .filter(|start| *start <= end)
-                .ok_or_else(|| first.am_or_pm_error())?
+            Some(first.at(first.hour)).filter(|start| *start <= end)
         }
-        (None, Some(end)) if end >= NOON => {
-            let pm = first.at(first.hour % 12 + 12);
-            if pm < end { pm } else { first.at(first.hour % 12) }
-        }
-        (None, Some(end)) if first.at(first.hour % 12) < end => first.at(first.hour % 12),
-        (None, Some(_)) => return Err(first.am_or_pm_error()),
-        (None, None) => first.resolve(reading)?,
+        (None, Some(end @ NOON..)) => Some(if pm < end { pm } else { am }),
+        (None, Some(end)) => Some(am).filter(|start| *start < end),
     };
-    let end = match last.explicit()? {
-        Some(end) => end,
+    let start = start.ok_or_else(|| first.am_or_pm_error())?;
+    let end = last.explicit()?.or_else(|| match first.notation {
         // Whoever writes "21:00" would write "23:00" for the evening.
-        None if first.notation == Notation::TwentyFourHour && first.hour > 12 => {
-            if last.notation == Notation::Bare {
-                return Err(last.am_or_pm_error());
-            }
-            last.at(last.hour)
+        Notation::TwentyFourHour if first.hour > 12 => {
+            (last.notation != Notation::Bare).then(|| last.at(last.hour))
         }
-        None => {
-            let readings = [last.at(last.hour % 12), last.at(last.hour % 12 + 12)];
-            readings.into_iter().find(|end| *end > start).ok_or_else(|| last.am_or_pm_error())?
-        }
-    };
-    Ok((start, end))
-}
-
-pub(super) fn format_time(time: Minutes) -> String {
-    format!("{:02}:{:02}", time / 60 % 24, time % 60)
-}
-
-pub(super) fn civil(time: Minutes) -> Time {
-    jiff::civil::time((time / 60 % 24) as i8, (time % 60) as i8, 0, 0)
+        _ => last.am_and_pm().into_iter().find(|end| *end > start),
+    });
+    Ok((start, end.ok_or_else(|| last.am_or_pm_error())?))
 }

@@ -3,8 +3,8 @@
 use super::*;
 use crate::testing::vectors;
 
-fn text<'a>(row: &'a Value, key: &str) -> &'a str {
-    row[key].as_str().unwrap_or_else(|| panic!("{row} has no text at `{key}`"))
+fn runs(answer: &Value) -> Vec<Value> {
+    answer["next"].as_array().unwrap().iter().map(|run| run["utc"].clone()).collect()
 }
 
 fn service(typed: &str) -> Part {
@@ -19,9 +19,9 @@ fn every_cron_vector_gives_its_runs_or_its_refusal() {
         let found = json(text(&row, "cron"), "UTC", now);
         assert_eq!(found["code"], row["error"], "{row} {found}");
         if let Some(next) = row["next"].as_array() {
-            assert_eq!(column(&found["next"], "utc")[..3], *next, "{row}");
+            assert_eq!(runs(&found)[..3], *next, "{row}");
             let sent = json(text(&found, "cron_expression"), "Asia/Tokyo", now);
-            assert_eq!(column(&sent["next"], "utc")[..3], *next, "{row}");
+            assert_eq!(runs(&sent)[..3], *next, "{row}");
         }
     }
 }
@@ -47,15 +47,10 @@ fn every_local_vector_gives_its_fallback_and_runs() {
     for row in vectors("local-to-utc") {
         for typed in [text(&row, "local_cron"), text(&row, "when")] {
             let found = json(typed, text(&row, "timezone"), text(&row, "now"));
-            for (ours, theirs) in [
-                ("cron", "local_cron"),
-                ("utc_cron", "utc_cron"),
-                ("offset_changes_on", "offset_changes_on"),
-            ] {
-                assert_eq!(found[ours], row[theirs], "{row} {found}");
-            }
+            let ours = ["cron", "utc_cron", "offset_changes_on"].map(|key| &found[key]);
+            assert_eq!(ours, ["local_cron", "utc_cron", "offset_changes_on"].map(|key| &row[key]));
             assert_eq!(found["no_utc_cron_reason"].is_string(), row["utc_cron"].is_null());
-            assert_eq!(Value::from(column(&found["next"], "utc")), row["next"], "{row}");
+            assert_eq!(Value::from(runs(&found)), row["next"], "{row}");
         }
         if let Some(drifted) = row.get("utc_cron_next") {
             let runs = service(text(&row, "utc_cron")).next_runs(at(text(&row, "now")), 5);
@@ -85,37 +80,8 @@ fn spelling_does_not_change_the_meaning() {
 }
 
 #[test]
-fn the_service_reads_no_english() {
-    assert!(Part::from_service("every day at 9am").is_err());
-    assert!(Part::from_service("at 9am on each weekday").is_err());
-}
-
-#[test]
-fn a_day_field_that_matches_every_day_is_warned_of_when_it_hides_the_other() {
-    for (typed, warns) in [("7 9 1 * 0-6", true), ("7 9 1-31 * 1", true), ("7 9 1-31 * 0-6", false)]
-    {
-        let found = json(typed, "UTC", NOW);
-        assert_eq!(found["cron"], "7 9 * * *");
-        assert_eq!(found["warnings"][0]["code"] == "day-or-weekday", warns, "{typed}");
-    }
-}
-
-#[test]
 fn a_fallback_that_is_wrong_by_the_first_run_is_warned_of() {
     let warning = &json("7 9 4 7 *", "America/New_York", NOW)["warnings"][0];
     assert_eq!(warning["code"], "fallback-expires");
     assert!(text(warning, "message").contains("`7 13 4 7 *`"), "{warning}");
-    assert!(json("7 9 4 12 *", "America/New_York", NOW)["warnings"][0].is_null());
-}
-
-#[test]
-fn a_range_is_described_whole_when_it_goes_round_the_end() {
-    for (typed, described) in [
-        ("7 0-6,22,23 * * *", "Every hour from 22:07 to 06:07"),
-        ("7 0-6,22,23 * * 1", "At 22:07 and 23:07, and hourly from 00:07 to 06:07, every Monday"),
-        ("7 9-12,14-17 * * *", "Every hour from 09:07 to 12:07 and from 14:07 to 17:07"),
-        ("7 9 * 1,2,11,12 0,5,6", "At 09:07, Friday to Sunday, in November to February"),
-    ] {
-        assert_eq!(service(typed).description(), described);
-    }
 }

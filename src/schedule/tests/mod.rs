@@ -1,9 +1,7 @@
 //! Schedules, tested through the interface that the rest of the program uses.
 
-mod any;
 mod expressions;
 mod hints;
-mod mutations;
 mod phrases;
 mod properties;
 mod recurrences;
@@ -11,11 +9,13 @@ mod recurrences;
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
-use super::refusal::RefusalKind;
-use super::{Answer, Limits, Part, Query, Refusal, Schedule, Zone};
+use super::{Answer, Limits, Part, Purpose, Query, Refusal, RefusalKind, Schedule, Zone};
 
 /// A Wednesday.
 const NOW: &str = "2027-01-13T12:00:00Z";
+
+const PHRASES: &str = include_str!("../../../tests/vectors/phrases.txt");
+const ANY: &str = include_str!("../../../tests/vectors/any.txt");
 
 fn at(instant: &str) -> Timestamp {
     instant.parse().unwrap()
@@ -30,7 +30,7 @@ fn read(typed: &str) -> Result<Part, Refusal> {
 }
 
 fn read_in(typed: &str, zone: &Zone) -> Result<Part, Refusal> {
-    Schedule::read_single(typed, zone, Limits::CLAUDE, at(NOW))?.single().cloned()
+    Schedule::read(typed, zone, Purpose::Filter, Limits::CLAUDE, at(NOW))?.single().cloned()
 }
 
 fn query<'a>(typed: &'a str, timezone: &str, now: &str) -> Query<'a> {
@@ -40,13 +40,8 @@ fn query<'a>(typed: &'a str, timezone: &str, now: &str) -> Query<'a> {
 
 /// What `cron --json` prints, or its `error`.
 fn json(typed: &str, timezone: &str, now: &str) -> Value {
-    query(typed, timezone, now)
-        .single()
-        .map_or_else(|refusal| json!(refusal), |answer| json!(answer))
-}
-
-fn column(rows: &Value, key: &str) -> Vec<Value> {
-    rows.as_array().unwrap().iter().map(|row| row[key].clone()).collect()
+    let answer = query(typed, timezone, now).single();
+    answer.map_or_else(|refusal| json!(refusal), |answer| json!(answer))
 }
 
 /// What `cron --any` answers.
@@ -54,19 +49,12 @@ fn any(typed: &str, name: Option<&str>) -> Result<Answer, Refusal> {
     query(typed, "Europe/Berlin", NOW).any(name)
 }
 
+fn text<'a>(row: &'a Value, key: &str) -> &'a str {
+    row[key].as_str().unwrap_or_else(|| panic!("{row} has no text at `{key}`"))
+}
+
 /// The rows of a file of examples, each as its input and what that means.
 fn table(text: &'static str) -> impl Iterator<Item = (&'static str, &'static str)> {
     let rows = text.lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
     rows.map(|row| row.split_once(" => ").unwrap())
-}
-
-/// The code, and words from the message or hint, if a row expects a refusal.
-fn expected_refusal(expected: &str) -> Option<(&str, &str)> {
-    expected
-        .split_once(' ')
-        .filter(|(code, _)| ["invalid", "too-frequent", "never-fires"].contains(code))
-}
-
-fn refusal_in_a_line(refusal: &Refusal) -> String {
-    format!("{} {} {}", json!(refusal.kind).as_str().unwrap(), refusal.message, refusal.hint)
 }

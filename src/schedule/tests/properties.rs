@@ -1,4 +1,4 @@
-//! What holds for every zone and every schedule, on seeded random samples.
+//! What holds for every zone, schedule and text, on seeded random samples.
 
 use std::str::FromStr as _;
 
@@ -6,6 +6,8 @@ use fastrand::Rng;
 use jiff::SignedDuration;
 
 use super::*;
+use crate::escape;
+use crate::testing::{fuzz, samples};
 
 fn field(rng: &mut Rng, low: u8, high: u8) -> String {
     let (a, b) = (rng.u8(low..=high), rng.u8(low..=high));
@@ -47,18 +49,14 @@ fn a_utc_fallback_has_the_same_runs_while_the_offset_holds() {
     for zone in every_zone().flat_map(|zone| vec![zone; 12]) {
         let (typed, local) = random_schedule(&mut rng, &zone);
         let now = random_instant(&mut rng);
-        let answer = Answer::new(&local.clone().into(), &zone, now, 1);
-        let Some(fallback) = answer.utc_cron else { continue };
+        let Ok(fallback) = local.cron().unwrap().in_utc(&zone, now) else { continue };
         // A run that the last clock change moved belongs to the offset before.
         let start = now + SignedDuration::from_hours(3);
-        let runs = |schedule: &Part| {
-            let mut runs = schedule.next_runs(start, 60);
-            runs.retain(|run| answer.offset_changes_on.is_none_or(|change| *run < change));
-            runs
-        };
-        let expected = runs(&local);
-        assert_eq!(runs(&Part::from_service(&fallback).unwrap()), expected, "{typed} {zone} {now}");
-        compared += expected.len();
+        let change = zone.next_offset_change(now).unwrap_or(Timestamp::MAX);
+        let runs = |part: &Part| part.next_runs(start, 60).into_iter().filter(|run| *run < change);
+        let sent = Part::from_service(&fallback.to_string()).unwrap();
+        assert!(runs(&sent).eq(runs(&local)), "{typed} {zone} {now}");
+        compared += runs(&local).count();
     }
     assert!(compared > 100_000, "{compared}");
 }
@@ -75,26 +73,80 @@ fn runs_agree_with_croner_away_from_clock_changes() {
         };
         let theirs = croner::Cron::from_str(&typed).unwrap();
         let theirs = theirs.iter_after(zone.local(now)).map(|run| run.timestamp());
-        let theirs: Vec<_> = theirs.filter(is_calm).take(10).collect();
-        let ours: Vec<_> =
-            schedule.next_runs(now, 100).into_iter().filter(is_calm).take(10).collect();
-        assert_eq!(ours, theirs, "{typed} {zone} {now}");
+        let ours = schedule.next_runs(now, 100).into_iter().filter(is_calm).take(10);
+        assert!(ours.eq(theirs.filter(is_calm).take(10)), "{typed} {zone} {now}");
     }
 }
 
 #[test]
-fn the_expression_and_the_description_read_back_as_the_same_schedule() {
+fn random_expressions_and_every_range_of_hours_read_back() {
     let mut rng = Rng::with_seed(3);
-    let (berlin, now) = (zone("Europe/Berlin"), at(NOW));
-    let mut understood = 0;
-    for _ in 0..2000 {
-        let (typed, schedule) = random_schedule(&mut rng, &berlin);
-        let sent = Part::from_service(&schedule.cron_expression().unwrap()).unwrap();
-        assert!(sent.means_the_same(&schedule, now), "{typed}");
-        if let Ok(described) = read(&schedule.description()) {
-            assert!(described.means_the_same(&schedule, now), "{}", schedule.description());
-            understood += 1;
-        }
+    (0..2000).for_each(|_| reads_back(&random_schedule(&mut rng, &zone("Europe/Berlin")).1));
+    for (first, length) in (0..24).flat_map(|first| (1..24).map(move |length| (first, length))) {
+        let hours: Vec<_> = (first..first + length).map(|hour| (hour % 24).to_string()).collect();
+        reads_back(&read(&format!("7 {} * * *", hours.join(","))).unwrap());
     }
-    assert!(understood > 1000, "{understood}");
+}
+
+#[test]
+fn fuzz_phrases() {
+    fuzz(table(PHRASES).map(|(phrase, _)| phrase), is_refused_or_reads_back);
+}
+
+#[test]
+fn fuzz_any() {
+    fuzz(table(ANY).map(|(phrase, _)| phrase), |typed| {
+        let runs = any(typed, None).inspect_err(is_fit_to_show).map(|answer| answer.next);
+        runs.inspect(|runs| assert!(runs.is_sorted_by_key(|run| run.utc) && !runs.is_empty()))
+            .is_ok()
+    });
+}
+
+#[test]
+fn fuzz_cron() {
+    let mut samples = [samples("cron-next", "cron"), samples("cron-disputed", "cron")].concat();
+    samples.extend(["CRON_TZ=Asia/Tokyo 7 9 * * 1-5", "'TZ=UTC @weekly'"].map(str::to_owned));
+    fuzz(samples, is_refused_or_reads_back);
+}
+
+fn is_refused_or_reads_back(typed: &str) -> bool {
+    // The edges of the calendar, and an offset with seconds.
+    let now = ["1970-01-01T00:00:00Z", "8999-12-31T23:59:59Z"][typed.len() % 2];
+    let found = json(typed, "Africa/Monrovia", now);
+    assert!(found["next"][0].is_object() || found["hint"].is_string(), "{found}");
+
+    read(typed).inspect(reads_back).inspect_err(is_fit_to_show).is_ok()
+}
+
+fn is_fit_to_show(refusal: &Refusal) {
+    for part in [&*refusal.message, &refusal.hint] {
+        assert!(!part.is_empty() && escape::single_line(part) == part, "{part:?}");
+    }
+}
+
+fn reads_back(schedule: &Part) {
+    let now = at(NOW);
+    let runs = schedule.next_runs(now, 4);
+    assert!(runs.iter().all(|run| *run > now) && runs.is_sorted_by(|a, b| a < b), "{runs:?}");
+    if let Some(sent) = schedule.run_once_at() {
+        assert_eq!(read(&sent.to_string()).unwrap().run_once_at(), Some(sent));
+        return;
+    }
+    assert_eq!(runs.len(), 4);
+    let sent = Part::from_service(&schedule.cron_expression().unwrap()).unwrap();
+    assert_eq!((sent.cron(), sent.zone()), (schedule.cron(), schedule.zone()));
+    let description = schedule.description();
+    match read_in(&description, schedule.zone()) {
+        Ok(described) => assert_eq!(described.cron(), schedule.cron(), "{description}"),
+        Err(refusal) => assert!(is_unclear(&description), "{description}: {refusal:?}"),
+    }
+}
+
+/// The only descriptions that may be refused. A person who typed one could mean something else: a
+/// range that starts at 10:07 may start at night, and two phrases may not share their days or times.
+fn is_unclear(description: &str) -> bool {
+    let ranges = ["10", "11", "12"].map(|hour| format!("Every hour from {hour}:"));
+    ranges.iter().any(|range| description.starts_with(range)) && description.contains(" to 0")
+        || description.contains(", and hourly ")
+        || description.contains(" and also ")
 }

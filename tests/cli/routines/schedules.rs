@@ -82,3 +82,12 @@ fn a_chosen_time_is_told_and_a_task_or_an_open_start_is_refused() {
     check("every other Friday at 4pm").exits(1).says("routines/a.md:").says("2027-01-15");
     check("daily at 9:07, triage issues").exits(1).says("routines/a.md:");
 }
+
+#[test]
+fn the_prompt_of_each_part_has_its_own_name() {
+    let (sandbox, mut service) = (Sandbox::new(), Service::default());
+    let source = super::file("a", "schedule: daily at 9:07 and 17:30", "I am {{ routine.name }}.");
+    sandbox.write("routines/a.md", source);
+    sandbox.converge(&mut service);
+    assert!(service.triggers[1].to_string().contains("I am a (17:30)."));
+}

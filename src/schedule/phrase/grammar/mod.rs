@@ -50,30 +50,27 @@
 mod dates;
 mod draft;
 mod intervals;
-mod leftover;
 mod limits;
-mod numeral;
-mod places;
-mod relative;
-mod sharing;
 mod times;
 mod token;
 mod words;
 mod zones;
 
 use self::draft::Draft;
-use self::words::{Parsed, Words};
-use super::syntax::Phrase;
-use crate::schedule::Refusal;
+use self::words::Words;
+use super::syntax::{Phrase, ZoneName};
+use crate::schedule::{MONTHS, Refusal, WEEKDAYS};
+use crate::suggest;
+use crate::text::cited;
 
-/// The rules for a clause. Each writes what it reads into an empty phrase.
-const RULES: [fn(&mut Words, &mut Phrase) -> Parsed<()>; 18] = [
-    places::nth,
+/// The rules for a clause other than a zone. Each writes what it reads into an empty phrase.
+const RULES: [fn(&mut Words, &mut Phrase) -> Option<()>; 17] = [
+    intervals::nth,
     intervals::interval,
     intervals::alternate_weeks,
     intervals::frequency,
-    relative::delay,
-    relative::named_day,
+    intervals::delay,
+    limits::named_day,
     limits::exception,
     limits::inclusion,
     times::minute,
@@ -85,37 +82,74 @@ const RULES: [fn(&mut Words, &mut Phrase) -> Parsed<()>; 18] = [
     times::daily_times,
     times::day_part,
     dates::year,
-    zones::zone,
 ];
 
-/// The phrases of a text that is nothing but a schedule.
-pub(super) fn parse(typed: &str) -> Result<Vec<Phrase>, Refusal> {
-    let mut words = Words::new(typed);
-    let (mut earlier, mut current) = (Vec::new(), Draft::default());
+/// The phrases of a text that is nothing but a schedule, and each of its mentions of a zone.
+pub(super) fn parse(typed: &str) -> Result<(Vec<Phrase>, Vec<ZoneName>), Refusal> {
+    let (mut words, mut drafts) = (Words::new(typed), Vec::<Draft>::new());
     words.skip("run|runs|repeat|repeats");
-    while !words.is_at_end() {
-        let clause = clause(&mut words)?;
-        if current.ends_before(&clause) {
-            earlier.push(std::mem::take(&mut current));
+    while !words.is_at_end() || drafts.is_empty() {
+        let (understood, follows_and) = (words.since(0), words.skip("and"));
+        words.clause_start = words.position;
+        let phrase = RULES.into_iter().find_map(|rule| {
+            let mut phrase = Phrase::default();
+            words.attempt(|words| rule(words, &mut phrase)).map(|()| phrase)
+        });
+        let is_read = phrase.is_some() || words.attempt(zones::zone).is_some();
+        if let Some(refusal) = words.refusal.take() {
+            return Err(refusal);
+        } else if !is_read {
+            return Err(leftover(&words, understood));
         }
-        current.add(clause)?;
+        match (drafts.last_mut(), phrase.map(|phrase| Draft::new(phrase, &words, follows_and))) {
+            (Some(draft), Some(clause)) if !draft.ends_before(&clause) => draft.add(clause)?,
+            (_, clause) => drafts.extend(clause),
+        }
         while words.skip(",|:") {}
     }
-    earlier.push(current);
-    sharing::completed(earlier)
+    Ok((draft::completed(drafts)?, words.zones))
 }
 
-fn clause<'a>(words: &mut Words<'a>) -> Result<Draft<'a>, Refusal> {
-    for rule in RULES {
-        let clause = words.attempt(|words| {
-            let follows_and = words.skip("and");
-            let (start, mut phrase) = (words.position(), Phrase::default());
-            rule(words, &mut phrase)?;
-            Ok(Draft::of_clause(phrase, words, start, follows_and))
-        })?;
-        if let Some(clause) = clause {
-            return Ok(clause);
+/// The refusal of words that no rule reads.
+fn leftover(words: &Words, understood: &str) -> Refusal {
+    const FORMS: &str = "give the schedule alone, as in `every weekday at 9am`, `every 2 hours from \
+        9am to 5pm`, `first Monday of the month`, `tomorrow at 3pm` or `7 9 * * 1-5`; only English \
+        and cron are read";
+    let understood = understood.trim_end_matches([',', ';', ':', '(', ' ']);
+    let understood = (!understood.is_empty()).then(|| format!("understood {}", cited(understood)));
+    let advice = advice(words, &words.unread().unwrap_or_default().to_lowercase());
+    let hints = Vec::from_iter(understood.into_iter().chain(advice).chain([FORMS.to_owned()]));
+    let message = match words.unread() {
+        Some(word) => format!("cannot read the schedule at {}", cited(word)),
+        None => "the schedule ends too soon".to_owned(),
+    };
+    Refusal::invalid(message, hints.join("; "))
+}
+
+/// What to write in place of `word`, where the examples of every hint would not help.
+fn advice(words: &Words, word: &str) -> Option<String> {
+    const COMMON: &str = "every day daily hour hours hourly minutes week weekly weekday weekdays \
+        weekend month monthly quarterly yearly today tomorrow noon midnight morning except";
+    let names_zone = (1..=3).any(|ahead| matches!(words.peek(ahead), "time" | "timezone"));
+    let advice = match word {
+        "holiday" | "holidays" => "cron knows no holidays, so have the task stop on them",
+        "weeknight" | "weeknights" => "name the days, as in `Sun-Thu` or `Mon-Fri`",
+        _ if words.peek(1) == "times" => "cron cannot count runs, so give the last day",
+        "" => return None,
+        _ if word.matches(['/', '.']).count() == 2 => "write a date as `March 5` or `2027-03-05`",
+        _ if words.is_next("starting|from|to|ending|for|after|before") => {
+            "a start or end is written `from 9am to 5pm`, `starting March 1` or `until March 31`"
         }
-    }
-    Err(leftover::refusal(words))
+        _ if names_zone => "name a zone by its main city, as in `Berlin time`, or by its IANA name",
+        _ => {
+            let known = COMMON.split(' ').chain(WEEKDAYS).chain(MONTHS);
+            // Each comparison is slow, and every request that is no schedule comes here.
+            let known = known.filter(|known| known.len().abs_diff(word.len()) < 3);
+            let known =
+                known.filter(|known| known.as_bytes()[0].eq_ignore_ascii_case(&word.as_bytes()[0]));
+            let near = suggest::nearest(word, known).filter(|near| near.to_lowercase() != word)?;
+            &format!("perhaps you mean `{near}`")
+        }
+    };
+    Some(advice.to_owned())
 }

@@ -1,9 +1,9 @@
-//! Splitting a phrase into words, numbers and signs, each in one standard spelling.
+//! Splitting a text into words, numbers and signs, each in one standard spelling.
 
 use std::ops::Range;
 
-use super::numeral;
 use crate::schedule::Zone;
+use crate::schedule::description::with_suffix;
 
 pub(super) struct Token {
     pub(super) text: String,
@@ -17,26 +17,19 @@ const QUOTES: [char; 7] = ['"', '\'', '`', '“', '”', '‘', '’'];
 pub(super) const HOUR_SUFFIXES: &str =
     "am|pm|a|p|o'clock|noon|midnight|h|in the morning|in the afternoon|in the evening|at night";
 
-/// Each entry is the standard spelling of a word, followed by its other spellings.
-const SPELLINGS: &[&str] = &[
-    "and & plus",
-    "at @",
-    "every each",
-    "to through thru until till til",
-    "- ‐ ‑ – — −",
-    ", ; ( )",
-    "except excluding skip skipping",
-    "starting beginning starts",
-    "noon midday",
-    "tomorrow tmrw",
-    "o'clock o’clock oclock",
-    "a an",
-    "times x",
-    "weekday workday",
-    "weekdays workdays",
-    "yearly annually annual",
-    "around ~ approximately approx roughly",
-];
+/// Each group is the standard spelling of a word, followed by its other spellings.
+const SPELLINGS: &str = "and & plus|at @|every each|to through thru until till til|- ‐ ‑ – — −|\
+    , ; ( )|except excluding skip skipping|starting beginning starts|noon midday|tomorrow tmrw|\
+    o'clock o’clock oclock|a an|am a.m|pm p.m|times x|weekday workday|weekdays workdays|\
+    yearly annually annual|around ~ approximately approx roughly";
+
+/// The words for 1 to 19 and for the tens. No month has a fortieth day, so ordinals end at 30.
+const CARDINALS: &str = "one two three four five six seven eight nine ten eleven twelve thirteen \
+    fourteen fifteen sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy \
+    eighty ninety";
+const ORDINALS: &str = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh \
+    twelfth thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth \
+    thirtieth";
 
 pub(super) fn split(typed: &str) -> Vec<Token> {
     let mut tokens = Vec::new();
@@ -66,7 +59,7 @@ fn is_plus_for_and(before: &[Token], word: &str, after: &str) -> bool {
 fn push(tokens: &mut Vec<Token>, mut token: Token) {
     let has_hyphen = tokens.last().is_some_and(|last| last.text == "-");
     if let Some(tens) = tokens.len().checked_sub(1 + usize::from(has_hyphen))
-        && let Some(text) = numeral::compound(&tokens[tens].text, &token.text)
+        && let Some(text) = compound(&tokens[tens].text, &token.text)
     {
         token = Token { text, span: tokens[tens].span.start..token.span.end };
         tokens.truncate(tens);
@@ -76,10 +69,8 @@ fn push(tokens: &mut Vec<Token>, mut token: Token) {
 
 fn normalize(word: &str) -> String {
     let word = word.to_lowercase();
-    if matches!(&*word, "a.m" | "p.m") {
-        return word.replace('.', "");
-    }
-    let group = SPELLINGS.iter().find(|group| group.split(' ').any(|spelling| spelling == word));
+    let mut groups = SPELLINGS.contains(&word).then(|| SPELLINGS.split('|')).into_iter().flatten();
+    let group = groups.find(|group| group.split_ascii_whitespace().any(|other| other == word));
     group.and_then(|group| group.split(' ').next()).map_or(word, str::to_owned)
 }
 
@@ -101,9 +92,8 @@ fn token_length(text: &str) -> usize {
         while [":0", ".0", "/0"].iter().any(|shape| has_shape(&text[end..], shape)) {
             end = scan(end + 1, |c| c.is_ascii_digit());
         }
-        let with_suffix = scan(end, char::is_alphabetic);
-        let is_ordinal = numeral::ordinal(&text[..with_suffix].to_lowercase()).is_some();
-        return if is_ordinal { with_suffix } else { end };
+        let whole = scan(end, char::is_alphabetic);
+        return if ordinal(&text[..whole].to_lowercase()).is_some() { whole } else { end };
     }
     if !text.starts_with(char::is_alphabetic) {
         return text.chars().next().map_or(0, char::len_utf8);
@@ -113,15 +103,12 @@ fn token_length(text: &str) -> usize {
     let name = text.bytes().take(40).take_while(is_in_name).count();
     let name = text[..name].trim_end_matches(':').len();
     let is_offset = ["utc+0", "utc-0", "gmt+0", "gmt-0"].into_iter().any(starts_with);
-    if is_offset || is_zone_name(&text[..name]) {
+    // Only the region is checked, so that a misspelt city is reported as an unknown zone.
+    let is_zone = text[..name].split_once('/').is_some_and(|(region, _)| Zone::is_region(region));
+    if is_offset || is_zone {
         return name;
     }
     text[..scan(0, |c| c.is_alphabetic() || c == '\'' || c == '’')].trim_end_matches(QUOTES).len()
-}
-
-/// Only the region is checked, so that a misspelt city is reported as an unknown zone.
-fn is_zone_name(text: &str) -> bool {
-    text.split_once('/').is_some_and(|(region, _)| Zone::is_region(region))
 }
 
 /// Whether `text` starts like `shape`, in which `0` is any digit.
@@ -131,4 +118,30 @@ fn has_shape(text: &str, shape: &str) -> bool {
         _ => byte.to_ascii_lowercase() == wanted,
     };
     text.len() >= shape.len() && text.bytes().zip(shape.bytes()).all(fits)
+}
+
+/// The value of "15" or "fifteen".
+pub(super) fn number(text: &str) -> Option<u32> {
+    let is_digits = text.bytes().all(|byte| byte.is_ascii_digit());
+    if is_digits { text.parse().ok() } else { spelled(CARDINALS, text) }
+}
+
+/// The value of "15th" or "fifteenth".
+pub(super) fn ordinal(text: &str) -> Option<u32> {
+    let digits = ["st", "nd", "rd", "th"].into_iter().find_map(|suffix| text.strip_suffix(suffix));
+    digits.and_then(number).or_else(|| spelled(ORDINALS, text))
+}
+
+/// "45" for "forty" and "five", and "21st" for "twenty" and "first".
+fn compound(tens: &str, units: &str) -> Option<String> {
+    let tens = spelled(CARDINALS, tens).filter(|tens| *tens >= 20)?;
+    let sum = |names| spelled(names, units).filter(|units| *units < 10).map(|units| tens + units);
+    sum(ORDINALS).map(|sum| with_suffix(sum as i8)).or_else(|| Some(sum(CARDINALS)?.to_string()))
+}
+
+fn spelled(names: &str, text: &str) -> Option<u32> {
+    // Few words are numbers, and a search is quicker than splitting.
+    let mut names = names.contains(text).then(|| names.split(' '))?;
+    let index = names.position(|name| name == text)?;
+    (1..20).chain((20..100).step_by(10)).nth(index)
 }

@@ -1,58 +1,51 @@
-//! A cursor over the tokens of a phrase, with backtracking.
+//! A cursor over the tokens of a text, with backtracking.
+//!
+//! A rule gives `None` if the words are of another kind, so that another rule may read them. If
+//! they are of its kind but wrong, it also leaves a refusal, which stands whatever is read later.
 
-use super::numeral;
 use super::token::{self, Token};
 use crate::schedule::Refusal;
+use crate::schedule::phrase::syntax::ZoneName;
 
-/// Why a rule of the grammar failed.
-pub(super) enum RuleError {
-    /// The words are of another kind, so another rule may read them.
-    NoMatch,
-    Refused(Refusal),
-}
-
-pub(super) type Parsed<T> = Result<T, RuleError>;
-
-impl From<Refusal> for RuleError {
-    fn from(refusal: Refusal) -> Self {
-        Self::Refused(refusal)
-    }
-}
-
+#[derive(Default)]
 pub(super) struct Words<'a> {
     typed: &'a str,
     tokens: Vec<Token>,
-    position: usize,
+    pub(super) position: usize,
     /// The furthest position that any rule has reached. Errors point there.
     furthest: usize,
+    pub(super) clause_start: usize,
+    pub(super) refusal: Option<Refusal>,
+    /// A zone holds for the whole text, wherever it stands.
+    pub(super) zones: Vec<ZoneName>,
 }
 
+type Rule<'r, T> = &'r dyn Fn(&mut Words) -> Option<T>;
+
 /// Fails the rule unless the condition holds.
-pub(super) fn require(condition: bool) -> Parsed<()> {
-    if condition { Ok(()) } else { Err(RuleError::NoMatch) }
+pub(super) fn require(condition: bool) -> Option<()> {
+    condition.then_some(())
 }
 
 impl<'a> Words<'a> {
     pub(super) fn new(typed: &'a str) -> Self {
-        Self { typed, tokens: token::split(typed), position: 0, furthest: 0 }
-    }
-
-    pub(super) fn position(&self) -> usize {
-        self.position
+        Self { typed, tokens: token::split(typed), ..Self::default() }
     }
 
     pub(super) fn is_at_end(&self) -> bool {
         self.position == self.tokens.len()
     }
 
-    /// The word that is `ahead` words from here, or "" past the end.
-    pub(super) fn peek(&self, ahead: usize) -> &str {
-        self.tokens.get(self.position + ahead).map_or("", |token| &token.text)
+    /// The word that is `ahead` words from here, or "" beyond either end. The last one read is -1.
+    pub(super) fn peek(&self, ahead: isize) -> &str {
+        let index = self.position.checked_add_signed(ahead);
+        index.and_then(|index| self.tokens.get(index)).map_or("", |token| &token.text)
     }
 
-    /// The word that was read last, or "" at the start.
-    pub(super) fn previous(&self) -> &str {
-        self.position.checked_sub(1).map_or("", |index| &self.tokens[index].text)
+    /// The next word in lower case, before its spelling was normalized.
+    pub(super) fn next_as_typed(&self) -> String {
+        let token = self.tokens.get(self.position);
+        token.map_or("", |token| &self.typed[token.span.clone()]).to_lowercase()
     }
 
     /// Whether there is no space between the next word and the one after it.
@@ -71,17 +64,7 @@ impl<'a> Words<'a> {
         self.tokens[start..self.position].iter().map(|token| &*token.text)
     }
 
-    /// Refuses the whole text, quoting what was typed from `start` up to here.
-    pub(super) fn refusal(&self, start: usize, fault: &str, hint: impl Into<String>) -> RuleError {
-        Refusal::quoting(self.since(start), fault, hint).into()
-    }
-
-    /// The next word as it was typed, before its spelling was normalized.
-    pub(super) fn next_as_typed(&self) -> &'a str {
-        self.tokens.get(self.position).map_or("", |token| &self.typed[token.span.clone()])
-    }
-
-    /// The word that could not be read, unless the phrase ended too soon.
+    /// The word that could not be read, unless the text ended too soon.
     pub(super) fn unread(&self) -> Option<&'a str> {
         let span = &self.tokens.get(self.furthest)?.span;
         // "5pm" is two tokens, but one word to the user.
@@ -90,103 +73,93 @@ impl<'a> Words<'a> {
         Some(&self.typed[if is_suffix { before.len() } else { span.start }..span.end])
     }
 
+    /// Gives the value, or refuses the whole text.
+    pub(super) fn accept<T>(&mut self, outcome: Result<T, Refusal>) -> Option<T> {
+        outcome.map_err(|refusal| self.refusal.get_or_insert(refusal)).ok()
+    }
+
+    /// Refuses the whole text, quoting the clause up to here.
+    pub(super) fn refuse<T>(&mut self, fault: &str, hint: &str) -> Option<T> {
+        self.accept(Err(Refusal::quoting(self.since(self.clause_start), fault, hint)))
+    }
+
     /// Whether one of the `|`-separated sequences of words comes next.
     pub(super) fn is_next(&self, choices: &str) -> bool {
         self.length_of(choices).is_some()
     }
 
-    /// Reads past the first of the `|`-separated sequences that comes next, if any does.
+    /// Reads the first of the `|`-separated sequences that comes next.
+    pub(super) fn expect(&mut self, choices: &str) -> Option<&mut Self> {
+        self.advance(self.length_of(choices)?);
+        Some(self)
+    }
+
+    /// Like [`Self::expect`] for words that may be missing, and says whether they were there.
     pub(super) fn skip(&mut self, choices: &str) -> bool {
-        self.length_of(choices).map(|length| self.advance(length)).is_some()
+        self.expect(choices).is_some()
     }
 
-    pub(super) fn expect(&mut self, choices: &str) -> Parsed<()> {
-        require(self.skip(choices))
-    }
-
-    /// Applies a rule after words that may be missing.
-    pub(super) fn after<T>(
-        &mut self,
-        optional: &str,
-        rule: impl FnOnce(&mut Self) -> Parsed<T>,
-    ) -> Parsed<T> {
-        self.skip(optional);
-        rule(self)
+    /// Like [`Self::skip`] for words that make no difference.
+    pub(super) fn optional(&mut self, choices: &str) -> &mut Self {
+        self.skip(choices);
+        self
     }
 
     /// Reads the first entry of the table whose words come next, and gives its value.
-    pub(super) fn one_of<T: Copy>(&mut self, table: &[(&str, T)]) -> Parsed<T> {
-        Ok(table.iter().find(|(choices, _)| self.skip(choices)).ok_or(RuleError::NoMatch)?.1)
+    pub(super) fn one_of<T: Copy>(&mut self, table: &[(&str, T)]) -> Option<T> {
+        table.iter().find(|(choices, _)| self.skip(choices)).map(|(_, value)| *value)
     }
 
     /// Reads one word, if `parse` accepts it.
-    pub(super) fn word<T>(&mut self, parse: impl FnOnce(&str) -> Option<T>) -> Parsed<T> {
-        let token = self.tokens.get(self.position).ok_or(RuleError::NoMatch)?;
-        let value = parse(&token.text).ok_or(RuleError::NoMatch)?;
-        self.advance(1);
-        Ok(value)
-    }
-
-    pub(super) fn number(&mut self) -> Parsed<u32> {
-        self.word(numeral::number)
+    pub(super) fn word<T>(&mut self, parse: impl FnOnce(&str) -> Option<T>) -> Option<T> {
+        parse(&self.tokens.get(self.position)?.text).inspect(|_| self.advance(1))
     }
 
     /// Applies a rule, and backtracks if it does not match.
-    pub(super) fn attempt<T>(
-        &mut self,
-        rule: impl FnOnce(&mut Self) -> Parsed<T>,
-    ) -> Result<Option<T>, Refusal> {
-        let start = self.position;
-        match rule(self) {
-            Ok(value) => Ok(Some(value)),
-            Err(RuleError::Refused(refusal)) => Err(refusal),
-            Err(RuleError::NoMatch) => {
-                self.position = start;
-                Ok(None)
-            }
+    pub(super) fn attempt<T>(&mut self, rule: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+        let (position, zones) = (self.position, self.zones.len());
+        let value = rule(self);
+        if value.is_none() {
+            self.position = position;
+            self.zones.truncate(zones);
         }
+        value
+    }
+
+    /// Applies a rule for as long as it matches.
+    pub(super) fn repeated<T>(&mut self, rule: impl Fn(&mut Self) -> Option<T>) -> Vec<T> {
+        std::iter::from_fn(|| self.attempt(&rule)).collect()
     }
 
     /// One or more items, as in "a, b and c". Words in `filler` are skipped before later items.
-    pub(super) fn list<T>(
-        &mut self,
-        filler: &str,
-        item: impl Fn(&mut Self) -> Parsed<T>,
-    ) -> Parsed<Vec<T>> {
+    pub(super) fn list<T>(&mut self, filler: &str, item: Rule<T>) -> Option<Vec<T>> {
         let mut items = vec![item(self)?];
-        while let Some(next) = self.attempt(|words| {
+        items.extend(self.repeated(|words| {
             words.expect(", and|,|and|/")?;
             while words.skip(filler) {}
             item(words)
-        })? {
-            items.push(next);
-        }
-        Ok(items)
+        }));
+        Some(items)
     }
 
     /// "a to b", "from a to b" or "between a and b". A lone "a" has no end.
-    pub(super) fn range<T>(
-        &mut self,
-        mut item: impl FnMut(&mut Self) -> Parsed<T>,
-    ) -> Parsed<(T, Option<T>)> {
-        let opening = self.one_of(&[("between", "and|to|-"), ("from", "to|-")]).ok();
+    pub(super) fn range<T>(&mut self, item: Rule<T>) -> Option<(T, Option<T>)> {
+        let joiner = self.one_of(&[("between", "and|to|-"), ("from", "to|-")]);
         let first = item(self)?;
-        let last = self.attempt(|words| {
-            words.expect(opening.unwrap_or("to|-"))?;
-            item(words)
-        })?;
-        require(opening.is_none() || last.is_some())?;
+        let last = self.attempt(|words| item(words.expect(joiner.unwrap_or("to|-"))?));
         if last.is_some() {
             self.skip("inclusive");
         }
-        Ok((first, last))
+        (joiner.is_none() || last.is_some()).then_some((first, last))
     }
 
+    /// Every rule tries this at every clause, so most choices are dismissed by their first byte.
     fn length_of(&self, choices: &str) -> Option<usize> {
-        choices.split('|').find_map(|choice| {
-            let mut words = choice.split(' ');
-            words.try_fold(0, |ahead, word| (self.peek(ahead) == word).then_some(ahead + 1))
-        })
+        let (first, choices) = (self.peek(0).as_bytes().first(), choices.as_bytes());
+        let choices = choices.split(|byte| *byte == b'|').filter(|choice| choice.first() == first);
+        let mut sequences = choices.map(|choice| choice.split(|byte| *byte == b' '));
+        let is_at = |(word, ahead)| self.peek(ahead).as_bytes() == word;
+        sequences.find(|words| words.clone().zip(0..).all(is_at)).map(Iterator::count)
     }
 
     fn advance(&mut self, count: usize) {
