@@ -16,6 +16,5 @@ pub(crate) fn number(bytes: &[u8]) -> u128 {
 
 /// Shaped like a random UUID, but always the same for one seed.
 pub(crate) fn uuid(seed: &str) -> Uuid {
-    let digest = Sha256::digest(seed);
-    uuid::Builder::from_random_bytes(std::array::from_fn(|index| digest[index])).into_uuid()
+    uuid::Builder::from_random_bytes(number(seed.as_bytes()).to_be_bytes()).into_uuid()
 }

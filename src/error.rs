@@ -1,7 +1,6 @@
 //! What a failure tells the user, and how the process ends.
 
 use std::fmt;
-use std::process::ExitCode;
 
 use serde::Serialize;
 
@@ -16,12 +15,6 @@ pub(crate) enum Exit {
     Usage = 2,
     AccountUnreadable = 3,
     Differs = 4,
-}
-
-impl From<Exit> for ExitCode {
-    fn from(exit: Exit) -> Self {
-        Self::from(exit as u8)
-    }
 }
 
 /// An error with advice on what to do next. It can be a root cause or `anyhow` context.
@@ -98,12 +91,8 @@ pub(crate) struct Explanation {
 impl Explanation {
     /// One explanation for each of several [`Problems`], or a single one for any other error.
     pub(crate) fn all(error: &anyhow::Error) -> Vec<Self> {
-        match error.downcast_ref() {
-            Some(Problems(all)) => {
-                all.iter().map(|problem| Self::of(&problem.clone().into())).collect()
-            }
-            None => vec![Self::of(error)],
-        }
+        let Some(Problems(all)) = error.downcast_ref() else { return vec![Self::of(error)] };
+        all.iter().map(|problem| Self::of(&problem.clone().into())).collect()
     }
 
     /// The text that a terminal would show, without its colours.
@@ -118,14 +107,8 @@ impl Explanation {
     }
 
     fn of(error: &anyhow::Error) -> Self {
-        Self {
-            message: redact::secrets(&error.to_string()),
-            causes: error
-                .chain()
-                .skip(1)
-                .map(|cause| redact::secrets(&cause.to_string()))
-                .collect(),
-            hint: error.downcast_ref::<Problem>().map(|problem| redact::secrets(&problem.hint)),
-        }
+        let mut chain = error.chain().map(|cause| redact::secrets(&cause.to_string()));
+        let hint = error.downcast_ref::<Problem>().map(|problem| redact::secrets(&problem.hint));
+        Self { message: chain.next().unwrap_or_default(), causes: chain.collect(), hint }
     }
 }

@@ -43,9 +43,8 @@ pub(crate) fn secrets(message: &str) -> String {
 pub(crate) fn has_secret(text: &str) -> bool {
     const PARAMETERS: [&str; 6] = ["key=", "token=", "secret=", "password=", "sig=", "signature="];
     let is_token = |word: &str| {
-        TOKEN_PREFIXES
-            .iter()
-            .any(|prefix| word.strip_prefix(prefix).is_some_and(|rest| rest.len() >= 6))
+        let mut rests = TOKEN_PREFIXES.iter().filter_map(|prefix| word.strip_prefix(prefix));
+        rests.any(|secret| secret.len() >= 6)
     };
     let is_in_url = |word: &str| {
         let query = word.split_once(['?', '#']).unwrap_or_default().1.to_lowercase();
@@ -54,10 +53,9 @@ pub(crate) fn has_secret(text: &str) -> bool {
             || WEBHOOKS.iter().any(|webhook| hidden.contains(&format!("{webhook}***")))
             || PARAMETERS.iter().any(|parameter| query.contains(parameter))
     };
+    let mut words = text.split(|c: char| c.is_whitespace() || c == '"');
     text.split(|c: char| !c.is_ascii_alphanumeric() && !"_-".contains(c)).any(is_token)
-        || text
-            .split(|c: char| c.is_whitespace() || c == '"')
-            .any(|word| word.contains("://") && is_in_url(word))
+        || words.any(|word| word.contains("://") && is_in_url(word))
         || without_curl_passwords(text) != text
 }
 

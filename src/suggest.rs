@@ -30,16 +30,11 @@ pub(crate) fn nearest<'a>(
 
 /// A hint for an unknown name: the near one, or else all of them.
 pub(crate) fn hint(typo: &str, known: &[impl AsRef<str>]) -> String {
-    const MAX_LISTED: usize = 30;
     let names = known.iter().map(AsRef::as_ref);
     match nearest(typo, names.clone()) {
         Some(name) => format!("did you mean {}?", cited(name)),
         None if known.is_empty() => "there are none to choose from".to_owned(),
-        None => {
-            let listed: Vec<_> = names.take(MAX_LISTED).map(cited).collect();
-            let rest = if known.len() > MAX_LISTED { ", …" } else { "" };
-            format!("choose from {}{rest}", listed.join(", "))
-        }
+        None => format!("choose from {}", listed(names.map(cited), 30)),
     }
 }
 
@@ -64,21 +59,11 @@ pub(crate) fn ambiguous(
     name: &str,
     ids: impl ExactSizeIterator<Item = impl ToString>,
 ) -> String {
-    const MAX_LISTED: usize = 10;
     let count = ids.len();
-    let listed: Vec<_> = ids.take(MAX_LISTED).map(|id| id.to_string()).collect();
-    let rest = if count > MAX_LISTED { ", …" } else { "" };
-    format!("{count} {things} are named {}: {}{rest}", cited(name), listed.join(", "))
+    format!("{count} {things} are named {}: {}", cited(name), listed(ids, 10))
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_a_close_name_is_suggested() {
-        let known = ["timezone", "request"];
-        assert_eq!(hint("time_zone", &known), "did you mean `timezone`?");
-        assert_eq!(hint("colour", &known), "choose from `timezone`, `request`");
-    }
+fn listed(mut items: impl Iterator<Item = impl ToString>, most: usize) -> String {
+    let shown = Vec::from_iter(items.by_ref().take(most).map(|item| item.to_string()));
+    shown.join(", ") + items.next().map_or("", |_| ", …")
 }

@@ -3,33 +3,26 @@
 use std::fmt;
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 use strum::{Display, EnumString, VariantNames};
 
 use crate::place::{self, Place};
 use crate::redact;
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema, derive_more::Display)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, JsonSchema, derive_more::Display)]
 #[display("{}", place::prefixed(place.as_ref(), message))]
-#[serde(into = "WarningJson")]
-#[schemars(with = "WarningJson")]
 pub(crate) struct Warning {
+    #[schemars(with = "String")]
     pub(crate) code: Code,
     pub(crate) message: String,
+    // In JSON, a warning's place is the start of its message.
+    #[schemars(skip)]
     pub(crate) place: Option<Place>,
 }
 
-// In JSON, a warning's place is the start of its message.
-#[derive(Serialize, JsonSchema)]
-struct WarningJson {
-    #[schemars(with = "String")]
-    code: Code,
-    message: String,
-}
-
-impl From<Warning> for WarningJson {
-    fn from(warning: Warning) -> Self {
-        Self { code: warning.code, message: warning.to_string() }
+impl Serialize for Warning {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map([("code", self.code.to_string()), ("message", self.to_string())])
     }
 }
 
@@ -38,9 +31,29 @@ impl From<Warning> for WarningJson {
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
 pub(crate) enum Code {
-    // Flags and facts.
-    EnvironmentCreated,
+    // Advice comes first, up to `UnknownTool`.
+    ChosenTime,
+    ClockChange,
+    Drift,
+    FallbackExpires,
+    FileLeftOut,
     FlagIgnored,
+    HidesCommand,
+    IdleRuns,
+    InTrouble,
+    NoDescription,
+    NotPortable,
+    OnTheHour,
+    OpenTrigger,
+    OwnMachine,
+    ReadAs,
+    SeveralRoutines,
+    ShortMonth,
+    UnevenStep,
+    UnknownTool,
+
+    // Facts.
+    EnvironmentCreated,
 
     // Templates.
     BlankPrompt,
@@ -49,38 +62,22 @@ pub(crate) enum Code {
 
     // Skills and fixtures.
     BuildFails,
-    FileLeftOut,
-    HidesCommand,
     LiteralArguments,
-    NoDescription,
     Renamed,
     StaleFile,
-    UnknownTool,
+
     // Schedules.
-    ChosenTime,
-    ClockChange,
     DayOrWeekday,
-    Drift,
-    FallbackExpires,
-    IdleRuns,
-    NotPortable,
-    OnTheHour,
-    ReadAs,
     ReadAsMorning,
-    SeveralRoutines,
-    ShortMonth,
-    UnevenStep,
+
     // Routines.
     Adopted,
     ChangedOnTheWeb,
     ConnectorsWidened,
     DeleteOnTheWeb,
     GithubTrigger,
-    InTrouble,
     LockChanged,
     NotImported,
-    OpenTrigger,
-    OwnMachine,
     PartialList,
     RepositoryNotOnGithub,
     Secret,
@@ -104,28 +101,7 @@ impl Code {
     /// Whether the code only remarks on a result that is what was asked for. Advice does not fail
     /// `--strict`.
     pub(crate) fn is_advice(self) -> bool {
-        matches!(
-            self,
-            Self::ChosenTime
-                | Self::ClockChange
-                | Self::Drift
-                | Self::FallbackExpires
-                | Self::FileLeftOut
-                | Self::FlagIgnored
-                | Self::HidesCommand
-                | Self::IdleRuns
-                | Self::InTrouble
-                | Self::NoDescription
-                | Self::NotPortable
-                | Self::OnTheHour
-                | Self::OpenTrigger
-                | Self::OwnMachine
-                | Self::ReadAs
-                | Self::SeveralRoutines
-                | Self::ShortMonth
-                | Self::UnevenStep
-                | Self::UnknownTool
-        )
+        self as u8 <= Self::UnknownTool as u8
     }
 }
 

@@ -1,5 +1,6 @@
 //! `schedule-prompt install`
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::Result;
@@ -45,7 +46,7 @@ pub(super) struct Args {
 impl Args {
     pub(super) fn run(self) -> Result<Exit> {
         let root = if self.user { Root::home()? } else { Root::at(Path::new("")) };
-        let targets = Target::among(&self.targets);
+        let targets = Vec::from_iter(BTreeSet::from_iter(self.targets));
         if self.uninstall {
             return uninstall(&root, &targets, self.force);
         }
@@ -57,7 +58,7 @@ impl Args {
 }
 
 fn installable_target() -> impl TypedValueParser<Value = Target> {
-    let targets = Target::value_variants().iter().filter(|target| target.is_installable());
+    let targets = Target::value_variants().iter().filter(|target| **target != Target::Plugin);
     PossibleValuesParser::new(targets.filter_map(Target::to_possible_value))
         .try_map(|name| Target::from_str(&name, true))
 }

@@ -124,7 +124,7 @@ pub fn main() -> ExitCode {
         error.downcast_ref::<Problem>().map_or(Exit::Failed, |problem| problem.exit)
     });
     terminal::drain();
-    exit.into()
+    ExitCode::from(exit as u8)
 }
 
 /// clap lists commands under one heading only, so ours go into the help that it has laid out.

@@ -88,12 +88,9 @@ impl<'a> Build<'a> {
             None => known.iter().filter(is_default).cloned().collect(),
         };
         let hint = "copy what it leads to into the project's folder";
+        let outputs = outputs(root, &known, &targets);
         let mut build = Self {
-            bounds: Bounds::new(
-                vec![sources.folder.clone()],
-                outputs(root, &known, &targets),
-                hint,
-            ),
+            bounds: Bounds::new(vec![sources.folder.clone()], outputs, hint),
             warnings: IndexSet::new(),
             problems: Vec::new(),
             oversized: BTreeSet::new(),
@@ -141,14 +138,14 @@ impl<'a> Build<'a> {
         let has_other_agent = parts.iter().any(|part| part.target.like != Target::Gemini);
         let bundle = if parts.is_empty() { Vec::new() } else { self.bundle(template)? };
         for Part { target, record, wanted, variants, hooks } in parts {
+            let own_keys = fields.get(&target.name);
+            let is_placed = own_keys.is_some_and(|own| own.value().get("path").is_some());
             let no_folder = || {
                 let files = text::counted(bundle.len(), "other file");
                 format!("a {target} command has no folder for its {files}")
             };
-            let is_placed =
-                fields.get(&target.name).is_some_and(|own| own.value().get("path").is_some());
-            if !bundle.is_empty() && has_other_agent && target.like == Target::Gemini && !is_placed
-            {
+            let is_command = target.like == Target::Gemini && !is_placed;
+            if is_command && has_other_agent && !bundle.is_empty() {
                 let warning = Warning::new(Code::FileLeftOut, no_folder() + ", so none is built");
                 self.warnings.insert(warning.in_file(template.shown()));
                 continue;
@@ -224,8 +221,8 @@ impl<'a> Build<'a> {
             }
         }
         for Part { target, wanted, hooks, .. } in parts {
-            let (folder, prefix) =
-                (top.join(&target.name), format!("{}/{target}/", Project::FILES));
+            let prefix = format!("{}/{target}/", Project::FILES);
+            let folder = top.join(&target.name);
             let files = if folder.is_dir() { self.read(&folder, |_| false)? } else { Vec::new() };
             let mut files = bundle::rendered(&files, |name| {
                 let name = format!("{prefix}{name}");
@@ -296,11 +293,10 @@ impl<'a> Build<'a> {
 fn outputs(root: &Root, known: &[BuildTarget], built: &[BuildTarget]) -> Vec<PathBuf> {
     let (mut folders, manifest) = (Vec::new(), Path::new(MANIFEST_FILE));
     for target in known {
+        let is_built = built.iter().any(|one| one.name == target.name);
         if target.like != Target::Plugin {
             folders.extend([Path::new(&target.dir), target.agent_folder()]);
-        } else if built.iter().any(|one| one.name == target.name)
-            || root.out.join(manifest).exists()
-        {
+        } else if is_built || root.out.join(manifest).exists() {
             folders.extend([Path::new(&target.dir), file::folder_of(manifest)]);
         }
     }

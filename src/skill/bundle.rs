@@ -5,7 +5,6 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, bail};
-use walkdir::{DirEntry, WalkDir};
 
 use super::secret;
 use crate::error::Problem;
@@ -43,7 +42,7 @@ pub(super) struct Bounds {
     /// A symlink must resolve to somewhere in one of these folders.
     pub(super) inside: HashSet<PathBuf>,
     /// The command's output folders, which must not become its next input.
-    skipped: Vec<PathBuf>,
+    skipped: HashSet<PathBuf>,
     /// The hint for a symlink that resolves outside these bounds.
     hint: &'static str,
     checkouts: Checkouts,
@@ -51,7 +50,8 @@ pub(super) struct Bounds {
 
 impl Bounds {
     pub(super) fn new(inside: Vec<PathBuf>, skipped: Vec<PathBuf>, hint: &'static str) -> Self {
-        Self { inside: HashSet::from_iter(inside), skipped, hint, checkouts: Checkouts::default() }
+        let [inside, skipped] = [inside, skipped].map(HashSet::from_iter);
+        Self { inside, skipped, hint, checkouts: Checkouts::default() }
     }
 
     /// Canonicalizes `path`, and fails if the result is out of bounds.
@@ -65,11 +65,12 @@ impl Bounds {
         })
     }
 
-    pub(super) fn skips(&self, entry: &DirEntry) -> bool {
-        let name = entry.file_name().to_string_lossy();
+    /// Whether the entry at `path`, which leads to the canonical path `real`, is litter or output.
+    pub(super) fn skips(&self, path: &Path, real: &Path) -> bool {
+        let name = listing::name_of(path);
         LITTER.contains(&&*name)
             || name.starts_with(file::OWN_PREFIX)
-            || entry.file_type().is_dir() && self.skipped.contains(&file::real_path(entry.path()))
+            || self.skipped.contains(real)
     }
 
     /// Reads the files in and below `folder` that may be shared, following symlinks, and says why
@@ -90,62 +91,42 @@ impl Bounds {
             Ok(secret::by_name(&listing::name_of(real)).or(is_ignored.then_some("git ignores it")))
         };
         let (mut files, mut left_out, mut size, mut count) = (Vec::new(), Vec::new(), 0, 0);
-        let mut leave_out = |path: &Path, reason: &str| {
-            left_out.push(format!("{} is left out: {reason}", path.display()));
-        };
-        // The canonical path of each folder on the way to the current entry.
-        let mut folders = vec![top];
-        let mut entries =
-            WalkDir::new(folder).min_depth(1).follow_links(true).sort_by_file_name().into_iter();
-        while let Some(entry) = entries.next() {
-            let (path, depth) = match &entry {
-                Ok(entry) => (entry.path().to_owned(), entry.depth()),
-                Err(error) => (error.path().unwrap_or(folder).to_owned(), error.depth()),
-            };
-            let is_folder = entry.as_ref().is_ok_and(|entry| entry.file_type().is_dir());
-            let name = name_in(folder, &path)?;
-            folders.truncate(depth.max(1));
-            let mut source = folders[folders.len() - 1].join(listing::name_of(&path));
-            let is_skipped = skip(&name) || entry.as_ref().is_ok_and(|entry| self.skips(entry));
-            let mut reason = if is_skipped { None } else { reason_for(&source)? };
-            // A link is judged by its own name first, so an ignored one may lead anywhere.
-            let is_link = entry.as_ref().map_or(true, DirEntry::path_is_symlink);
-            if is_link && !is_skipped && reason.is_none() {
-                source = self.resolve(&path)?;
-                reason = reason_for(&source)?;
-            }
-            if is_skipped || reason.is_some() {
-                reason.inspect(|reason| leave_out(&path, reason));
-                if is_folder {
-                    entries.skip_current_dir();
-                }
+        let mut pending = children(folder, "", &top)?;
+        while let Some((name, place)) = pending.pop() {
+            let path = folder.join(&name);
+            let is_link = place.is_symlink();
+            let source = if is_link { file::real_path(&place) } else { place.clone() };
+            if skip(&name) || self.skips(&path, &source) {
                 continue;
             }
-            let unreadable = || {
-                let hint = "it must be a file or a folder that you may read, and no link to a folder that holds it";
-                Problem::new(format!("cannot read {}", path.display()), hint)
+            let mut leave_out =
+                |why| left_out.push(format!("{} is left out: {why}", path.display()));
+            // A link is judged by its own name first, so an ignored one may lead anywhere.
+            let reason = match reason_for(&place)? {
+                None if is_link => reason_for(&self.resolve(&path)?)?,
+                reason => reason,
             };
-            let entry = entry.with_context(unreadable)?;
-            let metadata = fs::metadata(entry.path()).with_context(unreadable)?;
+            if let Some(reason) = reason {
+                leave_out(reason);
+                continue;
+            }
+            let metadata = source.metadata().with_context(|| unreadable(&path))?;
             count += 1;
+            size += if metadata.is_file() { metadata.len() } else { 0 };
             if count > MAX_ENTRIES {
                 bail!(too_large(format!("{MAX_ENTRIES} files and folders")));
-            } else if is_folder {
-                folders.push(source);
+            } else if size > SIZE_LIMIT as u64 {
+                bail!(too_large(file::size(SIZE_LIMIT)));
+            } else if metadata.is_dir() && !file::folder_of(&place).starts_with(&source) {
+                pending.extend(children(&path, &format!("{name}/"), &source)?);
                 continue;
             } else if !metadata.is_file() {
-                bail!(unreadable());
+                bail!(unreadable(&path));
             }
-            size += metadata.len();
-            if size > SIZE_LIMIT as u64 {
-                bail!(too_large(file::size(SIZE_LIMIT)));
-            }
-            let contents = Contents::copy(
-                fs::read(&path).with_context(unreadable)?,
-                Mode::at(&path, &metadata),
-            );
+            let bytes = fs::read(&source).with_context(|| unreadable(&path))?;
+            let contents = Contents::copy(bytes, Mode::at(&path, &metadata));
             match secret::by_contents(&name, contents.bytes()) {
-                Some(reason) => leave_out(&path, reason),
+                Some(reason) => leave_out(reason),
                 None => files.push(BundledFile { name, source, contents }),
             }
         }
@@ -165,14 +146,25 @@ pub(super) fn ignore_rules(
     Ok(move |path: &Path| Ok(!is_all_ignored && ignores(path)?))
 }
 
-fn name_in(folder: &Path, path: &Path) -> Result<String> {
-    let steps: Option<Vec<_>> =
-        path.strip_prefix(folder)?.iter().map(|component| component.to_str()).collect();
-    let name = steps.map(|steps| steps.join("/")).filter(|name| !name.contains(char::is_control));
-    name.with_context(|| {
-        let message = format!("the name of {} is not one line of UTF-8", path.display());
-        Problem::new(message, "rename it")
-    })
+/// The name after `prefix` and the path of each entry in the canonical folder `real`, last first.
+fn children(shown: &Path, prefix: &str, real: &Path) -> Result<Vec<(String, PathBuf)>> {
+    let mut children = Vec::new();
+    for entry in fs::read_dir(real).with_context(|| unreadable(shown))? {
+        let name = entry?.file_name();
+        let Some(text) = name.to_str().filter(|name| !name.contains(char::is_control)) else {
+            let message =
+                format!("the name of {} is not one line of UTF-8", shown.join(name).display());
+            bail!(Problem::new(message, "rename it"));
+        };
+        children.push((format!("{prefix}{text}"), real.join(text)));
+    }
+    children.sort_by(|a, b| b.cmp(a));
+    Ok(children)
+}
+
+fn unreadable(path: &Path) -> Problem {
+    let hint = "it must be a file or a folder that you may read, and no link to a folder around it";
+    Problem::new(format!("cannot read {}", path.display()), hint)
 }
 
 pub(super) fn is_skill_file(name: &str) -> bool {

@@ -56,7 +56,7 @@ impl<'a> Skill<'a> {
             skill.warnings.push(Warning::new(Code::UnknownTool, message).in_file(template.shown()));
         }
         let body = match skill.manifest.account.take() {
-            Some(account) => skill.live_body(account, root)?,
+            Some(account) => skill.live_body(&account, root)?,
             None => skill.static_body()?,
         };
         let text = skill.file(&body);
@@ -105,24 +105,16 @@ impl<'a> Skill<'a> {
     }
 
     /// A body that has the template rendered at each use.
-    fn live_body(&mut self, account: String, root: &Root) -> Result<String> {
+    fn live_body(&mut self, account: &str, root: &Root) -> Result<String> {
         let Self { template, target, facts, manifest, .. } = self;
         if manifest.lacks_description() {
             let problem = Problem::new("a live skill needs a `description`", "say when to use it");
             bail!(problem.in_file(template.shown()));
         }
-        let launch = Launch {
-            pack: template.pack(&facts.vars(target))?,
-            agent: target.like.agent(),
-            form: manifest.form,
-            program: &facts.program,
-            folder: manifest.path.rsplit_once('/').map_or(".", |(folder, _)| folder).to_owned(),
-            has_folder: manifest.has_folder(),
-            is_in_home: root.is_in_home(),
-            template,
-            account,
-        };
-        let (body, extras) = launch.compile(manifest)?;
+        let (pack, agent) = (template.pack(&facts.vars(target))?, target.like.agent());
+        let (program, is_in_home) = (&facts.program, root.is_in_home());
+        let launch = Launch { template, pack, agent, program, is_in_home };
+        let (body, extras) = launch.compile(manifest, account)?;
         self.extras = extras;
         Ok(body)
     }
@@ -131,8 +123,8 @@ impl<'a> Skill<'a> {
     fn file(&mut self, body: &str) -> Result<String> {
         let Self { template, target, manifest, warnings, .. } = self;
         let name = manifest.name.to_string();
-        // A skill that is given a path has the name that its host expects.
-        if !manifest.is_placed {
+        // A skill that is given another path has the name that its host expects.
+        if manifest.path == target.path(&name) {
             manifest.name.check_loads_in(target.like)?;
             let is_built_in = BUILT_IN_COMMANDS.split(' ').any(|command| command == name);
             if is_built_in && target.like == Target::Claude && !manifest.syntax.is_native {

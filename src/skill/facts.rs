@@ -1,13 +1,19 @@
-//! The facts of a build. Nothing is gathered, so every machine builds the same bytes.
+//! What a skill's template sees. A build gathers nothing, so every machine builds the same bytes,
+//! while a live skill gets the facts of each use.
 
+use anyhow::Result;
 use jiff::Timestamp;
+use serde_json::json;
 
-use super::target::BuildTarget;
+use super::target::{BuildTarget, Target};
 use crate::context::{Context, Stated, Vars};
 use crate::error::Problem;
 use crate::schedule::Zone;
 use crate::system::program::Program;
-use crate::template::{Library, Template, Variables};
+use crate::template::{self, Library, Template, Variables};
+
+/// From this many bytes on, an agent does not show its model the whole of a command's output.
+pub(crate) const OUTPUT_LIMIT: usize = 30_000;
 
 pub(crate) struct BuildFacts {
     /// How a live skill starts this program.
@@ -23,21 +29,23 @@ impl BuildFacts {
     pub(crate) fn new(file: Option<Stated>, vars: Vars) -> Self {
         let mut stated = file.unwrap_or_default();
         stated.vars = stated.vars.with(vars);
-        let times = [("now", stated.now.is_some()), ("timezone", stated.timezone.is_some())];
-        let may_be_missing = [
+        let (has_now, has_zone) = (stated.now.is_some(), stated.timezone.is_some());
+        let times = [("now", has_now), ("timezone", has_zone), ("clock", has_now && has_zone)];
+        let mut facts = vec![
             ("repository", stated.repository.is_some()),
             ("github_access", stated.github_access.is_some()),
             ("environments", stated.environments.is_some()),
             ("connectors", stated.connectors.is_some()),
         ];
-        let mut unstated = unstated_among(&may_be_missing, "missing");
-        unstated.extend(stated.git.is_none().then_some("git"));
-        unstated.extend(stated.notes.is_empty().then_some("notes"));
+        facts.push(("missing", facts.iter().all(|(_, is_stated)| *is_stated)));
+        facts.extend([("git", stated.git.is_some()), ("notes", !stated.notes.is_empty())]);
         // The schedule is read from the request.
-        unstated.push("schedule");
-        // No template sees these two defaults, since `variables` hides them.
+        facts.push(("schedule", false));
+        let [unstated_times, unstated] = [&times[..], &facts].map(|facts| {
+            facts.iter().filter(|(_, is_stated)| !is_stated).map(|(name, _)| *name).collect()
+        });
+        // No template sees these two defaults, since `compiled` hides them.
         let context = stated.into_context(Timestamp::UNIX_EPOCH, Zone::utc());
-        let unstated_times = unstated_among(&times, "clock");
         Self { program: Program::by_name(), context, unstated_times, unstated }
     }
 
@@ -73,11 +81,34 @@ impl BuildFacts {
     }
 }
 
-/// The names of the unstated facts. If there are any, the list also has `derived`, a variable that
-/// is computed from all of `facts`.
-fn unstated_among(facts: &[(&'static str, bool)], derived: &'static str) -> Vec<&'static str> {
-    let unstated = facts.iter().filter(|(_, is_stated)| !is_stated).map(|(name, _)| *name);
-    let mut names = Vec::from_iter(unstated);
-    names.extend((!names.is_empty()).then_some(derived));
-    names
+/// What a template sees when an agent on this machine asks for the prompt.
+pub(crate) fn live_variables(
+    template: &Template,
+    context: &Context,
+    target: Target,
+    program: Program,
+) -> Result<Variables, Problem> {
+    Ok(target.describe_in(template.variables(context)?).with("program", program))
+}
+
+/// Renders the prompt, with shorter lists if that brings it under the [`OUTPUT_LIMIT`]. If it turns
+/// out to depend on a request that was not given, the prompt asks the model for that.
+pub(crate) fn render_live(template: &Template, variables: &Variables) -> Result<String> {
+    let prompt = match template.render_variables(variables) {
+        Err(problem) if template::needs_request(&problem) => {
+            let save_request = template::wording("save-request", ())?;
+            return template::wording("needs-request", json!({"save_request": save_request}));
+        }
+        rendered => rendered?,
+    };
+    let mut list_limit = Variables::LIST_LIMIT;
+    while prompt.len() >= OUTPUT_LIMIT && list_limit > 0 && template.reads("list_limit") {
+        list_limit = list_limit * 3 / 4;
+        let shorter =
+            template.render_variables(&variables.clone().with("list_limit", list_limit))?;
+        if shorter.len() < OUTPUT_LIMIT {
+            return Ok(shorter);
+        }
+    }
+    Ok(prompt)
 }

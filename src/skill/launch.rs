@@ -23,13 +23,7 @@ pub(super) struct Launch<'a> {
     /// `None` for the scheduling prompt, which the program holds.
     pub(super) pack: Option<Pack>,
     pub(super) agent: Target,
-    /// The target whose kind of file the skill is.
-    pub(super) form: Target,
     pub(super) program: &'a Program,
-    pub(super) account: String,
-    /// The folder of the skill's file, from the output root.
-    pub(super) folder: String,
-    pub(super) has_folder: bool,
     pub(super) is_in_home: bool,
 }
 
@@ -48,12 +42,17 @@ pub(super) struct Hook {
 
 impl Launch<'_> {
     /// Gives the skill's body, and adds the rule for its command to the manifest.
-    pub(super) fn compile(self, manifest: &mut Manifest) -> Result<(String, Extras)> {
-        let Self { template, agent, form, program, .. } = self;
+    pub(super) fn compile(
+        self,
+        manifest: &mut Manifest,
+        account: &str,
+    ) -> Result<(String, Extras)> {
+        let Self { template, agent, program, .. } = self;
+        let form = manifest.form;
         let (name, is_claude) = (manifest.name.to_string(), agent == Target::Claude);
         let (file, is_fixed) = (format!("{name}{}", Pack::ENDING), !template.inspects_request());
         let shell = if template.reads("shell") { " --shell" } else { "" };
-        let options = format!("{shell} --account {}", self.account);
+        let options = format!("{shell} --account {account}");
         let (mut extras, mut command) =
             (Extras::default(), format!("{program} render --skill {agent}"));
         if let Some(pack) = &self.pack {
@@ -64,16 +63,17 @@ impl Launch<'_> {
                 Target::Gemini => "-- {{args}}",
                 _ => "--request-file <REQUEST_FILE>",
             };
-            command += &format!(" --template \"{}/{file}\"{options} {request}", self.location()?);
+            command +=
+                &format!(" --template \"{}/{file}\"{options} {request}", self.location(manifest)?);
             extras.pack = Some((file.clone(), serde_json::to_string_pretty(pack)? + "\n"));
         } else {
             command += &options;
         }
 
         // What a hook adds goes to the main conversation, which a forked agent does not see.
-        if is_claude && !is_fixed && !manifest.is_forked() {
+        if is_claude && !is_fixed && manifest.get("context") != "fork" {
             let (target, path) = match form == Target::Plugin {
-                true => (Target::Plugin, format!("{}/{file}", self.folder)),
+                true => (Target::Plugin, format!("{}/{file}", manifest.folder())),
                 false => (Target::Claude, file),
             };
             let words = format!("render --skill {target} --hook {name}{options} --template");
@@ -104,13 +104,13 @@ impl Launch<'_> {
     }
 
     /// The folder of the skill's file, as its command can name it on any machine.
-    fn location(&self) -> Result<String, Problem> {
-        match self.form {
+    fn location(&self, manifest: &Manifest) -> Result<String, Problem> {
+        match manifest.form {
             // Gemini CLI runs a command in the project's folder, and does not say where its file is.
-            Target::Gemini if self.folder.starts_with(".gemini/") => {
-                Ok(format!("{}{}", if self.is_in_home { "$HOME/" } else { "" }, self.folder))
+            Target::Gemini if manifest.path.starts_with(".gemini/") => {
+                Ok(format!("{}{}", if self.is_in_home { "$HOME/" } else { "" }, manifest.folder()))
             }
-            _ if !self.has_folder => Err(Problem::new(
+            _ if !manifest.has_folder() => Err(Problem::new(
                 "a live skill keeps its template beside it, and this one has no folder that it can find",
                 "give it a `path` that ends in `SKILL.md`, or none",
             )

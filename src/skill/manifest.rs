@@ -38,8 +38,6 @@ pub(super) struct Manifest {
     pub(super) allowed_tools: Vec<String>,
     /// The file's path from the output root.
     pub(super) path: String,
-    /// Whether the template gives that path.
-    pub(super) is_placed: bool,
     /// The target whose kind of file this is. The skills of a Gemini extension are like `agents`'.
     pub(super) form: Target,
     /// The target that `verbatim` says the text was written for.
@@ -85,7 +83,6 @@ impl Manifest {
         let is_powershell = shell.eq_ignore_ascii_case("powershell");
         Ok(Self {
             allowed_tools: json::items(&tools).iter().map(json::as_text).collect(),
-            is_placed: path.is_some(),
             path: path.unwrap_or_else(|| target.path(name.as_str())),
             syntax: Syntax { is_verbatim, is_native, is_powershell },
             is_manual: setting(MANUAL).is_some_and(is_on),
@@ -99,6 +96,10 @@ impl Manifest {
         })
     }
 
+    pub(super) fn folder(&self) -> &str {
+        self.path.rsplit_once('/').map_or(".", |(folder, _)| folder)
+    }
+
     /// Whether the file is a `SKILL.md`, beside which other files can go.
     pub(super) fn has_folder(&self) -> bool {
         Path::new(&self.path).ends_with(Template::SKILL_FILE)
@@ -108,8 +109,9 @@ impl Manifest {
         self.own.contains_key(key)
     }
 
-    pub(super) fn is_forked(&self) -> bool {
-        self.own.get("context").or(self.rest.get("context")).is_some_and(|value| value == "fork")
+    /// The value that the file gets for an optional key.
+    pub(super) fn get(&self, key: &str) -> &Value {
+        self.own.get(key).or(self.rest.get(key)).unwrap_or_default()
     }
 
     pub(super) fn lacks_description(&self) -> bool {
@@ -139,8 +141,8 @@ impl Manifest {
     pub(super) fn check_variables(&mut self, target: &BuildTarget) -> Result<(), Problem> {
         self.allowed_tools.retain(|rule| variables::unfilled(rule, self.form).next().is_none());
         for key in ["hooks", "disallowed-tools"] {
-            let Some(value) = self.own.get(key).or_else(|| self.rest.get(key)) else { continue };
-            if let Some((_, name)) = variables::unfilled(&value.to_string(), self.form).next() {
+            let value = self.get(key).to_string();
+            if let Some((_, name)) = variables::unfilled(&value, self.form).next() {
                 return Err(variables::refusal(name, &target.name).about(text::cited(key)));
             }
         }
@@ -183,13 +185,9 @@ fn placement(fields: &FrontMatter, target: &BuildTarget) -> Result<(Option<Strin
     let Some(field) = field else { return Ok((None, target.like)) };
     let path = inner_path(field.value()["path"].as_str().unwrap_or_default())
         .map_err(|problem| problem.at(field.place()))?;
-    let (ending, form) = match target.like {
-        Target::Gemini if Path::new(&path).ends_with(Template::SKILL_FILE) => {
-            (".md", Target::Agents)
-        }
-        Target::Gemini => (".toml", Target::Gemini),
-        like => (".md", like),
-    };
+    let is_skill = Path::new(&path).ends_with(Template::SKILL_FILE);
+    let form = if is_skill && target.like == Target::Gemini { Target::Agents } else { target.like };
+    let ending = if form == Target::Gemini { ".toml" } else { ".md" };
     if !path.to_lowercase().ends_with(ending) {
         let hint = format!("name the file itself, which ends in `{ending}`");
         bail!(field.problem("has a `path` that its agent would not load", hint));
@@ -297,12 +295,7 @@ pub(super) fn value(key: &str, field: &Property) -> Result<Value, Problem> {
         "allowed-tools" | "arguments" => field.words()?.into(),
         "argument-hint" | "license" => field.text()?.into(),
         "compatibility" => text_up_to(field, LONGEST_COMPATIBILITY)?.into(),
-        "metadata" => metadata(field).ok_or_else(|| {
-            field.problem(
-                "must map names to text",
-                "indent a line of `NAME: TEXT` under it for each",
-            )
-        })?,
+        "metadata" => metadata(field)?,
         MANUAL | "user-invocable" | "background" => field.flag()?.into(),
         "effort" if !field.value().is_u64() => one_of(field, &EFFORTS)?,
         "shell" => one_of(field, &["bash", "powershell"])?,
@@ -332,11 +325,13 @@ fn text_up_to(field: &Property, limit: usize) -> Result<String, Problem> {
 }
 
 /// The specification allows only strings as values, so numbers and booleans become strings.
-fn metadata(field: &Property) -> Option<Value> {
-    let entry = |(key, value): (&String, &Value)| match value {
-        Value::String(_) => Some((key.clone(), value.clone())),
-        Value::Bool(_) | Value::Number(_) => Some((key.clone(), value.to_string().into())),
-        _ => None,
+fn metadata(field: &Property) -> Result<Value, Problem> {
+    let entry = |(key, value): (&String, &Value)| {
+        let is_scalar = value.is_string() || value.is_boolean() || value.is_number();
+        is_scalar.then(|| (key.clone(), json::as_text(value)))
     };
-    field.value().as_object().filter(|map| !map.is_empty())?.iter().map(entry).collect()
+    let map = field.value().as_object().filter(|map| !map.is_empty());
+    map.and_then(|map| map.iter().map(entry).collect()).ok_or_else(|| {
+        field.problem("must map names to text", "indent a line of `NAME: TEXT` under it for each")
+    })
 }

@@ -9,7 +9,6 @@ mod dialect;
 mod facts;
 mod import;
 mod launch;
-mod live;
 mod manifest;
 mod name;
 mod root;
@@ -22,9 +21,8 @@ mod target;
 
 pub(crate) use self::build::{ADVISED_BYTES, ADVISED_LINES, Build};
 pub(crate) use self::bundle::FIXTURE_ENDINGS;
-pub(crate) use self::facts::BuildFacts;
+pub(crate) use self::facts::{BuildFacts, OUTPUT_LIMIT, live_variables, render_live};
 pub(crate) use self::import::{Import, Imported};
-pub(crate) use self::live::{OUTPUT_LIMIT, live_variables, render_live};
 pub(crate) use self::manifest::is_manual;
 pub(crate) use self::root::Root;
 pub(crate) use self::signature::built_from;

@@ -53,21 +53,13 @@ impl FromStr for Name {
     type Err = Problem;
 
     fn from_str(typed: &str) -> Result<Self, Problem> {
-        let cited = text::cited(typed);
-        match Self::nearest(typed) {
-            Some(name) if name.0 == typed => Ok(name),
-            _ if typed.chars().count() > LONGEST => {
-                let message = format!("the skill name {cited} has more than {LONGEST} characters");
-                Err(Problem::new(message, "give a shorter `name` in the front matter"))
-            }
-            nearest => {
-                let message = format!(
-                    "{cited} is not a skill name: use lower-case letters, digits and single hyphens"
-                );
-                let example = nearest.as_ref().map_or("my-skill", Self::as_str);
-                Err(Problem::new(message, format!("write `name: {example}` in the front matter")))
-            }
-        }
+        let nearest = Self::nearest(typed);
+        nearest.clone().filter(|name| name.0 == typed).ok_or_else(|| {
+            let rule = format!("use up to {LONGEST} lower-case letters, digits and single hyphens");
+            let example = nearest.as_ref().map_or("my-skill", Self::as_str);
+            let hint = format!("write `name: {example}` in the front matter");
+            Problem::new(format!("{} is not a skill name: {rule}", text::cited(typed)), hint)
+        })
     }
 }
 

@@ -10,20 +10,18 @@ pub(super) fn by_name(name: &str) -> Option<&'static str> {
 
 /// Why a file with these bytes is left out, if it is.
 pub(super) fn by_contents(name: &str, bytes: &[u8]) -> Option<&'static str> {
-    // The notes above a key may be in any encoding.
-    bytes.utf8_chunks().find_map(|chunk| by_text(name, chunk.valid()))
-}
-
-fn by_text(name: &str, text: &str) -> Option<&'static str> {
     let is_login = |line: &str| {
         line.split_once('=').is_some_and(|(key, value)| {
             (key.contains("_auth") || key.contains("_password")) && !value.contains("${")
         })
     };
-    if name.ends_with(".npmrc") && text.lines().any(is_login) {
+    // The notes above a key may be in any encoding.
+    let mut texts = bytes.utf8_chunks().map(|chunk| chunk.valid());
+    if name.ends_with(".npmrc") && texts.clone().flat_map(str::lines).any(is_login) {
         return Some("it holds a login");
     }
-    (text.contains("PRIVATE KEY") && has_private_key(text)).then_some("it holds a private key")
+    let is_key = |text: &str| text.contains("PRIVATE KEY") && has_private_key(text);
+    texts.any(is_key).then_some("it holds a private key")
 }
 
 /// Whether this is a PEM file with a private key, or quotes a whole one, as a service account's JSON

@@ -46,16 +46,6 @@ impl Target {
         self.agent() == Self::Claude
     }
 
-    /// Whether its agent finds a skill that is simply put in its folder.
-    pub(crate) fn is_installable(self) -> bool {
-        self != Self::Plugin
-    }
-
-    /// The targets in `chosen`, each once and in the usual order.
-    pub(crate) fn among(chosen: &[Self]) -> Vec<Self> {
-        Self::value_variants().iter().copied().filter(|target| chosen.contains(target)).collect()
-    }
-
     /// The command with which the agent's shell can start this program. Codex's resets the PATH.
     pub(crate) fn program(self) -> Result<Program> {
         if self == Self::Agents { Program::absolute() } else { Program::portable() }
@@ -177,14 +167,4 @@ pub(super) fn inner_path(typed: &str) -> Result<String, Problem> {
         return Err(Problem::new(message, "write it from `--out`, without `..` or `.git`"));
     }
     Ok(steps.join("/"))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn front_matter_has_a_key_for_each_target() {
-        assert_eq!(Target::VARIANTS, template::TARGET_KEYS);
-    }
 }

@@ -129,10 +129,9 @@ fn several_plugins_lie_side_by_side_and_a_later_one_is_refused_whole() {
 }
 
 #[test]
-fn a_manifest_that_cannot_be_read_is_named() {
+fn a_manifest_that_cannot_be_read_is_carried_with_what_it_names() {
     let sandbox = Sandbox::new();
     write_pack(&sandbox, "kit", &[(PLUGIN[0].0, r#"{"skills": ["./extra"],}"#), PLUGIN[6]]);
-    sandbox.run("import kit").exits(0).prints("plugin.json is not valid JSON");
     assert_comes_back(&sandbox, "kit", "plugin");
 }
 

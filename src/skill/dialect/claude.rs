@@ -25,12 +25,20 @@ pub(crate) fn translate(body: &Body) -> Result<String> {
                 body.refuse(start, message, ADD_A_SPACE)?;
             }
             Segment::Request => out += "$ARGUMENTS",
-            // Verbatim text spells the short form itself.
-            Segment::Argument(Argument { index, name: None }) if syntax.is_verbatim => {
-                out += &format!("$ARGUMENTS[{index}]");
-            }
-            Segment::Argument(argument) => {
-                out += &placeholder(argument, segments.peek().map(|(_, next)| *next));
+            // The short form will do, unless the next text would be read as part of it. Verbatim
+            // text spells `$1` itself.
+            Segment::Argument(Argument { index, name }) => {
+                let after = match segments.peek() {
+                    Some((_, Segment::Text(text))) => Some(*text),
+                    next => next.is_none().then_some(""),
+                };
+                out += &match (name, after) {
+                    (Some(name), Some(after)) if ends_a_name(after) => format!("${name}"),
+                    (None, Some(after)) if !syntax.is_verbatim && !continues_a_number(after) => {
+                        format!("${index}")
+                    }
+                    _ => format!("$ARGUMENTS[{index}]"),
+                };
             }
             Segment::Shell(command) => push_command(&mut out, body, start, command)?,
         }
@@ -45,21 +53,6 @@ fn ends_in_special_syntax(text: &str) -> bool {
     text.ends_with("```")
         || text.ends_with('\\')
         || text.strip_suffix('!').is_some_and(starts_a_word)
-}
-
-/// Spells an argument's placeholder in its short form, unless the `next` text would be read as part
-/// of it.
-fn placeholder(Argument { index, name }: Argument, next: Option<Segment>) -> String {
-    let after = match next {
-        None => Some(""),
-        Some(Segment::Text(text)) => Some(text),
-        Some(_) => None,
-    };
-    match (name, after) {
-        (Some(name), Some(after)) if ends_a_name(after) => format!("${name}"),
-        (None, Some(after)) if !continues_a_number(after) => format!("${index}"),
-        _ => format!("$ARGUMENTS[{index}]"),
-    }
 }
 
 /// A command goes in a fence if a code span cannot hold it, or if it has lines to itself.

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 
 use super::source::{Kind, Source};
 use crate::error::Problem;
@@ -52,11 +52,9 @@ impl Destination {
         let (mut prefixes, mut name) = (source.ancestor_names().take(2), wanted.clone());
         while self.names.contains_key(&name) {
             let prefix = prefixes.next().unwrap_or_else(|| {
-                self.names
-                    .entry(wanted.clone())
-                    .and_modify(|last| *last += 1)
-                    .or_default()
-                    .to_string()
+                let last = self.names.entry(wanted.clone()).or_default();
+                *last += 1;
+                last.to_string()
             });
             name = Name::nearest(&format!("{prefix}-{wanted}")).unwrap_or(name);
         }
@@ -93,12 +91,11 @@ impl Destination {
         for file @ BundledFile { name, source, contents } in files {
             let as_template = folder.join(format!("{name}.j2"));
             if file.rendered_name().is_some() {
-                let text =
-                    str::from_utf8(contents.bytes()).ok().filter(|text| !text.contains('\r'));
-                let Some(text) = text else {
-                    let message =
+                let text = str::from_utf8(contents.bytes()).ok();
+                let Some(text) = text.filter(|text| !text.contains('\r')) else {
+                    let rule =
                         "a `.j2` file is built as UTF-8 with LF line ends, and this one has others";
-                    bail!(Problem::new(message, "save it that way").in_file(source.display()));
+                    bail!(Problem::new(rule, "save it that way").in_file(source.display()));
                 };
                 let quoted = Contents::text(literal(text)).with_mode(contents.mode);
                 outputs.extend(self.missing(as_template, quoted)?);
@@ -135,18 +132,17 @@ impl Imported {
             let top = file::real_path(folder);
             let ignores = bundle::ignore_rules(&mut checkouts, &top)?;
             for name in files.iter().filter_map(|file| file.path.strip_prefix(folder).ok()) {
-                let steps = name.ancestors();
-                let widest =
-                    steps.take_while(|step| ignores(&top.join(step)).unwrap_or(false)).last();
-                ignored.extend(widest.map(|step| folder.join(step).display().to_string()));
+                if ignores(&top.join(name))? {
+                    let is_ignored = |step: &&Path| ignores(&top.join(step)).unwrap_or(false);
+                    let widest = name.ancestors().take_while(is_ignored).last().unwrap_or(name);
+                    ignored.push(folder.join(widest).display().to_string());
+                }
             }
         }
-        if ignored.is_empty() {
-            return Ok(());
-        }
-        bail!(Problem::new(
-            format!("git ignores what was imported as\n  {}", text::distinct(ignored).join("\n  ")),
-            "`git add -f` each, or a build leaves it out; the import is otherwise complete",
-        ))
+        let paths = text::distinct(ignored).join("\n  ");
+        let hint = "`git add -f` each, or a build leaves it out; the import is otherwise complete";
+        let message = format!("git ignores what was imported as\n  {paths}");
+        ensure!(paths.is_empty(), Problem::new(message, hint));
+        Ok(())
     }
 }

@@ -76,13 +76,12 @@ impl<'a> Draft<'a> {
             }
             Ok((template, yaml, body))
         };
-        let arguments = get(&self.entries, "arguments").map(template::argument_names);
-        let portable = attempt(match self.source.kind {
-            Kind::GeminiCommand => jinja::from_gemini(&self.body),
-            _ if origin.agent() != Target::Claude => literal(&self.body),
-            _ => {
-                jinja::from_claude(&self.body, &arguments.and_then(Result::ok).unwrap_or_default())
-            }
+        let names = get(&self.entries, "arguments").map(template::argument_names);
+        let names = names.and_then(Result::ok).unwrap_or_default();
+        let portable = attempt(match origin.agent() {
+            _ if self.source.kind == Kind::GeminiCommand => jinja::from_gemini(&self.body),
+            Target::Claude => jinja::from_claude(&self.body, &names),
+            _ => literal(&self.body),
         });
         // What has no portable form, such as the request inside a command, stays in the agent's syntax.
         let obstacle = portable.as_ref().err().map(|error| Problem::of(error).message);
@@ -94,15 +93,13 @@ impl<'a> Draft<'a> {
 
         let (mut targets, mut left_out) = (Vec::new(), BTreeMap::new());
         for &target in Target::value_variants() {
+            let loses_files = has_files && left_out.contains_key(&Target::Agents);
             let reason = match &obstacle {
                 _ if target == origin => None,
                 // `claude` in `targets` stands for `plugin` too.
                 _ if target == Target::Plugin => continue,
                 Some(obstacle) if target != origin.agent() => Some(obstacle.clone()),
-                _ if target == Target::Gemini
-                    && has_files
-                    && left_out.contains_key(&Target::Agents) =>
-                {
+                _ if target == Target::Gemini && loses_files => {
                     Some("a command has no folder for the skill's files".into())
                 }
                 _ => build(&template, target).err().map(|error| Problem::of(&error).message),
@@ -133,10 +130,8 @@ impl<'a> Draft<'a> {
                 common += &entry.yaml;
             } else if let Some(yaml) = self.shared(entry) {
                 common += &yaml;
-                add(
-                    origin.agent(),
-                    &format!("{key}: *{key} # The value above, exactly as written.\n"),
-                );
+                let alias = format!("{key}: *{key} # The value above, exactly as written.\n");
+                add(origin.agent(), &alias);
             } else {
                 add(origin.agent(), &entry.yaml);
             }
@@ -170,10 +165,10 @@ impl<'a> Draft<'a> {
     /// Whether only the user may start the source, whatever its front matter says. Codex's settings
     /// count even if git ignores them, so that they are not imported.
     fn is_manual(&self) -> bool {
-        let settings = || ownership::read(&self.source.path.with_file_name(codex::SETTINGS_FILE));
-        self.source.kind == Kind::GeminiCommand
-            || self.source.kind == Kind::Skill
-                && settings().is_some_and(|own| codex::is_manual(&own))
+        let Source { path, kind, .. } = self.source;
+        let settings = || ownership::read(&path.with_file_name(codex::SETTINGS_FILE));
+        *kind == Kind::GeminiCommand
+            || *kind == Kind::Skill && settings().is_some_and(|own| codex::is_manual(&own))
     }
 
     /// The keys that give the source the `path` and the `name` that its agent knows it by.
@@ -189,10 +184,8 @@ impl<'a> Draft<'a> {
         };
         let path = path.filter(|path| *path != target.path(name.as_str()));
         let alias = match stated_name(&self.entries).or(alias) {
-            Some(alias) if alias == name.as_str() || is_renamed && *origin == Target::Agents => {
-                None
-            }
-            Some(alias) => Some(escape::quoted(&alias)),
+            Some(_) if is_renamed && *origin == Target::Agents => None,
+            Some(alias) => (alias != name.as_str()).then(|| escape::quoted(&alias)),
             None => (path.is_some() && *kind != Kind::GeminiCommand).then(|| "null".to_owned()),
         };
         let path = path.map(|path| format!("path: {}\n", escape::quoted(&path)));

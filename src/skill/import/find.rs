@@ -6,11 +6,15 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use super::pack::Pack;
-use super::source::{self, COMMANDS, Kind, SKILLS, Source, is_hidden};
+use super::source::{self, COMMANDS, Kind, PARTS, SKILLS, Source, is_hidden};
 use crate::error::Problem;
 use crate::skill::bundle::Bounds;
 use crate::system::{checkout, file, listing};
 use crate::template::{TEMPLATE_LIMIT, Template, has_any_key};
+
+const NO_MANIFEST: &str = "to import it as part of a plugin, add `.claude-plugin/plugin.json`";
+const SUBAGENTS: &str = "subagents are imported only as part of a plugin";
+const UNMARKED: &str = "nothing marks it as a command; name the file to import it";
 
 #[derive(Default)]
 pub(super) struct Found {
@@ -19,13 +23,11 @@ pub(super) struct Found {
     pub(super) sources: Vec<Source>,
     /// The files and folders that someone may expect to be imported, and why each is not.
     pub(super) left: Vec<String>,
-    /// The canonical folders that agents share through links, outside what the user named.
-    pub(super) shared: Vec<PathBuf>,
     pub(super) problems: Vec<Problem>,
 }
 
 impl Found {
-    pub(super) fn add(&mut self, path: &Path, bounds: &Bounds) {
+    pub(super) fn add(&mut self, path: &Path, bounds: &mut Bounds) {
         let count = |found: &Self| found.packs.len() + found.sources.len() + found.problems.len();
         let before = count(self);
         if path.is_file() {
@@ -48,22 +50,17 @@ impl Found {
     /// A folder with `skills` or `commands` may be a plugin that has no manifest to say so.
     fn name_other_parts(&mut self, folder: &Path, files: &[PathBuf]) {
         let has = |name| folder.join(name).exists();
-        if is_hidden(&file::real_path(folder))
-            || has(Template::SKILL_FILE)
-            || !has(SKILLS) && !has(COMMANDS)
-        {
+        let is_like_a_plugin = (has(SKILLS) || has(COMMANDS)) && !has(Template::SKILL_FILE);
+        if !is_like_a_plugin || is_hidden(&file::real_path(folder)) {
             return;
         }
         let tops = files.iter().filter_map(|file| file.strip_prefix(folder).ok()?.iter().next());
         for top in BTreeSet::from_iter(tops.map(|top| folder.join(top))) {
-            let is_searched = [SKILLS, COMMANDS, "agents"].iter().any(|name| top.ends_with(name))
+            let is_searched = PARTS.iter().any(|name| top.ends_with(name))
                 || is_hidden(&top)
                 || top.join(Template::SKILL_FILE).exists();
             if top.ends_with(".mcp.json") || top.is_dir() && !is_searched {
-                self.leave(
-                    &top,
-                    "to import it as part of a plugin, add `.claude-plugin/plugin.json`",
-                );
+                self.leave(&top, NO_MANIFEST);
             }
         }
     }
@@ -73,23 +70,21 @@ impl Found {
     }
 
     /// The files in and below `folder` that are in no pack.
-    fn walk(&mut self, folder: &Path, bounds: &Bounds) -> Vec<PathBuf> {
-        let own_names = [listing::name_of(folder), listing::name_of(&file::real_path(folder))];
+    fn walk(&mut self, folder: &Path, bounds: &mut Bounds) -> Vec<PathBuf> {
+        let tops = [folder, &file::real_path(folder)].map(listing::name_of).map(PathBuf::from);
         let (mut files, mut followed) = (Vec::new(), HashSet::new());
-        let mut entries = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
+        let walk = WalkDir::new(folder).min_depth(1).follow_links(true);
+        let mut entries = walk.sort_by_file_name().into_iter();
         while let Some(entry) = entries.next() {
             let path = entry.as_ref().map_or_else(walkdir::Error::path, |entry| Some(entry.path()));
             let path = path.unwrap_or(folder).to_owned();
-            let relative = path.strip_prefix(folder).unwrap_or(&path);
-            let is_open = !path.ends_with("node_modules")
-                && !own_names
-                    .iter()
-                    .any(|name| source::is_private(&Path::new(name).join(relative)));
+            let name = path.strip_prefix(folder).unwrap_or(&path);
+            let is_private = tops.iter().any(|top| source::is_private(&top.join(name)));
+            let is_open = !is_private && !path.ends_with("node_modules");
             match entry {
-                Ok(entry) if entry.depth() == 0 => {}
                 Ok(entry) if entry.file_type().is_dir() => {
                     let is_entered = is_open
-                        && !bounds.skips(&entry)
+                        && !bounds.skips(&path, &file::real_path(&path))
                         && (!entry.path_is_symlink()
                             || self.follow(&path, bounds).is_some_and(|to| followed.insert(to)));
                     let pack = is_entered.then(|| Pack::at(&path)).flatten();
@@ -112,23 +107,16 @@ impl Found {
 
     /// The folder that `link` leads to, if that may be read. Agents share a skill by a link in
     /// their own folder, which may lead anywhere in the project or the home around that folder.
-    fn follow(&mut self, link: &Path, bounds: &Bounds) -> Option<PathBuf> {
-        let problem = match bounds.resolve(link) {
-            Ok(real) => return Some(real),
-            Err(problem) => problem,
-        };
+    fn follow(&mut self, link: &Path, bounds: &mut Bounds) -> Option<PathBuf> {
         let (names, real) = (source::folder_names(link), file::real_path(link));
         let is_skills = link.join(Template::SKILL_FILE).exists() || link.ends_with(SKILLS);
-        let around = source::agent_folder(&names).map(|at| PathBuf::from_iter(&names[..at]));
-        if is_skills
-            && around.is_some_and(|home| checkout::is_within(&real, &file::real_path(&home)))
-        {
-            self.shared.push(real.clone());
-            return Some(real);
+        let home = source::agent_folder(&names).map(|at| PathBuf::from_iter(&names[..at]));
+        if is_skills && home.is_some_and(|top| checkout::is_within(&real, &file::real_path(&top))) {
+            bounds.inside.insert(real);
         }
         let holds_sources = is_skills || link.iter().any(|name| name == COMMANDS);
-        self.problems.extend(holds_sources.then_some(problem));
-        None
+        let report = |problem| self.problems.extend(holds_sources.then_some(problem));
+        bounds.resolve(link).map_err(report).ok()
     }
 
     /// Keeps those of the `candidates` in `folder` that an agent would load as a skill or a command.
@@ -155,23 +143,18 @@ impl Found {
             }
             let stem = listing::stem_of(path);
             let is_page = stem == stem.to_uppercase() && stem != stem.to_lowercase();
-            let agents =
-                parent.ancestors().find(|step| step.ends_with("agents")).filter(|agents| {
-                    [agents, file::folder_of(agents)].contains(&folder)
-                        || agents.ends_with(".claude/agents")
-                });
-            match agents {
+            let is_read = |agents: &&Path| {
+                [agents, file::folder_of(agents)].contains(&folder)
+                    || agents.ends_with(".claude/agents")
+            };
+            match parent.ancestors().find(|step| step.ends_with("agents")).filter(is_read) {
                 _ if is_skill => return true,
                 _ if is_in_commands(path) => return stem != "README",
-                Some(agents) => {
-                    self.leave(agents, "subagents are imported only as part of a plugin")
-                }
+                Some(agents) => self.leave(agents, SUBAGENTS),
                 None if is_page || command.starts_with('.') || !is_plain && parent != folder => {}
                 None if has_marks_of_a_command(source) => return true,
                 None if *kind == Kind::GeminiCommand => {}
-                None => {
-                    self.leave(path, "nothing marks it as a command; name the file to import it")
-                }
+                None => self.leave(path, UNMARKED),
             }
             false
         });
@@ -188,7 +171,6 @@ fn has_marks_of_a_command(source: &Source) -> bool {
         return text.lines().any(|line| line.split([' ', '=']).next() == Some("prompt"));
     }
     let has = |keys: &[&str]| has_any_key("", &text, keys);
-    (text.contains("$ARGUMENTS")
-        || has(&["description", "argument-hint", "allowed-tools", "model"]))
-        && !has(&["title", "tools"])
+    let has_keys = has(&["description", "argument-hint", "allowed-tools", "model"]);
+    (has_keys || text.contains("$ARGUMENTS")) && !has(&["title", "tools"])
 }

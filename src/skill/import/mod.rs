@@ -63,15 +63,14 @@ struct Importer {
 
 impl Import {
     pub(crate) fn new(paths: &[PathBuf], project: &Path) -> Result<Self> {
+        let mut named = Vec::from_iter(paths.iter().map(|path| file::real_path(path)));
         let skills = paths.iter().filter(|path| path.ends_with(Template::SKILL_FILE));
-        let named =
-            paths.iter().map(PathBuf::as_path).chain(skills.map(|path| file::folder_of(path)));
+        named.extend(skills.map(|path| file::real_path(file::folder_of(path))));
         let hint = "import a folder that holds both the link and what it leads to";
-        let (inside, skipped) = (named.map(file::real_path).collect(), file::real_path(project));
-        let (mut bounds, mut found) = (Bounds::new(inside, vec![skipped], hint), Found::default());
-        paths.iter().for_each(|path| found.add(path, &bounds));
-        let Found { packs, sources, left, shared, problems } = found;
-        bounds.inside.extend(shared);
+        let mut bounds = Bounds::new(named, vec![file::real_path(project)], hint);
+        let mut found = Found::default();
+        paths.iter().for_each(|path| found.add(path, &mut bounds));
+        let Found { packs, sources, left, problems } = found;
 
         let mut importer = Importer {
             import: Self { left: text::distinct(left), problems, ..Self::default() },
@@ -125,11 +124,6 @@ impl Importer {
         }
         let mut files = self.files(&pack.folder, &HashSet::new())?;
         self.remove_generated(&mut files);
-        for file in files.iter().filter(|file| pack::is_broken_manifest(file)) {
-            let reason = "is not valid JSON, so the skills that only it names are carried as files";
-            let path = pack.folder.join(&file.name);
-            self.import.limited.push(format!("{} {reason}", path.display()));
-        }
         let (parts, mut others) = pack.divide(files, &prefix);
         // Another agent's link to the skills would come back as a copy that no edit reaches.
         let owned: HashSet<_> =
@@ -244,20 +238,16 @@ impl Importer {
         }
         if let Some(index) = text.lines().position(redact::has_random_secret) {
             let message = "this line seems to hold a secret; take it out of the template";
-            import
-                .warnings
-                .push(Warning::new(Code::Secret, message).at(Place::new(&shown, index + 1)));
+            let place = Place::new(&shown, index + 1);
+            import.warnings.push(Warning::new(Code::Secret, message).at(place));
         }
-        if let Some(reason) = left_out.values().next() {
-            let targets = Vec::from_iter(left_out.keys().map(Target::to_string)).join(", ");
-            import
-                .limited
-                .push(format!("{} is not for {targets}: {reason}", imported.path.display()));
-        }
+        let unfit = Vec::from_iter(left_out.keys().map(Target::to_string)).join(", ");
+        let limit = |reason| format!("{} is not for {unfit}: {reason}", imported.path.display());
+        import.limited.extend(left_out.values().next().map(limit));
         import.originals.extend(originals);
         import.templates.push(imported);
         self.is_portable |=
-            [Target::Claude, Target::Agents].iter().any(|to| !left_out.contains_key(to));
+            !left_out.contains_key(&Target::Claude) || !left_out.contains_key(&Target::Agents);
         self.seen.insert(identity);
         Ok(())
     }

@@ -66,17 +66,13 @@ impl Pack {
         let (skill_homes, command_homes) = (self.homes(SKILLS), self.homes(COMMANDS));
         let roots: HashSet<_> = self.plugins.iter().map(|(root, _)| root.as_path()).collect();
         let paths = files.iter().map(|file| Path::new(&file.name));
-        let skills: HashSet<_> = paths
-            .filter(|path| path.ends_with(Template::SKILL_FILE))
-            .flat_map(Path::parent)
-            .collect();
+        let skills = paths.filter(|path| path.ends_with(Template::SKILL_FILE));
+        let skills: HashSet<_> = skills.filter_map(Path::parent).collect();
         // A `SKILL.md` inside another skill is one of that skill's files.
-        let is_skill = |folder: &Path| {
+        let is_loaded = |folder: &Path| {
             let mut around = folder.ancestors().skip(1).take_while(|step| !roots.contains(step));
-            let is_home = || folder.ancestors().any(|step| skill_homes.contains(step));
-            skills.contains(folder)
-                && (roots.contains(folder)
-                    || is_home() && !around.any(|step| skills.contains(step)))
+            let is_home = folder.ancestors().any(|step| skill_homes.contains(step));
+            roots.contains(folder) || is_home && !around.any(|step| skills.contains(step))
         };
         let (extension, kind) = match self.target {
             Target::Gemini => ("toml", Kind::GeminiCommand),
@@ -86,7 +82,7 @@ impl Pack {
             let is_command =
                 listing::has_extension(path, extension) && !path.ends_with("README.md");
             let mut steps = path.ancestors().take_while(|step| !step.ends_with(".claude-plugin"));
-            steps.find_map(|step| match is_skill(step) {
+            steps.find_map(|step| match skills.contains(step) && is_loaded(step) {
                 true => Some((step.join(Template::SKILL_FILE), Kind::Skill)),
                 false => (is_command && command_homes.contains(step)).then(|| (path.into(), kind)),
             })
@@ -120,12 +116,6 @@ impl Pack {
         }
         homes
     }
-}
-
-/// Whether this file is a manifest that cannot be read, so that the skills it names are not found.
-pub(super) fn is_broken_manifest(file: &BundledFile) -> bool {
-    [MANIFEST_FILE, MARKETPLACE_FILE].iter().any(|name| Path::new(&file.name).ends_with(name))
-        && !read_json(&file.source).is_object()
 }
 
 /// The plugins that lie in the marketplace at `folder`, and their entries in it.

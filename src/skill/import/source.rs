@@ -8,6 +8,8 @@ use crate::template::Template;
 
 pub(super) const SKILLS: &str = "skills";
 pub(super) const COMMANDS: &str = "commands";
+/// The folders of an agent or a plugin that hold what may be imported.
+pub(super) const PARTS: [&str; 3] = [SKILLS, COMMANDS, "agents"];
 
 #[derive(Clone)]
 pub(super) struct Source {
@@ -80,7 +82,7 @@ pub(super) fn is_hidden(folder: &Path) -> bool {
 
 /// Whether `path` leads to a part of a `.claude` folder that may hold a login or transcripts.
 pub(super) fn is_private(path: &Path) -> bool {
-    let is_open = |name| [SKILLS, COMMANDS, "agents"].iter().any(|open| name == *open);
+    let is_open = |name| PARTS.iter().any(|open| name == *open);
     path.iter().zip(path.iter().skip(1)).any(|(folder, name)| folder == ".claude" && !is_open(name))
 }
 
