@@ -134,12 +134,8 @@ fn as_pattern(folder: &Path) -> String {
 /// Claude Code takes one level of backslashes off a rule before it reads the pattern.
 /// A `?` stays a wildcard, which matches itself too: escaped, it would match nothing.
 fn escaped(name: &str) -> String {
-    let escape = |c| match c {
-        '\\' => r"\\\\".to_owned(),
-        '[' | ']' | '*' => format!(r"\\{c}"),
-        _ => c.to_string(),
-    };
-    name.chars().map(escape).collect()
+    let name = name.replace('\\', r"\\\\");
+    ['[', ']', '*'].into_iter().fold(name, |name, c| name.replace(c, &format!(r"\\{c}")))
 }
 
 #[cfg(test)]

@@ -112,11 +112,8 @@ fn outcome(result: &Value) -> TurnResult {
     }
     let reasons = json::items(&result["errors"]).iter().chain([&result["result"]]);
     let reason = reasons.filter_map(Value::as_str).find(|reason| !reason.is_empty());
-    match (reason, subtype) {
-        (Some(reason), _) => failure(reason),
-        (None, "success") => failure("it gave no reason"),
-        (None, subtype) => failure(&subtype.replace('_', " ")),
-    }
+    let unexplained = if subtype == "success" { "it gave no reason" } else { subtype };
+    failure(reason.unwrap_or(&unexplained.replace('_', " ")))
 }
 
 /// Keeps every line of the message, since the first may be only a heading or a warning.

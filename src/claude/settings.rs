@@ -28,7 +28,7 @@ const NETWORK_VARIABLES: [&str; 14] = [
 ];
 
 /// Each of these variables overrides the stored login, unless it is blank.
-const CREDENTIAL_VARIABLES: [&str; 3] =
+pub(super) const CREDENTIAL_VARIABLES: [&str; 3] =
     ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"];
 /// The variables that choose a cloud provider, such as Bedrock, start with this.
 const PROVIDER_PREFIX: &str = "CLAUDE_CODE_USE_";
@@ -45,13 +45,9 @@ impl Settings {
     /// Reads a settings file. No error quotes it, since it may hold secrets.
     pub(super) fn read(path: &Path) -> Result<Self> {
         let text = file::read_text_if_present(path, 16 * MIB)?.unwrap_or_default();
-        match text.trim() {
-            "" => Ok(Self::default()),
-            _ => match json::parse(&text, "Claude Code's settings.json")? {
-                Value::Object(settings) => Ok(Self(settings)),
-                _ => Ok(Self::default()),
-            },
-        }
+        let text = if text.trim().is_empty() { "{}" } else { &text };
+        let value: Value = json::parse(text, "Claude Code's settings.json")?;
+        Ok(Self::deserialize(value).unwrap_or_default())
     }
 
     pub(super) fn merge(&mut self, stronger: Self) {

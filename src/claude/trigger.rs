@@ -1,6 +1,7 @@
 //! The tool through which Claude Code manages routines, and why a session may lack it.
 
 use super::Session;
+use super::settings::CREDENTIAL_VARIABLES;
 use crate::error::Problem;
 use crate::system::variable;
 use crate::text;
@@ -8,16 +9,8 @@ use crate::text;
 pub(super) const BUILT_IN: &str = "RemoteTrigger";
 const SIGN_IN: &str = "sign in to a claude.ai subscription with `claude auth login`";
 const OVERRIDE: &str = "SCHEDULE_PROMPT_TRIGGER_TOOL";
-/// Each of these variables takes the place of a subscription login. The last holds a token from
-/// `claude setup-token`, which makes model requests only.
-const OTHER_LOGINS: [&str; 6] = [
-    "ANTHROPIC_API_KEY",
-    "ANTHROPIC_AUTH_TOKEN",
-    "CLAUDE_CODE_USE_BEDROCK",
-    "CLAUDE_CODE_USE_FOUNDRY",
-    "CLAUDE_CODE_USE_VERTEX",
-    "CLAUDE_CODE_OAUTH_TOKEN",
-];
+const PROVIDER_VARIABLES: [&str; 3] =
+    ["CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_FOUNDRY", "CLAUDE_CODE_USE_VERTEX"];
 
 /// `RemoteTrigger`, unless the environment names a stand-in.
 pub(crate) fn trigger_tool() -> String {
@@ -47,6 +40,7 @@ impl Session {
         if self.tools.contains(&tool) {
             return Ok(());
         }
+        let mut other_logins = CREDENTIAL_VARIABLES.into_iter().chain(PROVIDER_VARIABLES);
         let (cause, hint) = if variable::is_set(OVERRIDE) {
             let hint = "unset it, or add the MCP server that has this tool";
             (format!("{OVERRIDE} names a tool that it does not have"), hint.to_owned())
@@ -54,7 +48,7 @@ impl Session {
             let cause = "a cloud session never has it, and CLAUDE_CODE_REMOTE marks this as one";
             let hint = "run this on your own machine, or use https://claude.ai/code/routines";
             (cause.to_owned(), hint.to_owned())
-        } else if let Some(name) = OTHER_LOGINS.into_iter().find(|name| variable::is_set(name)) {
+        } else if let Some(name) = other_logins.find(|name| variable::is_set(name)) {
             let cause = format!("{name} takes the place of a subscription login");
             (cause, format!("unset {name}, and {SIGN_IN}"))
         } else if let Some(source) = &self.api_key_source {

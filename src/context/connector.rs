@@ -8,11 +8,14 @@ use serde_json::Value;
 use url::Url;
 use uuid::Uuid;
 
-use super::{Listing, Note, tagged_id};
+use super::{Listing, Note};
 use crate::{escape, redact, text};
 
 const LONGEST_SLUG: usize = 64;
 const LONGEST_URL: usize = 2048;
+/// The service spells a UUID as this tag and a base58 number.
+const TAG_AND_VERSION: &str = "mcpsrv_01";
+const MAX_DIGITS: usize = 22;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub(crate) struct Connector {
@@ -76,7 +79,7 @@ impl RawConnector {
         let lacks = |part| {
             self.note("connector-malformed", &format!("cannot be attached: it has no valid {part}"))
         };
-        let id = self.id.as_deref().and_then(|id| tagged_id::connector_uuid(id.trim()));
+        let id = self.id.as_deref().and_then(|id| uuid_of(id.trim()));
         let id = id.ok_or_else(|| lacks("id"))?;
         let written = self.url.as_deref().unwrap_or_default();
         let full_url = web_url(written).ok_or_else(|| lacks("URL"))?;
@@ -97,7 +100,7 @@ impl RawConnector {
 impl Connector {
     /// Gives one spelling for a tagged id and its UUID. Any other text stays as it is.
     pub(crate) fn canonical_id(text: &str) -> String {
-        tagged_id::connector_uuid(text).map_or_else(|| text.to_owned(), |id| id.to_string())
+        uuid_of(text).map_or_else(|| text.to_owned(), |id| id.to_string())
     }
 
     /// Whether `url` leaves part of the real one out. A stored context says so only in its notes.
@@ -141,6 +144,22 @@ impl Connector {
             slug => slug.to_owned(),
         }
     }
+}
+
+/// The UUID in a tagged id. A plain UUID stands for itself.
+fn uuid_of(id: &str) -> Option<Uuid> {
+    let Some(digits) = id.strip_prefix(TAG_AND_VERSION) else {
+        return id.parse().ok();
+    };
+    if !(1..=MAX_DIGITS).contains(&digits.len()) {
+        return None;
+    }
+    // bs58 turns each padding `1` into a zero byte, so the bytes are read as a number.
+    let bytes = bs58::decode(digits).into_vec().ok()?;
+    let number = bytes
+        .into_iter()
+        .try_fold(0_u128, |number, byte| number.checked_mul(256)?.checked_add(byte.into()))?;
+    Some(Uuid::from_u128(number))
 }
 
 fn web_url(text: &str) -> Option<Url> {
@@ -213,7 +232,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::testing::vectors;
+    use crate::testing::{fuzz, samples, vectors};
 
     fn slugs(names: &[&str]) -> Vec<String> {
         let entries = names.iter().zip(1..).map(|(name, number)| {
@@ -232,6 +251,28 @@ mod tests {
             };
             assert_eq!(slugs(&[row["name"].as_str().unwrap()]), [expected], "{row}");
         }
+    }
+
+    #[test]
+    fn every_tagged_id_decodes_or_is_refused() {
+        for row in vectors("tagged-ids") {
+            let decoded = uuid_of(row["id"].as_str().unwrap()).map(|id| id.to_string());
+            assert_eq!(decoded.as_deref(), row["uuid"].as_str(), "{row}");
+        }
+    }
+
+    #[test]
+    fn fuzz_tagged_ids() {
+        fuzz(samples("tagged-ids", "id"), |id| {
+            let Some(uuid) = uuid_of(id) else { return false };
+            if let Some(digits) = id.strip_prefix(TAG_AND_VERSION) {
+                let encoded = bs58::encode(uuid.as_bytes()).into_string();
+                assert_eq!(encoded.trim_start_matches('1'), digits.trim_start_matches('1'));
+            } else {
+                assert!(id.to_lowercase().replace('-', "").contains(&uuid.simple().to_string()));
+            }
+            true
+        });
     }
 
     #[test]

@@ -5,7 +5,6 @@ mod environment;
 mod fact;
 mod file;
 mod repository;
-mod tagged_id;
 mod vars;
 mod vars_file;
 

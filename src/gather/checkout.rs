@@ -55,49 +55,51 @@ impl Checkout {
             return Ok(None);
         }
         self.require_folder()?;
-        let chosen = match (&state, remote) {
-            (Ok(state), Some(name)) => Some(named(state, name, deadline)?),
-            (Ok(state), None) => best(state, deadline, &mut context.notes),
-            (Err(cause), Some(_)) => {
-                let hint = "name a checkout with `-C`";
-                return Err(Problem::new(format!("--remote: {cause}"), hint));
+        let (code, cause) = match &state {
+            Ok(state) => match choose(state, remote, deadline, &mut context.notes)? {
+                Some((name, Ok(repository))) => {
+                    context.repository = Fact::Known(repository);
+                    return Ok(Some(name.to_owned()));
+                }
+                Some((_, Err(cause))) => ("unreadable-remote", cause),
+                None => ("no-remote", "the git repository has no remote".to_owned()),
+            },
+            Err(cause) if remote.is_some() => {
+                return Err(Problem::new(
+                    format!("--remote: {cause}"),
+                    "name a checkout with `-C`",
+                ));
             }
-            (Err(_), None) => None,
-        };
-        let (code, cause) = match (chosen, &state) {
-            (Some((name, Ok(repository))), _) => {
-                context.repository = Fact::Known(repository);
-                return Ok(Some(name.to_owned()));
-            }
-            (Some((_, Err(cause))), _) => ("unreadable-remote", cause),
-            (None, Ok(_)) => ("no-remote", "the git repository has no remote".to_owned()),
-            (None, Err(cause @ GitError::NoRepository)) => ("no-repository", cause.to_string()),
-            (None, Err(cause)) => ("unreadable-repository", cause.to_string()),
+            Err(cause @ GitError::NoRepository) => ("no-repository", cause.to_string()),
+            Err(cause) => ("unreadable-repository", cause.to_string()),
         };
         context.repository = Fact::missing(code, format!("{cause}; `--repo` names a repository"));
         Ok(None)
     }
 }
 
-fn named<'a>(state: &State, name: &'a str, deadline: Deadline) -> Result<Candidate<'a>, Problem> {
-    let remotes = state.remotes();
-    let url = remotes.get(name).ok_or_else(|| {
-        let message = format!("--remote: there is no remote {}", text::cited(name));
-        Problem::new(message, suggest::hint(name, &Vec::from_iter(remotes.keys())))
-    })?;
-    Ok(candidate(state, name, url, deadline))
-}
-
-/// Picks `origin` if it has a web address, else the first remote on GitHub, else the first with an
-/// address.
-fn best<'a>(state: &'a State, deadline: Deadline, notes: &mut Vec<Note>) -> Option<Candidate<'a>> {
+/// Picks the remote that was named, else `origin` if it has a web address, else the first remote on
+/// GitHub, else the first with an address.
+fn choose<'a>(
+    state: &'a State,
+    named: Option<&str>,
+    deadline: Deadline,
+    notes: &mut Vec<Note>,
+) -> Result<Option<Candidate<'a>>, Problem> {
     let mut remotes = state.remotes();
     let candidate = |(name, url)| candidate(state, name, url, deadline);
-    let default = remotes.shift_remove_entry(DEFAULT_REMOTE).map(candidate);
-    let why = match &default {
-        Some((_, Ok(_))) => return default,
-        Some((_, Err(cause))) => cause.clone(),
-        None => format!("there is no remote \"{DEFAULT_REMOTE}\""),
+    let default = remotes.shift_remove_entry(named.unwrap_or(DEFAULT_REMOTE)).map(candidate);
+    let why = match (&default, named) {
+        (Some((_, Err(cause))), None) => cause.clone(),
+        (Some(_), _) => return Ok(default),
+        (None, None) => format!("there is no remote \"{DEFAULT_REMOTE}\""),
+        (None, Some(name)) => {
+            let message = format!("--remote: there is no remote {}", text::cited(name));
+            return Err(Problem::new(
+                message,
+                suggest::hint(name, &Vec::from_iter(remotes.keys())),
+            ));
+        }
     };
     let candidates = default.into_iter().chain(remotes.into_iter().map(candidate));
     let best = candidates.min_by_key(|(_, address)| {
@@ -107,7 +109,7 @@ fn best<'a>(state: &'a State, deadline: Deadline, notes: &mut Vec<Note>) -> Opti
         let message = format!("git remote {} was chosen because {why}", text::label(name));
         notes.push(Note::new(Note::REMOTE_CHOSEN, message));
     }
-    best
+    Ok(best)
 }
 
 /// A URL counts both as it is written and after `insteadOf`, which may expand a shorthand into a

@@ -41,8 +41,9 @@ impl<'a> Gate<'a> {
     /// Allows the first call to the tool. That may be a read, since the call's input is replaced
     /// anyway.
     pub(super) fn decide(&mut self, call: &ToolCall) -> Decision {
-        let is_usable = call.tool == self.tool && (self.is_as_instructed(call) || is_read(call));
-        if is_usable && self.is_open() {
+        let keys = ["action", "trigger_id", "session_id"];
+        let is_as_instructed = keys.iter().all(|key| call.input[key] == self.input[key]);
+        if call.tool == self.tool && (is_as_instructed || is_read(call)) && self.is_open() {
             match (self.before_sending)() {
                 Ok(()) => {
                     self.sent = Some(call.id.clone());
@@ -72,10 +73,6 @@ impl<'a> Gate<'a> {
         let unsent = if self.sent.is_none() { "the call was not sent, as " } else { "" };
         let hint = "check that `claude -p hello` works, and try again";
         Problem::new(format!("{unsent}Claude Code {how}"), hint)
-    }
-
-    fn is_as_instructed(&self, call: &ToolCall) -> bool {
-        ["action", "trigger_id", "session_id"].iter().all(|key| call.input[key] == self.input[key])
     }
 }
 

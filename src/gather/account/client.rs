@@ -9,6 +9,7 @@ use jiff::Timestamp;
 use jiff::fmt::rfc2822;
 use reqwest::blocking::Response;
 use reqwest::header::{CONTENT_TYPE, RETRY_AFTER};
+use secrecy::ExposeSecret as _;
 use serde_json::Value;
 
 use super::reading::Failure;
@@ -40,7 +41,7 @@ impl<'a> Client<'a> {
         deadline: Deadline,
     ) -> Result<Self, Failure> {
         let token = token.ok_or_else(|| Failure::NoToken("no token was given".to_owned()))?;
-        let secret = token.usable_secret()?;
+        let secret = token.0.as_ref().map_err(Failure::clone)?.expose_secret();
         Ok(Self { api, secret, deadline, http: OnceLock::new(), organization: OnceLock::new() })
     }
 

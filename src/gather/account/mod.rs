@@ -1,7 +1,6 @@
 //! The user's environments, connectors and GitHub access, by the route that they chose.
 
 mod cache;
-mod calls;
 mod claude_route;
 mod client;
 mod reading;

@@ -4,7 +4,7 @@
 use std::str::FromStr;
 
 use jiff::Timestamp;
-use secrecy::{ExposeSecret as _, SecretString};
+use secrecy::SecretString;
 use serde_json::Value;
 use url::{Host, Url};
 
@@ -12,12 +12,8 @@ use super::reading::Failure;
 use crate::error::Problem;
 use crate::system::file::MIB;
 
-pub(crate) struct Token {
-    origin: String,
-    /// The token, or `None` for a file that is empty or holds no claude.ai login.
-    secret: Option<SecretString>,
-    expires_at: Option<Timestamp>,
-}
+/// The secret, unless we can already tell that the service would refuse it.
+pub(crate) struct Token(pub(super) Result<SecretString, Failure>);
 
 impl Token {
     pub(crate) const FILE_LIMIT: usize = MIB;
@@ -38,31 +34,21 @@ impl Token {
             serde_json::json!({"claudeAiOauth": {"accessToken": text.trim_matches(['"', '\''])}})
         };
         let login = &credentials["claudeAiOauth"];
-        let secret = login["accessToken"].as_str().filter(|secret| !secret.is_empty());
+        let secret = login["accessToken"].as_str().unwrap_or_default();
         // The syntax is checked, or else a whole file of other secrets could be sent as the token.
-        if secret.is_some_and(|secret| !is_bearer_token(secret)) {
+        if !is_bearer_token(secret) {
             return Err(invalid("holds spaces or other characters that no token has"));
         }
-        Ok(Self {
-            origin: origin.to_owned(),
-            secret: secret.map(SecretString::from),
-            expires_at: instant(&login["expiresAt"]),
-        })
-    }
-
-    /// Gives the secret, unless we can already tell that the service would refuse it.
-    pub(super) fn usable_secret(&self) -> Result<&str, Failure> {
-        let secret = self.secret.as_ref().map(SecretString::expose_secret);
-        let none = || Failure::NoToken(format!("{} holds no claude.ai token", self.origin));
-        let secret = secret.ok_or_else(none)?;
-        if secret.starts_with("sk-ant-api") || secret.starts_with("sk-ant-admin") {
+        Ok(Self(if secret.is_empty() {
+            Err(Failure::NoToken(format!("{origin} holds no claude.ai token")))
+        } else if secret.starts_with("sk-ant-api") || secret.starts_with("sk-ant-admin") {
             let hint = "run `claude auth login`, then use `--account claude`";
             Err(Failure::ApiKeyLogin("the token is an API key".to_owned(), hint))
-        } else if self.expires_at.is_some_and(|expiry| expiry <= Timestamp::now()) {
+        } else if instant(&login["expiresAt"]).is_some_and(|expiry| expiry <= Timestamp::now()) {
             Err(Failure::TokenExpired("its `expiresAt` has passed".to_owned()))
         } else {
-            Ok(secret)
-        }
+            Ok(secret.into())
+        }))
     }
 }
 
