@@ -64,7 +64,7 @@ impl Args {
             import.warnings.push(Warning::new(Code::PartialList, message));
         }
         self.warnings.report(live.warnings.iter().chain(&import.warnings))?;
-        import.write(&folder)?;
+        import.write()?;
         let (mut rows, mut finished) = (Vec::new(), 0);
         let mut add = |style, status: &str, file, note: &str| {
             let path = folder.source.show(file);

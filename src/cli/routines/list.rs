@@ -64,19 +64,19 @@ impl Args {
         let live = account.list(lock.ids().cloned())?;
         live.warnings.iter().for_each(terminal::warn);
         let mut routines =
-            Vec::from_iter(live.iter().map(|trigger| (trigger, trigger.trouble(now))));
+            Vec::from_iter(live.iter().map(|trigger| (trigger, trigger.trouble(zone, now))));
         routines.sort_by_cached_key(|(trigger, _)| trigger.name().to_lowercase());
         for (trigger, trouble) in &mut routines {
             // Only the runs themselves show a wait, and they take a call for each routine.
             let last_run = trigger.state.last_run.as_ref().map(|run| run.status);
             let may_wait = trigger.settings.enabled || last_run == Some(RunStatus::Pending);
             if may_wait && trouble.is_none() && self.check && self.live.files.is_empty() {
-                *trouble = account.service.waiting_run(&trigger.id, now)?;
+                *trouble = account.service.waiting_run(&trigger.id, zone, now)?;
             }
         }
         let (conflicts, keys) = (lock.conflicts(&live), lock.keys_by_id());
         let troubles = Vec::from_iter(routines.iter().flat_map(|(trigger, trouble)| {
-            trouble.iter().map(|trouble| (trigger.name(), trouble.describe(zone)))
+            trouble.iter().map(|trouble| (trigger.name(), trouble.message.clone()))
         }));
         if self.json {
             let routines = Vec::from_iter(routines.iter().map(|(trigger, trouble)| {
@@ -91,7 +91,7 @@ impl Args {
                     "repositories": trigger.settings.repositories,
                     "last_run": trigger.state.last_run,
                     "suspension_reason": trigger.state.suspension_reason,
-                    "trouble": trouble.as_ref().map(<&str>::from),
+                    "trouble": trouble.as_ref().map(|trouble| trouble.kind),
                 })
             }));
             let json = json!({"is_complete": live.is_complete, "routines": routines, "conflicts": conflicts});
@@ -127,10 +127,9 @@ impl Args {
 }
 
 fn row(trigger: &Trigger, trouble: &Option<Trouble>, zone: &Zone) -> [(Style, String); 6] {
-    let (style, state) = match trouble {
-        Some(Trouble::Suspended(_)) => (RED, "suspended"),
-        Some(Trouble::TurnedOff(_)) => (RED, "turned off"),
-        Some(Trouble::Stalled(_)) => (RED, "stalled"),
+    let (style, state) = match trouble.as_ref().map(|trouble| trouble.kind) {
+        Some(kind @ ("suspended" | "stalled")) => (RED, kind),
+        Some("turned-off") => (RED, "turned off"),
         _ if trigger.settings.enabled => (GREEN, "enabled"),
         _ if trigger.state.has_fired() => (DIM, "fired"),
         _ => (YELLOW, "paused"),

@@ -8,8 +8,7 @@ use uuid::Uuid;
 
 use super::wire::{self, CLEAR_CONNECTORS, CONNECTORS, ENVIRONMENT, EVENTS, JOB, NOTIFICATIONS};
 use super::wire::{SESSION, SOURCES, TOOLS, slot};
-use super::{Baseline, CHANNELS, Connection, Field, Settings, StoredSchedule};
-use super::{checkouts, extra, messages};
+use super::{CHANNELS, Connection, Field, Settings, StoredSchedule, checkouts, extra, messages};
 use crate::text;
 
 /// A sample of each value that [`Settings::read`] depends on.
@@ -27,14 +26,15 @@ pub(super) static SHAPE: LazyLock<Value> = LazyLock::new(|| {
 });
 
 impl Settings {
-    pub(super) fn read(reply: &Value) -> Self {
+    pub(super) fn read(whole: Value) -> Self {
+        let reply = &whole;
         let (session, mut before) = (wire::at(reply, SESSION), messages::texts(reply));
         let prompt = before.pop().or_else(|| messages::copied_prompt(reply));
         let repositories = checkouts::repositories(reply);
         let is_on = |channel: &&str| reply[NOTIFICATIONS]["channel"][channel] == true;
         let once = wire::instant(reply, "run_once_at");
         let tools = wire::list(reply, TOOLS).iter().filter_map(Value::as_str);
-        let mut settings = Self {
+        let settings = Self {
             name: wire::text(reply, "name").to_owned(),
             schedule: StoredSchedule::new(wire::text(reply, "cron_expression"), once),
             environment: wire::optional_text(reply, ENVIRONMENT),
@@ -53,15 +53,15 @@ impl Settings {
             ..Self::default()
         };
         let writable = Value::from_iter(wire::EXTRA_KEYS.map(|key| (key, reply[key].clone())));
-        settings.extra = extra::beyond("", &writable, &settings.body_to_recreate(None));
-        settings
+        let extra = extra::beyond("", &writable, &settings.body_to_recreate(None));
+        Self { extra, reply: whole.into(), ..settings }
     }
 
     /// Returns the body of a call that sets these fields. `event_id` is the id of the prompt's event,
     /// if the routine has none yet.
-    pub(crate) fn body(&self, fields: &[Field], live: Option<Baseline>, event_id: Uuid) -> Value {
+    pub(crate) fn body(&self, fields: &[Field], live: Option<&Self>, event_id: Uuid) -> Value {
         let extra = self.extra.as_ref().filter(|_| fields.contains(&Field::Extra));
-        let (mut body, old) = (json!({}), live.map_or(&Value::Null, |live| live.body));
+        let (mut body, old) = (json!({}), live.map_or(&Value::Null, |live| &live.reply));
         for (key, value) in extra.and_then(Value::as_object).into_iter().flatten() {
             body[key] = old[key].clone();
             wire::merge(&mut body[key], value);
@@ -106,14 +106,14 @@ impl Settings {
         extra::differences("", extra, &body).into_iter().map(|found| found.path).collect()
     }
 
-    fn write(&self, field: Field, body: &mut Value, live: Option<Baseline>, event_id: Uuid) {
+    fn write(&self, field: Field, body: &mut Value, live: Option<&Self>, event_id: Uuid) {
         match field {
             Field::Name | Field::PersistSession | Field::Enabled => {
                 body[field.to_string()] = self.value(field)
             }
             Field::Schedule => {
                 // The service refuses a routine that has both kinds.
-                let old_key = live.and_then(|live| live.settings.schedule.key());
+                let old_key = live.and_then(|live| live.schedule.key());
                 old_key.inspect(|key| body[key] = json!(""));
                 self.schedule.key().inspect(|key| body[key] = json!(self.schedule));
             }
@@ -149,7 +149,7 @@ impl Settings {
             // It was merged in before any other field.
             Field::Extra => {}
             Field::Before | Field::Prompt => {
-                let before = self.before.as_ref().or_else(|| live?.settings.before.as_ref());
+                let before = self.before.as_ref().or_else(|| live?.before.as_ref());
                 let texts = Vec::from_iter(before.into_iter().flatten().chain([&self.prompt]));
                 messages::set_texts(slot(body, EVENTS), &texts, event_id);
             }

@@ -40,24 +40,17 @@ impl GithubTrigger {
         Some(format!("{host}/{owner}/{name}")).filter(|scope| may_be_enterprise && is_scope(scope))
     }
 
-    /// Returns the triggers in `wanted` that remain to be created. An event that one in `sent` has
-    /// is left out whatever its filter, since a second trigger would fire the routine twice.
-    pub(crate) fn to_create(wanted: &[Self], sent: &[Self]) -> Vec<Self> {
-        let mut rest = wanted.to_vec();
+    /// Returns `triggers` without the events that one of `others` has, whatever its filter, since a
+    /// second trigger would fire the routine twice.
+    pub(crate) fn without(triggers: &[Self], others: &[Self]) -> Vec<Self> {
+        let mut rest = triggers.to_vec();
         for Self { repository, events, .. } in &mut rest {
-            let is_sent =
-                |event: Event| sent.iter().any(|old| old.has(repository, &event.to_string()));
-            events.retain(|name| {
-                !Event::all_named(name).is_ok_and(|all| all.into_iter().all(is_sent))
-            });
+            let is_had =
+                |event: &Event| others.iter().any(|one| one.has(repository, &event.to_string()));
+            events.retain(|name| !Event::all_named(name).is_ok_and(|all| all.iter().all(is_had)));
         }
         rest.retain(|trigger| !trigger.events.is_empty());
         rest
-    }
-
-    /// Returns what `sent` has that is no longer `wanted`.
-    pub(crate) fn dropped(wanted: &[Self], sent: &[Self]) -> Vec<Self> {
-        Self::to_create(sent, wanted)
     }
 
     /// Returns those in `sent` that fire on a `wanted` event, but under other conditions.

@@ -30,7 +30,7 @@ pub(crate) use self::list::TriggerList;
 pub(crate) use self::messages::normalize_prompt;
 pub(crate) use self::reply::{NotAReply, Reply};
 pub(crate) use self::service::{BeforeSending, Service};
-pub(crate) use self::settings::{Baseline, CHANNELS, Field, Settings};
+pub(crate) use self::settings::{CHANNELS, Field, Settings};
 pub(crate) use self::stored_schedule::StoredSchedule;
 pub(crate) use self::trigger::{LastRun, RunStatus, Trigger};
 pub(crate) use self::trouble::Trouble;

@@ -9,6 +9,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{Call, LastRun, RunId, RunStatus, Service, Trigger, TriggerId, Trouble, wire};
+use crate::schedule::Zone;
 
 /// The pauses between looks at a run double from the first to the longest.
 const FIRST_PAUSE: Duration = Duration::from_secs(5);
@@ -125,11 +126,18 @@ impl Service<'_> {
     }
 
     /// Returns the trouble of a routine of whose recent runs one has long waited for approval.
-    pub(crate) fn waiting_run(&self, id: &TriggerId, now: Timestamp) -> Result<Option<Trouble>> {
-        Ok(self.runs(id, 1)?.items.into_iter().find_map(|run| {
-            let since = run.last_event_at.or(run.started_at)?;
-            (run.status == Some(RunStatus::Waiting) && now.duration_since(since) > TIME_TO_APPROVE)
-                .then_some(Trouble::Waiting(run.url, since))
+    pub(crate) fn waiting_run(
+        &self,
+        id: &TriggerId,
+        zone: &Zone,
+        now: Timestamp,
+    ) -> Result<Option<Trouble>> {
+        let runs = self.runs(id, 1)?.items;
+        Ok(runs.iter().filter(|run| run.status == Some(RunStatus::Waiting)).find_map(|run| {
+            let since = run.last_event_at.or(run.started_at);
+            let since = zone.show(since.filter(|at| now.duration_since(*at) > TIME_TO_APPROVE)?);
+            let message = format!("a run has waited for approval since {since}: {}", run.url);
+            Some(Trouble { kind: "waiting", message })
         }))
     }
 
@@ -208,13 +216,9 @@ mod tests {
     #[test]
     fn a_wait_ends_with_a_later_firing_and_looks_ever_more_rarely() {
         let earlier = ("SUCCEEDED", "01");
-        assert_eq!(
-            wait(&[earlier, earlier, ("PENDING", "02"), ("CANCELED", "02")]),
-            (RunStatus::Cancelled, vec![5, 10, 20])
-        );
-        assert_eq!(
-            wait(&[("PENDING", "01"), earlier]),
-            (RunStatus::Pending, vec![5, 10, 20, 40, 60, 45])
-        );
+        let cancelled = wait(&[earlier, earlier, ("PENDING", "02"), ("CANCELED", "02")]);
+        assert_eq!(cancelled, (RunStatus::Cancelled, vec![5, 10, 20]));
+        let never_fired = wait(&[("PENDING", "01"), earlier]);
+        assert_eq!(never_fired, (RunStatus::Pending, vec![5, 10, 20, 40, 60, 45]));
     }
 }

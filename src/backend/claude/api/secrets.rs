@@ -10,19 +10,14 @@ use crate::redact;
 const PRIVATE_KEYS: [&str; 8] =
     ["headers", "env", "variables", "authorization", "token", "secret", "password", "key"];
 
-/// Replaces each secret with `***`, and returns whether there was one.
-pub(crate) fn hide(body: &mut Value) -> bool {
-    hide_at("", body)
-}
-
-/// Like [`hide`], for the value at a path of keys with dots between them.
-pub(crate) fn hide_at(path: &str, value: &mut Value) -> bool {
+/// Replaces each secret with `***`, and returns whether there was one. The value lies at `path` in a body.
+pub(crate) fn hide(path: &str, value: &mut Value) -> bool {
     let mut is_found = false;
     match value {
         Value::Object(entries) => {
-            entries.iter_mut().for_each(|(key, value)| is_found |= hide_at(&join(path, key), value))
+            entries.iter_mut().for_each(|(key, value)| is_found |= hide(&join(path, key), value))
         }
-        Value::Array(items) => items.iter_mut().for_each(|item| is_found |= hide_at(path, item)),
+        Value::Array(items) => items.iter_mut().for_each(|item| is_found |= hide(path, item)),
         Value::String(text) if is_secret(&path.to_lowercase(), text) => {
             let url = Url::parse(text).ok().filter(|url| url.origin().is_tuple());
             *text = url.map_or("***".to_owned(), |url| public_origin(&url) + "/***");
@@ -36,7 +31,7 @@ pub(crate) fn hide_at(path: &str, value: &mut Value) -> bool {
 /// Returns the value at a path without its secrets, and without the objects that this empties.
 pub(super) fn without(path: &str, value: &Value) -> Option<Value> {
     match value {
-        _ if !hide_at(path, &mut value.clone()) => Some(value.clone()),
+        _ if !hide(path, &mut value.clone()) => Some(value.clone()),
         Value::Object(entries) => {
             let kept =
                 Map::from_iter(entries.iter().filter_map(|(key, value)| {

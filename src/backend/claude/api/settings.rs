@@ -3,14 +3,16 @@
 //! A new field goes here, in `body`, in `lower` and in the code that imports a routine.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use strum::{Display, IntoStaticStr, VariantArray};
 
-use super::{Connection, StoredSchedule, extra};
-use crate::escape;
+use super::extra::{self, Difference};
+use super::{Connection, StoredSchedule};
+use crate::escape::quoted;
 use crate::input::json;
 
 /// Where the service can say that a run has ended.
@@ -18,7 +20,7 @@ pub(crate) const CHANNELS: [&str; 3] = ["email", "push", "slack"];
 
 /// A routine's settings. In those from a file, `None` leaves the live value as it is. In those from
 /// the service, it means that the value is unset.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Settings {
     pub(crate) name: String,
     pub(crate) schedule: StoredSchedule,
@@ -45,15 +47,9 @@ pub(crate) struct Settings {
     pub(crate) before: Option<Vec<String>>,
     pub(crate) prompt: String,
     pub(crate) enabled: bool,
-}
-
-/// What wanted settings are compared with: a live routine, or a file at an earlier commit.
-#[derive(Clone, Copy)]
-pub(crate) struct Baseline<'a> {
-    pub(crate) settings: &'a Settings,
-    /// As much of its body as is known. A wanted `extra` is looked up here, since it may repeat
-    /// what another setting covers.
-    pub(crate) body: &'a Value,
+    /// The whole reply that they were read from, or null. An update starts from it, so that unknown
+    /// keys and their order survive.
+    pub(crate) reply: Rc<Value>,
 }
 
 /// The settings are compared and sent one by one, and a plan shows them in this order.
@@ -101,44 +97,48 @@ impl Field {
 }
 
 impl Settings {
-    /// Returns these settings as a baseline, where no reply of the service is at hand.
-    pub(crate) fn baseline(&self) -> Baseline<'_> {
-        Baseline { settings: self, body: self.extra.as_ref().unwrap_or(&Value::Null) }
-    }
-
     /// Returns the fields to send so that `old` gets these settings. A new routine needs all that are set.
-    pub(crate) fn differences(&self, old: Option<Baseline>, now: Timestamp) -> Vec<Field> {
+    pub(crate) fn differences(&self, old: Option<&Self>, now: Timestamp) -> Vec<Field> {
         let differs = |field: &Field| old.is_none_or(|old| !self.agrees(*field, old, now));
         self.fields().filter(differs).collect()
     }
 
     /// Returns the fields that are set.
     pub(crate) fn fields(&self) -> impl Iterator<Item = Field> {
-        Field::VARIANTS.iter().copied().filter(|field| !self.value(*field).is_null())
+        Field::VARIANTS.iter().copied().filter(|field| !self.stated(*field).is_null())
     }
 
     /// Returns the fields that a file may leave out, and that ask for more than leaving them out does.
     pub(crate) fn optional_fields(&self) -> impl Iterator<Item = Field> {
         use Field::*;
-        [Branch, Tools, Model, Effort, Autofix, Notify, PersistSession, Extra, Before]
-            .into_iter()
-            .filter(|field| {
-                !extra::is_blank(&self.value(*field)) || *field == Tools && self.has_default_tools()
-            })
+        let all = [Branch, Tools, Model, Effort, Autofix, Notify, PersistSession, Extra, Before];
+        all.into_iter().filter(|field| {
+            !extra::is_blank(&self.value(*field)) || *field == Tools && self.has_default_tools()
+        })
     }
 
     /// Returns a field's value in the form that is compared, or null if it is not set.
     pub(crate) fn value(&self, field: Field) -> Value {
         match field {
+            Field::Repositories => self.repositories.iter().map(|url| url.to_lowercase()).collect(),
+            Field::Connectors => {
+                json!(BTreeSet::from_iter(self.connectors.iter().map(|own| &own.id)))
+            }
+            Field::Tools => json!(self.tools.as_ref().map(BTreeSet::from_iter)),
+            _ => self.stated(field),
+        }
+    }
+
+    /// Returns a field's value as it is stated, or null if it is not set.
+    pub(crate) fn stated(&self, field: Field) -> Value {
+        match field {
             Field::Name => json!(self.name),
             Field::Schedule => json!(self.schedule),
             Field::Environment => json!(self.environment),
-            Field::Repositories => self.repositories.iter().map(|url| url.to_lowercase()).collect(),
+            Field::Repositories => json!(self.repositories),
             Field::Branch => json!(self.branch),
-            Field::Connectors => {
-                json!(BTreeSet::from_iter(self.connectors.iter().map(|connection| &connection.id)))
-            }
-            Field::Tools => json!(self.tools.as_ref().map(BTreeSet::from_iter)),
+            Field::Connectors => self.connectors.iter().map(|own| own.name.as_str()).collect(),
+            Field::Tools => json!(self.tools),
             Field::Model => json!(self.model),
             Field::Effort => json!(self.effort),
             Field::Autofix => json!(self.autofix),
@@ -151,8 +151,7 @@ impl Settings {
         }
     }
 
-    fn agrees(&self, field: Field, baseline: Baseline, now: Timestamp) -> bool {
-        let old = baseline.settings;
+    fn agrees(&self, field: Field, old: &Self, now: Timestamp) -> bool {
         match field {
             Field::Schedule => self.schedule.is_equivalent_to(&old.schedule, now),
             // The service puts its preset among the tools of a routine that lists none.
@@ -162,20 +161,22 @@ impl Settings {
             }
             Field::Model if self.model.as_deref() == Some("") => old.model.is_none(),
             Field::Extra => {
-                self.extra_differences(Some(baseline)).is_empty()
-                    && !self.has_removal_in(baseline.body)
+                self.extra_differences(Some(old)).is_empty()
+                    && !self.has_removal_in(old.known_body())
             }
             _ => self.value(field) == old.value(field),
         }
     }
 
     /// Returns the values in `extra` that `old` lacks.
-    pub(crate) fn extra_differences<'a>(
-        &'a self,
-        old: Option<Baseline<'a>>,
-    ) -> Vec<extra::Difference<'a>> {
-        let old = old.map_or(&Value::Null, |old| old.body);
+    pub(crate) fn extra_differences<'a>(&'a self, old: Option<&'a Self>) -> Vec<Difference<'a>> {
+        let old = old.map_or(&Value::Null, Self::known_body);
         self.extra.iter().flat_map(|wanted| extra::differences("", wanted, old)).collect()
+    }
+
+    /// A wanted `extra` is looked up in the whole reply, since it may repeat what a setting covers.
+    fn known_body(&self) -> &Value {
+        self.extra.as_ref().filter(|_| self.reply.is_null()).unwrap_or(&self.reply)
     }
 
     pub(crate) fn has_default_tools(&self) -> bool {
@@ -184,16 +185,11 @@ impl Settings {
 
     /// Returns a field's value in words, for a person who compares it with that in `other`.
     pub(crate) fn describe_field(&self, field: Field, other: &Self) -> String {
+        let labels = self.connectors.iter().map(|own| own.label(&other.connectors));
         let value = match field {
-            Field::Repositories => json!(self.repositories),
-            Field::Connectors => {
-                self.connectors.iter().map(|own| own.label(&other.connectors)).collect()
-            }
-            Field::Tools => json!(self.tools),
-            Field::Before => {
-                self.before.iter().flatten().map(|text| escape::quoted(text)).collect()
-            }
-            _ => self.value(field),
+            Field::Connectors => labels.collect(),
+            Field::Before => self.before.iter().flatten().map(|text| quoted(text)).collect(),
+            _ => self.stated(field),
         };
         match (json::as_text(&value), field) {
             (words, _) if !value.is_null() && !words.is_empty() => words,

@@ -3,9 +3,10 @@
 use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::{Value, json};
+use strum::VariantArray as _;
 
 use super::wire::{self, EXTRA_KEYS, JOB, instant, optional_text};
-use super::{Baseline, Field, Settings, TriggerId, body, extra};
+use super::{Field, Settings, TriggerId, body, extra};
 use crate::error::Problem;
 
 /// The top-level keys that a setting covers, or that only report the routine's state.
@@ -19,7 +20,6 @@ pub(crate) struct Trigger {
     pub(crate) id: TriggerId,
     pub(crate) settings: Settings,
     pub(crate) state: State,
-    raw: Value,
 }
 
 /// What the service reports of a routine, and no call can set.
@@ -98,52 +98,30 @@ impl Trigger {
             Problem::new(message, "give what the `RemoteTrigger` tool returned for `list` or `get`")
         })?;
         wire::require_shape(&raw, &body::SHAPE).map_err(|problem| problem.about(&id))?;
-        Ok(Self { id, settings: Settings::read(&raw), state: State::read(&raw), raw })
+        Ok(Self { id, state: State::read(&raw), settings: Settings::read(raw) })
     }
 
     /// Returns the routine as an update with this body should leave it.
     pub(crate) fn updated_by(&self, body: &Value) -> Self {
-        let mut raw = self.raw.clone();
+        let mut raw = self.raw().clone();
         for (key, value) in body.as_object().into_iter().flatten() {
             raw[key] = value.clone();
         }
         if body[wire::CLEAR_CONNECTORS] == true {
             raw[wire::CONNECTORS] = json!([]);
         }
-        Self { id: self.id.clone(), settings: Settings::read(&raw), state: self.state.clone(), raw }
+        Self { id: self.id.clone(), settings: Settings::read(raw), state: self.state.clone() }
     }
 
-    /// Returns the whole reply. An update starts from it, so that unknown keys and their order survive.
     pub(crate) fn raw(&self) -> &Value {
-        &self.raw
-    }
-
-    pub(crate) fn baseline(&self) -> Baseline<'_> {
-        Baseline { settings: &self.settings, body: &self.raw }
-    }
-
-    /// Returns the part of `extra` that a person chose, or null. The service itself adds blank values
-    /// anywhere, and keys of the job that are outside its session.
-    fn chosen_extra(&self) -> Value {
-        let mut body = json!({});
-        for path in EXTRA_KEYS.map(|key| if key == JOB { wire::SESSION } else { key }) {
-            *wire::slot(&mut body, path) = extra::without_blanks(wire::at(&self.raw, path));
-        }
-        let mut chosen = json!(extra::beyond("", &body, &self.settings.body_to_recreate(None)));
-        chosen.sort_all_objects();
-        chosen
+        &self.settings.reply
     }
 
     /// Returns the top-level keys that have a value, and that no call is known to set.
     pub(crate) fn unwritable_keys(&self) -> impl Iterator<Item = &str> {
         let is_known = |key: &str| KNOWN_KEYS.split(' ').chain(EXTRA_KEYS).any(|own| own == key);
-        let keys = self.raw.as_object().into_iter().flatten().map(|(key, _)| key.as_str());
-        keys.filter(move |key| !is_known(key) && !extra::is_blank(&self.raw[key]))
-    }
-
-    /// Whether it says where to notify, even if that is nowhere.
-    pub(crate) fn has_notification_channels(&self) -> bool {
-        self.raw[wire::NOTIFICATIONS]["channel"].is_object()
+        let keys = self.raw().as_object().into_iter().flatten().map(|(key, _)| key.as_str());
+        keys.filter(move |key| !is_known(key) && !extra::is_blank(&self.raw()[key]))
     }
 
     pub(crate) fn name(&self) -> &str {
@@ -160,19 +138,29 @@ impl Trigger {
         self.state.has_fired() && self.settings.schedule.has_passed(now)
     }
 
-    /// Returns a field's value, in a form that changes only when someone changes the routine.
+    /// Returns a field's value, in a form that changes only when someone changes the routine. To `extra`
+    /// the service itself adds blank values anywhere, and keys of the job that are outside its session.
     pub(crate) fn value(&self, field: Field) -> Value {
-        if field == Field::Extra { self.chosen_extra() } else { self.settings.value(field) }
+        if field != Field::Extra {
+            return self.settings.value(field);
+        }
+        let mut body = json!({});
+        for path in EXTRA_KEYS.map(|key| if key == JOB { wire::SESSION } else { key }) {
+            *wire::slot(&mut body, path) = extra::without_blanks(wire::at(self.raw(), path));
+        }
+        let mut chosen = json!(extra::beyond("", &body, &self.settings.body_to_recreate(None)));
+        chosen.sort_all_objects();
+        chosen
     }
 
     /// Whether the reply has `job_config`. A list may give only a summary, which is not safe to send back.
     pub(crate) fn has_job(&self) -> bool {
-        self.raw[JOB].is_object()
+        self.raw()[JOB].is_object()
     }
 
     /// Whether someone has changed the routine between `self` and `newer`.
     pub(crate) fn is_outdated_by(&self, newer: &Self) -> bool {
-        self.settings != newer.settings
-            || EXTRA_KEYS.iter().any(|key| self.raw[key] != newer.raw[key])
+        Field::VARIANTS.iter().any(|field| self.value(*field) != newer.value(*field))
+            || EXTRA_KEYS.iter().any(|key| self.raw()[key] != newer.raw()[key])
     }
 }

@@ -14,43 +14,38 @@ const STALLED_AFTER: SignedDuration = SignedDuration::from_hours(1);
 /// A run that is this old has hung, or waits for an approval that is not coming.
 const UNFINISHED_AFTER: SignedDuration = SignedDuration::from_hours(24);
 
-#[derive(Clone, Debug, PartialEq, strum::IntoStaticStr)]
-#[strum(serialize_all = "kebab-case")]
-pub(crate) enum Trouble {
-    Suspended(String),
-    TurnedOff(String),
-    /// Holds the time of the missed run, or `None` if no run is planned at all.
-    Stalled(Option<Timestamp>),
-    LastRunFailed(Option<String>),
-    /// With the time at which the last run began.
-    Unfinished(Timestamp),
-    /// With the link of a run that has long waited for approval, and the time since which it has.
-    Waiting(String, Timestamp),
+pub(crate) struct Trouble {
+    /// What `list --json` calls it.
+    pub(crate) kind: &'static str,
+    pub(crate) message: String,
 }
 
 impl Trigger {
     /// Returns the routine's worst trouble.
-    pub(crate) fn trouble(&self, now: Timestamp) -> Option<Trouble> {
-        let (state, due) = (&self.state, self.next_run());
-        let is_scheduled = self.settings.enabled && self.settings.schedule.key().is_some();
-        let is_stalled = match due {
-            Some(due) => now.duration_since(due) > STALLED_AFTER,
-            None => is_scheduled && wire::text(self.raw(), "next_run_at").starts_with(wire::NEVER),
+    pub(crate) fn trouble(&self, zone: &Zone, now: Timestamp) -> Option<Trouble> {
+        let (state, last_run) = (&self.state, self.state.last_run.as_ref());
+        let overdue = |time: Option<Timestamp>, limit| {
+            time.filter(|time| now.duration_since(*time) > limit).map(|time| zone.show(time))
         };
-        let of_last_run =
-            state.last_run.as_ref().and_then(|run| match (run.status, run.fired_at) {
-                (RunStatus::Failed, _) => Some(Trouble::LastRunFailed(run.failure_reason.clone())),
-                (RunStatus::Pending, Some(began))
-                    if now.duration_since(began) > UNFINISHED_AFTER =>
-                {
-                    Some(Trouble::Unfinished(began))
-                }
-                _ => None,
-            });
-        (state.suspension_reason.clone().map(Trouble::Suspended))
-            .or(state.ended_reason.clone().filter(|_| !state.has_fired()).map(Trouble::TurnedOff))
-            .or(is_stalled.then_some(Trouble::Stalled(due)))
-            .or(of_last_run)
+        let is_scheduled = self.settings.enabled && self.settings.schedule.key().is_some();
+        let is_never = wire::text(self.raw(), "next_run_at").starts_with(wire::NEVER);
+        let (kind, message) = if let Some(reason) = &state.suspension_reason {
+            ("suspended", format!("the service has suspended it: {}", cited(reason)))
+        } else if let Some(reason) = state.ended_reason.as_ref().filter(|_| !state.has_fired()) {
+            ("turned-off", format!("the service turned it off: {}", cited(reason)))
+        } else if let Some(due) = overdue(self.next_run(), STALLED_AFTER) {
+            ("stalled", format!("it has stalled: its run of {due} never came"))
+        } else if is_scheduled && is_never && self.next_run().is_none() {
+            ("stalled", "it has stalled: the service plans no next run".to_owned())
+        } else if last_run?.status == RunStatus::Failed {
+            let reason = last_run?.failure_reason.as_ref().map(|why| format!(": {}", cited(why)));
+            ("last-run-failed", format!("its last run failed{}", reason.unwrap_or_default()))
+        } else {
+            let pending = last_run.filter(|run| run.status == RunStatus::Pending)?;
+            let began = overdue(pending.fired_at, UNFINISHED_AFTER)?;
+            ("unfinished", format!("its run of {began} has not ended, and may wait for approval"))
+        };
+        Some(Trouble { kind, message })
     }
 
     /// The next run is the only sign of how the service reads a schedule, and above all its zone.
@@ -69,27 +64,5 @@ impl Trigger {
                 "check it at {link}; if the zone is ignored, write the schedule in UTC, as `schedule-prompt cron` shows it"
             ),
         ))
-    }
-}
-
-impl Trouble {
-    pub(crate) fn describe(&self, zone: &Zone) -> String {
-        let show = |time: &Timestamp| zone.show(*time);
-        match self {
-            Self::Suspended(reason) => format!("the service has suspended it: {}", cited(reason)),
-            Self::TurnedOff(reason) => format!("the service turned it off: {}", cited(reason)),
-            Self::Stalled(None) => "it has stalled: the service plans no next run".to_owned(),
-            Self::Stalled(Some(at)) => {
-                format!("it has stalled: its run of {} never came", show(at))
-            }
-            Self::LastRunFailed(Some(reason)) => format!("its last run failed: {}", cited(reason)),
-            Self::LastRunFailed(None) => "its last run failed".to_owned(),
-            Self::Unfinished(began) => {
-                format!("its run of {} has not ended, and may wait for approval", show(began))
-            }
-            Self::Waiting(link, since) => {
-                format!("a run has waited for approval since {}: {link}", show(since))
-            }
-        }
     }
 }

@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use serde_json::{Map, Value, json};
 use strum::VariantArray as _;
 
-use crate::backend::claude::api::{Connection, Field, GithubTrigger, Trigger, extra};
+use crate::backend::claude::api::{Field, GithubTrigger, Settings, Trigger, extra};
 use crate::backend::claude::{Lock, Names};
 use crate::context::Repository;
 use crate::github::{Event, Filter};
@@ -22,40 +22,28 @@ pub(super) struct Document<'a> {
     pub(super) trigger: &'a Trigger,
     /// Every key of its front matter, empty ones too.
     pub(super) keys: Map<String, Value>,
-    /// What it calls the routine's environment and connectors.
-    environment: Option<&'a str>,
-    connectors: Vec<&'a str>,
+    /// The settings as the file states them: with names in place of ids, and without secrets.
+    pub(super) file: Settings,
 }
 
 /// The front matter that an import would replace, and the keys whose values have changed on the web.
 pub(super) type Earlier = (FrontMatter, Map<String, Value>);
 
 impl<'a> Document<'a> {
-    pub(super) fn new(trigger: &'a Trigger, names: &'a Names, lock: &Lock, now: Timestamp) -> Self {
-        let settings = &trigger.settings;
-        let environment = settings.environment.as_deref().map(|id| {
-            let leads_back = |name: &&str| names.environment(name).is_ok_and(|found| found == id);
-            names.environments.name(id).filter(leads_back).unwrap_or(id)
-        });
-        let attached = &settings.connectors;
-        let connectors =
-            Vec::from_iter(attached.iter().map(|own| connector_name(own, attached, names)));
+    pub(super) fn new(trigger: &'a Trigger, names: &Names, lock: &Lock, now: Timestamp) -> Self {
+        let mut file = names.of_ids(trigger.settings.without_secrets());
+        // A one-off that has fired stays enabled in its file, so that a new date is all that it needs.
+        file.enabled |= trigger.is_finished(now);
         let (schedule, zone) = schedule_and_zone(trigger);
         let mut keys = Map::new();
         for &field in Field::VARIANTS.iter().filter(|field| **field != Field::Prompt) {
             let value = match field {
                 Field::Schedule => json!(schedule),
-                Field::Environment => json!(environment),
                 Field::Repositories => {
-                    settings.repositories.iter().map(|url| Repository::shorthand(url)).collect()
+                    file.repositories.iter().map(|url| Repository::shorthand(url)).collect()
                 }
-                Field::Connectors => json!(connectors),
-                Field::Tools if settings.has_default_tools() => json!(Tools::DEFAULT_WORD),
-                Field::Tools => json!(settings.tools),
-                Field::Extra => json!(settings.without_secrets().extra),
-                // A one-off that has fired stays enabled in its file, so that a new date is all that it needs.
-                Field::Enabled => json!(settings.enabled || trigger.is_finished(now)),
-                _ => settings.value(field),
+                Field::Tools if file.has_default_tools() => json!(Tools::DEFAULT_WORD),
+                _ => file.stated(field),
             };
             keys.insert(field.to_string(), front_matter::escaped(&value));
             keys.extend((field == Field::Schedule).then(|| ("timezone".to_owned(), json!(zone))));
@@ -63,7 +51,7 @@ impl<'a> Document<'a> {
         let (events, filter) = recorded_events(trigger, lock).unwrap_or_default();
         keys.insert("github_events".to_owned(), json!(events));
         keys.insert("github_filter".to_owned(), front_matter::escaped(&json!(filter)));
-        Self { trigger, keys, environment, connectors }
+        Self { trigger, keys, file }
     }
 
     /// Returns the keys that state these fields.
@@ -94,7 +82,9 @@ impl<'a> Document<'a> {
             // The service stores a job as it was sent, so `false` in `extra` is not empty.
             (None, _) if key == "extra" => !value.is_null(),
             // A restore with no `notify` would get the service's default, which is not known.
-            (None, _) if key == "notify" => self.trigger.has_notification_channels(),
+            (None, _) if key == "notify" => {
+                self.trigger.raw()["notifications"]["channel"].is_object()
+            }
             (None, _) => !extra::is_blank(value) || ALWAYS_WRITTEN.contains(&&**key),
         });
         // These defaults would make the file stand for other routines than the live one.
@@ -104,17 +94,6 @@ impl<'a> Document<'a> {
         front_matter::write(None, &keys, &body(&self.trigger.settings.prompt))
     }
 
-    /// Records the id of each name that it has.
-    pub(super) fn remember_names(&self, lock: &mut Lock) {
-        let settings = &self.trigger.settings;
-        if let (Some(name), Some(id)) = (self.environment, &settings.environment) {
-            lock.remember_environment(name, id);
-        }
-        for (name, connection) in self.connectors.iter().zip(&settings.connectors) {
-            lock.remember_connector(name, connection);
-        }
-    }
-
     /// Returns in a few words each thing that the routine has, and its file cannot carry.
     pub(super) fn left_behind(&self) -> Vec<String> {
         let settings = &self.trigger.settings;
@@ -122,7 +101,7 @@ impl<'a> Document<'a> {
             "api_token_hint" => "its API token, which only the web page can make".to_owned(),
             key => format!("{}, which no call is known to set", text::cited(key)),
         });
-        let has_secrets = settings.without_secrets().extra != settings.extra;
+        let has_secrets = self.file.extra != settings.extra;
         let others = [
             has_secrets.then_some(
                 "its headers, tokens or private URLs, which updates keep and a restore lacks",
@@ -152,16 +131,6 @@ fn schedule_and_zone(trigger: &Trigger) -> (String, Zone) {
     let cron = stored.cron().and_then(|part| Some((part.cron_fields()?, part.zone().clone())));
     let text = if stored.key().is_some() { stored.as_str() } else { Timetable::NO_SCHEDULE };
     cron.unwrap_or_else(|| (text.to_owned(), Zone::utc()))
-}
-
-/// Returns the id if the name is ambiguous, since a restore may have neither account facts nor a live
-/// copy to resolve it.
-fn connector_name<'a>(own: &'a Connection, attached: &[Connection], names: &Names) -> &'a str {
-    let Connection { id, name, .. } = own;
-    let namesakes =
-        attached.iter().filter(|other| other.name.to_lowercase() == name.to_lowercase());
-    let leads_back = names.connector(name, &[]).is_ok_and(|(found, _)| found == *id);
-    if namesakes.count() == 1 && leads_back { name } else { id }
 }
 
 /// Returns the events that were sent for every repository with one filter, so that stating them

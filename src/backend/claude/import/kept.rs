@@ -1,7 +1,7 @@
 //! What an import does with a file that a person wrote or edited.
 
 use super::document::{self, Document};
-use super::{ImportStatus, Importer};
+use super::{Import, ImportStatus};
 use crate::backend::claude::api::{Field, Trigger};
 use crate::backend::claude::lock::Digest;
 use crate::backend::claude::{Routine, names, plan};
@@ -9,7 +9,7 @@ use crate::input::front_matter::{self, Parts};
 use crate::routine::key;
 use crate::warning::{Code, Warning};
 
-impl Importer<'_> {
+impl Import<'_> {
     /// Leaves the file as it is, or takes the web edits into it.
     pub(super) fn keep(&mut self, key: &str, document: &Document) -> ImportStatus {
         let (folder, file, live) = (self.folder, key::file_of(key), document.trigger);
@@ -58,7 +58,7 @@ impl Importer<'_> {
         let wanted = plan::wanted(routine, Some(live), self.folder, self.names, now);
         let matching = wanted.ok().filter(|wanted| !plan::needs_a_call(wanted, live, now));
         let Some(wanted) = matching else { return false };
-        names::remember(routine, &wanted, &mut self.lock);
+        names::remember(&routine.settings, &wanted, &mut self.lock);
         let source = self.folder.digest(&routine.key);
         self.lock.entry(&routine.key).record_match(live, source, &routine.settings);
         true
@@ -93,16 +93,16 @@ impl Importer<'_> {
         let now = self.context.now;
         self.lock.entry(&routine.key).record_import(live, &Digest::of(&source), &routine.settings);
         let wanted = plan::wanted(routine, Some(live), self.folder, self.names, now).ok();
-        wanted.iter().for_each(|wanted| names::remember(routine, wanted, &mut self.lock));
+        wanted.iter().for_each(|wanted| names::remember(&routine.settings, wanted, &mut self.lock));
         // Other values may follow from an edited one, as a chosen time does from the name.
         if let Some(wanted) = wanted.filter(|wanted| plan::needs_a_call(wanted, live, now)) {
-            let fields = wanted.differences(Some(live.baseline()), now);
+            let fields = wanted.differences(Some(&live.settings), now);
             let fields = Vec::from_iter(fields.iter().map(Field::to_string)).join(", ");
             let message = format!(
                 "with the web's edits, it still differs from the service in its {fields}; `routines plan` shows what `apply` would change"
             );
             self.warn(&routine.file, Code::NotImported, message);
         }
-        self.write(&routine.file, source)
+        ImportStatus::Write(source)
     }
 }

@@ -33,7 +33,7 @@ impl SentTriggers {
 
     /// Records that the routine may have those of these triggers that the lock lacks.
     pub(crate) fn doubt(&mut self, routine: &TriggerId, triggers: &[GithubTrigger]) {
-        for trigger in GithubTrigger::to_create(triggers, &self.of(routine)) {
+        for trigger in GithubTrigger::without(triggers, &self.of(routine)) {
             self.begin(routine, &trigger);
         }
     }

@@ -39,8 +39,8 @@ impl Names {
             let (id, is_own) = (environment.id.as_str(), environment.is_own_machine());
             all.on_account.add(id, environment.name.as_deref().unwrap_or_default(), &[]);
             // The user's own machine is never chosen for them.
-            if is_own { &mut self.own_machines } else { &mut self.candidates }
-                .insert(id.to_owned());
+            let set = if is_own { &mut self.own_machines } else { &mut self.candidates };
+            set.insert(id.to_owned());
         }
         for (name, id) in &lock.environments {
             all.in_lock.add(id, name, &[]);
@@ -97,9 +97,7 @@ impl Names {
             self.candidates.iter().take(40).map(|id| self.environments.name(id).unwrap_or(id));
         let hint = match (self.candidates.first(), self.candidates.len()) {
             (Some(only), 1) => return Ok(only.clone()),
-            (None, _) => {
-                "add its id, or choose a default with `/remote-env` in Claude Code".to_owned()
-            }
+            (None, _) => "add its id, or choose a default with `/remote-env` in Claude Code".into(),
             _ => suggest::hint("", &Vec::from_iter(names)),
         };
         Err(Problem::new("a new routine needs an `environment`", hint))
@@ -190,17 +188,37 @@ impl Names {
         }
         if errors.is_empty() { Ok(settings) } else { Err(errors) }
     }
+
+    /// Returns live settings with each id's name in its place, if that leads back to it. A restore may
+    /// have neither account facts nor a live copy to resolve an ambiguous name.
+    pub(super) fn of_ids(&self, mut live: Settings) -> Settings {
+        if let Some(id) = &mut live.environment
+            && let Some(name) = self.environments.name(id)
+            && self.environment(name).is_ok_and(|found| found == *id)
+        {
+            *id = name.to_owned();
+        }
+        let all = Vec::from_iter(live.connectors.iter().map(|own| own.name.to_lowercase()));
+        for Connection { id, name, .. } in &mut live.connectors {
+            let has_namesake =
+                all.iter().filter(|other| **other == name.to_lowercase()).count() > 1;
+            if has_namesake || !self.connector(name, &[]).is_ok_and(|(found, _)| found == *id) {
+                name.clone_from(id);
+            }
+        }
+        live
+    }
 }
 
-/// Records what a file's names were resolved to, so that a later plan needs no account.
-pub(super) fn remember(routine: &Routine, resolved: &Settings, lock: &mut Lock) {
-    if let (Some(reference), Some(id)) = (&routine.environment, &resolved.environment) {
-        lock.remember_environment(&reference.text, id);
+/// Records what a `file`'s names were resolved to, so that a later plan needs no account.
+pub(super) fn remember(file: &Settings, resolved: &Settings, lock: &mut Lock) {
+    if let (Some(name), Some(id)) = (&file.environment, &resolved.environment) {
+        lock.remember_environment(name, id);
     }
     // If two names resolved to one connector, the lists cannot be paired by position.
-    if routine.connectors.len() == resolved.connectors.len() {
-        for (reference, connection) in routine.connectors.iter().zip(&resolved.connectors) {
-            lock.remember_connector(&reference.text, connection);
+    if file.connectors.len() == resolved.connectors.len() {
+        for (named, connection) in file.connectors.iter().zip(&resolved.connectors) {
+            lock.remember_connector(&named.name, connection);
         }
     }
 }

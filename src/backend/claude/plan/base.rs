@@ -51,7 +51,7 @@ impl<'a> Plan<'a> {
         let removed = base.routines.values().filter(|old| !kept.contains(&*old.key));
         for Routine { key, settings, file, .. } in removed.filter(|old| in_scope.contains(&old.key))
         {
-            let change = Change::disable(key, base.lock.id_of(key), settings.baseline());
+            let change = Change::disable(key, base.lock.id_of(key), settings);
             match folder.moved_file(key, &settings.name) {
                 Some(warning) => plan.warnings.push(warning.in_file(file)),
                 None => plan.changes.push(change),
@@ -77,10 +77,10 @@ fn change<'a>(
     } else if is_absent(&Field::Tools) {
         reset(&mut settings, Field::Tools, &routine.settings);
     }
-    let baseline = old.map(|old| old.settings.baseline());
+    let baseline = old.map(|old| &old.settings);
     let mut change = Change::new(routine, settings, baseline, now);
     let sent = old.map_or(&[][..], |old| &old.github_triggers);
-    change.github_triggers = GithubTrigger::to_create(wanted, sent);
+    change.github_triggers = GithubTrigger::without(wanted, sent);
     change.warnings = warnings::about(&change);
     let link = id.map_or(WEB_PAGE.to_owned(), TriggerId::link);
     change.warnings.extend(github::outdated(wanted, sent, &link));

@@ -4,8 +4,7 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use crate::backend::claude::api::{
-    Baseline, Call, Field, GithubTrigger, Settings, Trigger, TriggerId, WEB_PAGE, rules,
-    stray_outcomes,
+    Call, Field, GithubTrigger, Settings, Trigger, TriggerId, WEB_PAGE, rules, stray_outcomes,
 };
 use crate::backend::claude::conflicts::listed;
 use crate::backend::claude::lower::overruled_extra;
@@ -26,7 +25,7 @@ pub(crate) struct Change<'a> {
     /// The service's copy. A new routine has none, and nor does a plan against a commit.
     pub(crate) live: Option<&'a Trigger>,
     /// What the service holds before the call, or what the file said at the commit.
-    pub(crate) old: Option<Baseline<'a>>,
+    pub(crate) old: Option<&'a Settings>,
     /// What the service should hold after the call.
     pub(crate) settings: Settings,
     /// The fields that the call sets. With none, only GitHub triggers are added.
@@ -53,19 +52,19 @@ impl<'a> Change<'a> {
     pub(super) fn new(
         routine: &'a Routine,
         settings: Settings,
-        old: Option<Baseline<'a>>,
+        old: Option<&'a Settings>,
         now: Timestamp,
     ) -> Self {
         let (key, fields) = (&routine.key, settings.differences(old, now));
         Self { key, routine: Some(routine), old, settings, fields, ..Self::default() }
     }
 
-    pub(super) fn disable(key: &'a str, id: Option<&TriggerId>, old: Baseline<'a>) -> Self {
+    pub(super) fn disable(key: &'a str, id: Option<&TriggerId>, old: &'a Settings) -> Self {
         let link = id.map_or(WEB_PAGE.to_owned(), TriggerId::link);
         let advice =
             format!("the folder no longer has it; to delete the routine too, go to {link}");
         let warnings = vec![Warning::new(Code::DeleteOnTheWeb, advice)];
-        let settings = Settings { enabled: false, ..old.settings.clone() };
+        let settings = Settings { enabled: false, ..old.clone() };
         let (old, fields) = (Some(old), vec![Field::Enabled]);
         Self { key, old, settings, fields, warnings, ..Self::default() }
     }
@@ -112,7 +111,7 @@ impl<'a> Change<'a> {
 
     pub(crate) fn body(&self) -> Value {
         let event_id = digest::uuid(&format!("{}\n{}", self.key, self.settings.name));
-        self.settings.body(&self.fields, self.live.map(Trigger::baseline), event_id)
+        self.settings.body(&self.fields, self.live.map(|live| &live.settings), event_id)
     }
 
     pub(crate) fn attaches_connectors(&self) -> bool {
@@ -139,7 +138,7 @@ impl<'a> Change<'a> {
 
     /// Checks the service's copy after the call.
     pub(crate) fn verify(&self, saved: &Trigger, now: Timestamp) -> Result<(), Problem> {
-        let mut wrong = self.settings.differences(Some(saved.baseline()), now);
+        let mut wrong = self.settings.differences(Some(&saved.settings), now);
         let has_file = self.routine.is_some();
         wrong.retain(|field| self.fields.contains(field) || has_file && *field != Field::Enabled);
         if !wrong.is_empty() {

@@ -16,17 +16,17 @@ pub(super) fn plan(
     lock: &mut Lock,
 ) -> (Option<Reason>, Vec<Warning>) {
     let (wanted, id, sent) = (&routine.github_triggers, &live.id, &mut lock.github_triggers);
-    let unrecorded = GithubTrigger::to_create(wanted, &sent.of(id));
+    let unrecorded = GithubTrigger::without(wanted, &sent.of(id));
     if !unrecorded.is_empty() {
         // A lock that was put back to an earlier state lacks the triggers that were sent since.
-        let new = GithubTrigger::to_create(&unrecorded, &scope.state.sent_triggers(id));
-        sent.doubt(id, &GithubTrigger::to_create(&unrecorded, &new));
+        let new = GithubTrigger::without(&unrecorded, &scope.state.sent_triggers(id));
+        sent.doubt(id, &GithubTrigger::without(&unrecorded, &new));
     }
     if let Some(state) = scope.github_triggers {
         sent.settle(id, state == TriggerState::Present);
     }
     let (recorded, doubtful, link) = (sent.of(id), sent.in_doubt(id), id.link());
-    change.github_triggers = GithubTrigger::to_create(wanted, &recorded);
+    change.github_triggers = GithubTrigger::without(wanted, &recorded);
     if recorded.is_empty() && !wanted.is_empty() && scope.github_triggers.is_none() {
         let risk = "triggers made on the web cannot be seen, and a repeat fires twice";
         let message = format!("{risk}; look at {link} first");
@@ -64,7 +64,7 @@ pub(super) fn outdated(
         );
         warnings.push(warning(Code::DeleteOnTheWeb, &trigger, &flaw));
     }
-    for trigger in GithubTrigger::dropped(wanted, sent) {
+    for trigger in GithubTrigger::without(sent, wanted) {
         let events = trigger.describe();
         let message = format!(
             "it still fires on {events}, as no call can change or delete a trigger; {deletion}"

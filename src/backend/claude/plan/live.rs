@@ -82,7 +82,7 @@ impl<'a> Planner<'a, '_> {
                 "if it does, `routines import --only ID` binds it; if not, add `--allow-partial-list`",
             )));
         }
-        names::remember(routine, &wanted, &mut self.matcher.lock);
+        names::remember(&routine.settings, &wanted, &mut self.matcher.lock);
         let mut change = Change::new(routine, wanted, None, self.now);
         change.overrides = deleted.map(|_| Reason::Deleted);
         change.github_triggers.clone_from(&routine.github_triggers);
@@ -111,7 +111,7 @@ impl<'a> Planner<'a, '_> {
                 reset(&mut wanted, field, &live.settings);
             }
         }
-        let mut change = Change::new(routine, wanted, Some(live.baseline()), now);
+        let mut change = Change::new(routine, wanted, Some(&live.settings), now);
         let is_match = change.fields.iter().all(|field| *field == Field::Enabled);
         if !needs_a_call(&change.settings, live, now) {
             change.fields.clear();
@@ -134,7 +134,7 @@ impl<'a> Planner<'a, '_> {
         }
 
         let (scope, lock) = (self.scope, &mut self.matcher.lock);
-        names::remember(routine, &change.settings, lock);
+        names::remember(&routine.settings, &change.settings, lock);
         if entry.is_none() {
             lock.github_triggers.doubt(&live.id, &routine.github_triggers);
         }
@@ -221,7 +221,7 @@ impl<'a> Planner<'a, '_> {
             self.matcher.lock.routines.remove(key);
             return Ok(());
         };
-        let mut change = Change::disable(key, Some(&live.id), live.baseline());
+        let mut change = Change::disable(key, Some(&live.id), &live.settings);
         (change.live, change.overrides) = (Some(live), self.matcher.lock.entry(key).at_risk(live));
         if let Some(warning) = self.inputs.folder.moved_file(key, live.name()) {
             self.warn(key, [warning]);

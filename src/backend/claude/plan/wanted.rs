@@ -79,7 +79,7 @@ pub(super) fn reset(wanted: &mut Settings, field: Field, old: &Settings) {
 /// Whether `live` differs from `wanted` in a way that a call can change. A one-off turns itself off
 /// when it fires, and nothing sent after that has any effect.
 pub(crate) fn needs_a_call(wanted: &Settings, live: &Trigger, now: Timestamp) -> bool {
-    let fields = wanted.differences(Some(live.baseline()), now);
+    let fields = wanted.differences(Some(&live.settings), now);
     let is_over = wanted.schedule.has_passed(now)
         && !live.settings.enabled
         && (live.state.has_fired() || !fields.contains(&Field::Schedule));
@@ -99,7 +99,7 @@ pub(crate) fn require_applied(live: &Trigger, inputs: &Inputs) -> Result<()> {
     let mut fields = "environment or connectors".to_owned();
     if let Ok(wanted) = wanted(routine, Some(live), folder, names, context.now) {
         let ignored = [Field::Name, Field::Schedule, Field::Notify, Field::Enabled];
-        let mut differing = wanted.differences(Some(live.baseline()), context.now);
+        let mut differing = wanted.differences(Some(&live.settings), context.now);
         differing.retain(|field| !ignored.contains(field));
         fields = listed(&differing);
     }

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 
 use super::change::{Action, Change};
-use crate::backend::claude::api::{Baseline, Field, GithubTrigger, Settings, Trigger};
+use crate::backend::claude::api::{Field, GithubTrigger, Settings, Trigger};
 use crate::backend::claude::lower::USUAL_TOOLS;
 use crate::github::Kind;
 use crate::text;
@@ -15,8 +15,8 @@ pub(super) fn about(change: &Change) -> Vec<Warning> {
     if let Some(routine) = change.routine.filter(|_| !change.fields.is_empty()) {
         if let Some(old) = change.old {
             let sends_tools = change.fields.contains(&Field::Tools);
-            warnings.extend(gained_tools(wanted, old.settings).filter(|_| sends_tools));
-            warnings.extend(gained_connectors(wanted, old.settings));
+            warnings.extend(gained_tools(wanted, old).filter(|_| sends_tools));
+            warnings.extend(gained_connectors(wanted, old));
             warnings.extend(tools_in_extra(wanted, old));
         }
         warnings.extend(routine.repository_warnings());
@@ -54,9 +54,9 @@ pub(super) fn without_change(change: &Change, live: &Trigger, now: Timestamp) ->
         let fields = change.settings.differences(change.old, now);
         fields.iter().any(|field| *field != Field::Enabled)
     };
-    let (code, message) = match (live.trouble(now), live.check_next_run(&zone)) {
+    let (code, message) = match (live.trouble(&zone, now), live.check_next_run(&zone)) {
         (Some(trouble), _) if live.settings.enabled => {
-            (Code::InTrouble, format!("{}; see {}", trouble.describe(&zone), live.id.link()))
+            (Code::InTrouble, format!("{}; see {}", trouble.message, live.id.link()))
         }
         (_, Err(error)) if live.settings.enabled && live.state.next_run.is_some() => {
             (Code::InTrouble, format!("{error}; {}", error.hint))
@@ -102,7 +102,7 @@ fn gained_tools(wanted: &Settings, old: &Settings) -> Option<Warning> {
 }
 
 /// Keys such as `permitted_tools` are too little known to tell whether a change narrows or widens.
-fn tools_in_extra(wanted: &Settings, old: Baseline) -> Option<Warning> {
+fn tools_in_extra(wanted: &Settings, old: &Settings) -> Option<Warning> {
     let changed = wanted.extra_differences(Some(old));
     let changed = changed.iter().map(|difference| (&difference.path, difference.wanted));
     let mut all = changed.chain(&wanted.removed_extra);

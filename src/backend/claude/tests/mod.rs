@@ -155,7 +155,7 @@ impl Account {
         let Inputs { folder, live, names, .. } = self.inputs().unwrap();
         let all = live.iter().collect();
         let import = Import::new(&folder, &live, all, takes_edits, &names, &self.context).unwrap();
-        import.write(&folder).unwrap();
+        import.write().unwrap();
         import.warnings.iter().map(|warning| format!("{warning}\n")).collect()
     }
 

@@ -33,7 +33,7 @@ fn entries(change: &Change, has_calls: bool) -> Vec<Value> {
         let call = json!(change.call().filter(|_| has_calls));
         let mut main = entry(&change.action().to_string(), call);
         let is_trimmed = change.settings.connectors.iter().any(|known| known.is_url_trimmed);
-        if secrets::hide(&mut main["call"]) || is_trimmed {
+        if secrets::hide("", &mut main["call"]) || is_trimmed {
             main["redacted"] = true.into();
         }
         add_unless_empty(&mut main, "changed_on_the_web", change.web_edits());
@@ -65,7 +65,7 @@ fn add_unless_empty(json: &mut Value, key: &str, list: &[impl serde::Serialize])
 /// Warns of a secret in text that is not hidden, such as a prompt from the live routine.
 pub(crate) fn warn_of_secrets(change: &mut Change) {
     let mut call = json!(change.call());
-    secrets::hide(&mut call);
+    secrets::hide("", &mut call);
     if redact::has_secret(&call.to_string()) {
         let message = "its call seems to hold a secret, so keep this output private";
         change.warnings.push(Warning::new(Code::Secret, message));

@@ -100,7 +100,7 @@ pub(super) fn diff(old: &str, new: &str) -> Vec<String> {
 }
 
 fn section<'a>(change: &'a Change, inputs: &Inputs) -> Section<'a> {
-    let (new, old) = (&change.settings, change.old.map(|old| old.settings));
+    let (new, old) = (&change.settings, change.old);
     let mut section = Section {
         action: change.action(),
         routines: vec![(&new.name, change.file(), change.live.map(|live| &live.id))],
@@ -164,6 +164,6 @@ fn section<'a>(change: &'a Change, inputs: &Inputs) -> Section<'a> {
 
 fn in_extra(path: &str, value: &Value) -> String {
     let mut value = value.clone();
-    secrets::hide_at(path, &mut value);
+    secrets::hide(path, &mut value);
     redact::secrets(&format!("{path}: {value}"))
 }
