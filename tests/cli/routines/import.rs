@@ -94,6 +94,18 @@ fn a_list_that_holds_a_secret_is_left_out_whole_whatever_its_name() {
     assert!(!sandbox.read("routines/a.md").contains("resources"));
 }
 
+#[test]
+fn a_message_of_several_blocks_plans_nothing_after_an_import() {
+    let mut config = job("");
+    config["ccr"]["events"][0]["data"]["message"] = json!({"content": [
+        {"type": "text", "text": "Look."},
+        {"type": "image", "source": {"url": "https://example.com/a.png"}},
+        {"type": "text", "text": "Then sort."},
+    ]});
+    let service = Service::with([body("a", json!({"job_config": config}))]);
+    imported(&service).against(&service.everything(), "plan --check").exits(0);
+}
+
 /// What version 1 wrote must open in every later release.
 #[test]
 fn a_version_1_folder_still_opens() {

@@ -27,7 +27,9 @@ pub(super) fn differences<'a>(
             return entries.iter().flat_map(below).collect();
         }
         Value::Array(list) if !list.is_empty() && SHARED_LISTS.contains(&path) => {
-            list.iter().all(|item| items(actual).iter().any(|held| holds(held, item)))
+            // A file has a message in outline, in which several blocks of text are one.
+            let has = |held, item| holds(held, item) || holds(&messages::outline(held), item);
+            list.iter().all(|item| items(actual).iter().any(|held| has(held, item)))
         }
         _ => holds(actual, wanted),
     };
@@ -75,7 +77,10 @@ pub(super) fn beyond(path: &str, live: &Value, known: &Value) -> Option<Value> {
             }));
             (!rest.is_empty()).then(|| rest.into())
         }
-        Value::Array(events) if path == EVENTS => messages::outline(events),
+        Value::Array(events) if path == EVENTS => {
+            let outlines = Vec::from_iter(events.iter().map(messages::outline));
+            outlines.iter().any(|event| *event != messages::message_slot()).then(|| outlines.into())
+        }
         Value::Array(list) if SHARED_LISTS.contains(&path) => {
             let rest = Vec::from_iter(list.iter().filter_map(|item| own_part(path, item, known)));
             (!rest.is_empty()).then(|| rest.into())

@@ -51,13 +51,12 @@ pub(super) fn set_texts(events: &mut Value, texts: &[&String], event_id: Uuid) {
     *events = list.into();
 }
 
-/// Returns the events without the messages' text, if they hold more than [`set_texts`] would write.
-pub(super) fn outline(events: &[Value]) -> Option<Value> {
-    let (mut events, usual) = (events.to_vec(), new_data(Uuid::nil()));
-    for event in events.iter_mut().filter(|event| is_message(event)) {
-        let Value::Object(data) = &mut event["data"] else { continue };
+/// Returns the event without a message's text, and without what [`set_texts`] gives every message.
+pub(super) fn outline(event: &Value) -> Value {
+    let (mut outline, usual) = (event.clone(), new_data(Uuid::nil()));
+    if let Some(Value::Object(data)) = outline.get_mut("data").filter(|_| is_message(event)) {
         data.retain(|key, value| key != "uuid" && usual.get(key) != Some(value));
-        let Some(Value::Object(message)) = data.get_mut("message") else { continue };
+        let Some(Value::Object(message)) = data.get_mut("message") else { return outline };
         message.insert("role".to_owned(), "user".into());
         let mut blocks = message.shift_remove("content").unwrap_or_default();
         replace_text(&mut blocks, "");
@@ -67,7 +66,7 @@ pub(super) fn outline(events: &[Value]) -> Option<Value> {
             message.insert("content".to_owned(), blocks);
         }
     }
-    events.iter().any(|event| *event != message_slot()).then(|| events.into())
+    outline
 }
 
 fn new_data(id: Uuid) -> Value {
@@ -75,7 +74,7 @@ fn new_data(id: Uuid) -> Value {
 }
 
 /// Returns the event that stands for a message in an [`outline`]. [`set_texts`] fills in its text.
-fn message_slot() -> Value {
+pub(super) fn message_slot() -> Value {
     json!({"data": {"message": {"role": "user"}}})
 }
 
