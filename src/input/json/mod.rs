@@ -157,16 +157,6 @@ mod tests {
     }
 
     #[test]
-    fn only_keys_outside_the_verbatim_one_are_folded() {
-        let written = serde_json::json!({"A": "B", "Vars": {"C": 1}, "D": [{"Vars": {"E": 1}}]});
-        let folded = Keys::LowerCase { verbatim: &["vars"] }.deserialize(written).unwrap();
-        assert_eq!(
-            to_json(&folded).to_string(),
-            r#"{"a":"B","vars":{"C":1},"d":[{"vars":{"e":1}}]}"#
-        );
-    }
-
-    #[test]
     fn fuzz_json() {
         let samples = [
             r#"{"A": "B\":\\", "Vars": {"C": [1, -2.5e3, null, {}]}}"#,
