@@ -85,7 +85,10 @@ impl Names {
 
     pub(super) fn environment(&self, typed: &str) -> Result<String, Problem> {
         let is_tagged = typed.starts_with("env_") || typed.starts_with("ccpool_");
-        if is_tagged && EnvironmentId::try_from(typed.to_owned()).is_ok() {
+        // An id that a routine has beats a name that is spelled the same.
+        let is_in_use =
+            self.environments.in_use.get(typed).is_some_and(|ids| ids.contains_key(typed));
+        if is_in_use || is_tagged && EnvironmentId::try_from(typed.to_owned()).is_ok() {
             return Ok(typed.to_owned());
         }
         Ok(self.environments.find(typed, &Index::default())?.0)
