@@ -79,7 +79,15 @@ impl Query<'_> {
     /// Answers `cron --any`, which may choose a missing time, and give several parts or a `run_if`.
     /// Choices are seeded by `name`, or else by the text.
     pub(crate) fn any(&self, name: Option<&str>) -> Result<Answer> {
-        self.answer(Purpose::Request { seed: name.unwrap_or(read::bare(self.typed)) })
+        self.answer(Purpose::Request {
+            seed: name.unwrap_or(read::bare(self.typed)),
+            wants_hint: true,
+        })
+    }
+
+    /// Like [`Self::any`], for a text that need not be a schedule.
+    pub(crate) fn if_any(&self) -> Option<Answer> {
+        self.answer(Purpose::Request { seed: read::bare(self.typed), wants_hint: false }).ok()
     }
 
     fn answer(&self, purpose: Purpose) -> Result<Answer> {

@@ -26,8 +26,9 @@ pub(crate) enum Purpose<'a> {
     Expression,
     /// One expression for a template's filter. What an existing template says must keep rendering.
     Filter,
-    /// A request that is acted on now. The same seed gives the same choices.
-    Request { seed: &'a str },
+    /// A request that is acted on now. The same seed gives the same choices. Where the text may
+    /// well be something else, nobody reads the hint, which is slow to work out.
+    Request { seed: &'a str, wants_hint: bool },
     /// A routine file, which must mean the same on every day.
     File { seed: &'a str },
 }

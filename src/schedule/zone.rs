@@ -59,8 +59,8 @@ impl Zone {
                 && name[slash + 1..].eq_ignore_ascii_case(&city)
                 && !matches!(&name[..slash], "Brazil" | "Chile" | "Mexico")
         };
-        let is_misleading = MISLEADING.split(' ').any(|word| word == city);
-        names().find(is_named_so).filter(|_| !is_misleading).and_then(Self::named)
+        let name = names().find(is_named_so)?;
+        Self::named(name).filter(|_| !MISLEADING.split(' ').any(|word| word == city))
     }
 
     /// Whether some zone's name starts with this and a slash.

@@ -38,7 +38,7 @@ impl RequestSchedule {
             let (home, count) = (Ok(zone), Answer::DEFAULT_COUNT);
             let query =
                 |typed| Query { typed, home, in_utc: false, limits: Limits::CLAUDE, now, count };
-            Serde(request.as_deref().and_then(|typed| query(typed).any(None).ok())).into()
+            Serde(request.as_deref().and_then(|typed| query(typed).if_any())).into()
         })))
     }
 }

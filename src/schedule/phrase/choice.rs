@@ -25,7 +25,7 @@ fn pick<T>(seed: &str, topic: &str, mut options: impl Iterator<Item = T> + Clone
 }
 
 pub(super) fn fill(phrase: &mut Phrase, reading: &mut Reading) -> Result<()> {
-    let (Purpose::Request { seed } | Purpose::File { seed }) = reading.purpose else {
+    let (Purpose::Request { seed, .. } | Purpose::File { seed }) = reading.purpose else {
         return Ok(());
     };
     if phrase.interval.step.is_some() {

@@ -18,7 +18,8 @@ use crate::warning::Code;
 
 /// Reads a text that is nothing but a schedule.
 pub(super) fn read(typed: &str, mut reading: Reading) -> Result<Schedule> {
-    let (mut phrases, zones) = grammar::parse(typed)?;
+    let wants_hint = !matches!(reading.purpose, Purpose::Request { wants_hint: false, .. });
+    let (mut phrases, zones) = grammar::parse(typed, wants_hint)?;
     name_zone(&zones, &mut reading)?;
     // A step that is too short is lengthened, so that the refusal can offer the nearest one.
     let (limits, least) = (reading.limits, SignedDuration::from_mins(reading.limits.min_gap));

@@ -85,7 +85,10 @@ const RULES: [fn(&mut Words, &mut Phrase) -> Option<()>; 17] = [
 ];
 
 /// The phrases of a text that is nothing but a schedule, and each of its mentions of a zone.
-pub(super) fn parse(typed: &str) -> Result<(Vec<Phrase>, Vec<ZoneName>), Refusal> {
+pub(super) fn parse(
+    typed: &str,
+    wants_hint: bool,
+) -> Result<(Vec<Phrase>, Vec<ZoneName>), Refusal> {
     let (mut words, mut drafts) = (Words::new(typed), Vec::<Draft>::new());
     words.skip("run|runs|repeat|repeats");
     while !words.is_at_end() || drafts.is_empty() {
@@ -98,6 +101,8 @@ pub(super) fn parse(typed: &str) -> Result<(Vec<Phrase>, Vec<ZoneName>), Refusal
         let is_read = phrase.is_some() || words.attempt(zones::zone).is_some();
         if let Some(refusal) = words.refusal.take() {
             return Err(refusal);
+        } else if !is_read && !wants_hint {
+            return Err(Refusal::invalid("the text is not a schedule", ""));
         } else if !is_read {
             return Err(leftover(&words, understood));
         }
@@ -143,10 +148,7 @@ fn advice(words: &Words, word: &str) -> Option<String> {
         _ if names_zone => "name a zone by its main city, as in `Berlin time`, or by its IANA name",
         _ => {
             let known = COMMON.split(' ').chain(WEEKDAYS).chain(MONTHS);
-            // Each comparison is slow, and every request that is no schedule comes here.
             let known = known.filter(|known| known.len().abs_diff(word.len()) < 3);
-            let known =
-                known.filter(|known| known.as_bytes()[0].eq_ignore_ascii_case(&word.as_bytes()[0]));
             let near = suggest::nearest(word, known).filter(|near| near.to_lowercase() != word)?;
             &format!("perhaps you mean `{near}`")
         }

@@ -17,19 +17,19 @@ const QUOTES: [char; 7] = ['"', '\'', '`', '“', '”', '‘', '’'];
 pub(super) const HOUR_SUFFIXES: &str =
     "am|pm|a|p|o'clock|noon|midnight|h|in the morning|in the afternoon|in the evening|at night";
 
-/// Each group is the standard spelling of a word, followed by its other spellings.
-const SPELLINGS: &str = "and & plus|at @|every each|to through thru until till til|- ‐ ‑ – — −|\
-    , ; ( )|except excluding skip skipping|starting beginning starts|noon midday|tomorrow tmrw|\
-    o'clock o’clock oclock|a an|am a.m|pm p.m|times x|weekday workday|weekdays workdays|\
-    yearly annually annual|around ~ approximately approx roughly";
-
 /// The words for 1 to 19 and for the tens. No month has a fortieth day, so ordinals end at 30.
-const CARDINALS: &str = "one two three four five six seven eight nine ten eleven twelve thirteen \
-    fourteen fifteen sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy \
-    eighty ninety";
-const ORDINALS: &str = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh \
-    twelfth thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth \
-    thirtieth";
+#[rustfmt::skip]
+const CARDINALS: &[&str] = &[
+    "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven",
+    "twelve", "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen",
+    "twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety",
+];
+#[rustfmt::skip]
+const ORDINALS: &[&str] = &[
+    "first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth",
+    "eleventh", "twelfth", "thirteenth", "fourteenth", "fifteenth", "sixteenth", "seventeenth",
+    "eighteenth", "nineteenth", "twentieth", "thirtieth",
+];
 
 pub(super) fn split(typed: &str) -> Vec<Token> {
     let mut tokens = Vec::new();
@@ -69,9 +69,29 @@ fn push(tokens: &mut Vec<Token>, mut token: Token) {
 
 fn normalize(word: &str) -> String {
     let word = word.to_lowercase();
-    let mut groups = SPELLINGS.contains(&word).then(|| SPELLINGS.split('|')).into_iter().flatten();
-    let group = groups.find(|group| group.split_ascii_whitespace().any(|other| other == word));
-    group.and_then(|group| group.split(' ').next()).map_or(word, str::to_owned)
+    let standard = match &*word {
+        "&" | "plus" => "and",
+        "@" => "at",
+        "each" => "every",
+        "through" | "thru" | "until" | "till" | "til" => "to",
+        "‐" | "‑" | "–" | "—" | "−" => "-",
+        ";" | "(" | ")" => ",",
+        "excluding" | "skip" | "skipping" => "except",
+        "beginning" | "starts" => "starting",
+        "midday" => "noon",
+        "tmrw" => "tomorrow",
+        "o’clock" | "oclock" => "o'clock",
+        "an" => "a",
+        "a.m" => "am",
+        "p.m" => "pm",
+        "x" => "times",
+        "workday" => "weekday",
+        "workdays" => "weekdays",
+        "annually" | "annual" => "yearly",
+        "~" | "approximately" | "approx" | "roughly" => "around",
+        _ => return word,
+    };
+    standard.to_owned()
 }
 
 /// The length in bytes of the token that `text` starts with.
@@ -139,9 +159,7 @@ fn compound(tens: &str, units: &str) -> Option<String> {
     sum(ORDINALS).map(|sum| with_suffix(sum as i8)).or_else(|| Some(sum(CARDINALS)?.to_string()))
 }
 
-fn spelled(names: &str, text: &str) -> Option<u32> {
-    // Few words are numbers, and a search is quicker than splitting.
-    let mut names = names.contains(text).then(|| names.split(' '))?;
-    let index = names.position(|name| name == text)?;
+fn spelled(names: &[&str], text: &str) -> Option<u32> {
+    let index = names.iter().position(|name| *name == text)?;
     (1..20).chain((20..100).step_by(10)).nth(index)
 }

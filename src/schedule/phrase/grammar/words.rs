@@ -153,13 +153,29 @@ impl<'a> Words<'a> {
         (joiner.is_none() || last.is_some()).then_some((first, last))
     }
 
-    /// Every rule tries this at every clause, so most choices are dismissed by their first byte.
+    /// Every rule tries this at every clause, so it only looks for the next word's first byte.
     fn length_of(&self, choices: &str) -> Option<usize> {
-        let (first, choices) = (self.peek(0).as_bytes().first(), choices.as_bytes());
-        let choices = choices.split(|byte| *byte == b'|').filter(|choice| choice.first() == first);
-        let mut sequences = choices.map(|choice| choice.split(|byte| *byte == b' '));
-        let is_at = |(word, ahead)| self.peek(ahead).as_bytes() == word;
-        sequences.find(|words| words.clone().zip(0..).all(is_at)).map(Iterator::count)
+        let (first, bytes) = (*self.peek(0).as_bytes().first()?, choices.as_bytes());
+        for start in memchr::memchr_iter(first, bytes) {
+            if (start == 0 || bytes[start - 1] == b'|')
+                && let Some(length) = self.length_of_first(&choices[start..])
+            {
+                return Some(length);
+            }
+        }
+        None
+    }
+
+    /// Like [`Self::length_of`], for the first of the choices alone.
+    fn length_of_first(&self, mut choices: &str) -> Option<usize> {
+        for (index, token) in self.tokens[self.position..].iter().enumerate() {
+            let rest = choices.strip_prefix(&token.text)?;
+            if rest.is_empty() || rest.starts_with('|') {
+                return Some(index + 1);
+            }
+            choices = rest.strip_prefix(' ')?;
+        }
+        None
     }
 
     fn advance(&mut self, count: usize) {

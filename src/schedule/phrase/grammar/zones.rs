@@ -149,9 +149,10 @@ fn city(words: &mut Words) -> Option<Zone> {
     // Some cities are everyday words, so one counts only where a zone is expected.
     let is_expected = !words.peek(-1).starts_with(char::is_alphabetic)
         || matches!(words.peek(-1), "am" | "pm" | "noon" | "midnight" | "in" | "is" | "timezone");
-    let (name, zone) = (1..=MAX_WORDS)
+    let is_word = |ahead: &isize| words.peek(*ahead).starts_with(char::is_alphabetic);
+    let longest = (0..MAX_WORDS).take_while(is_word).last()? + 1;
+    let (name, zone) = (1..=longest)
         .rev()
-        .filter(|length| words.peek(length - 1).starts_with(char::is_alphabetic))
         .filter(|length| is_expected || matches!(words.peek(*length), "time" | "standard" | ""))
         .map(name)
         .find_map(|name| Zone::of_city(&name).map(|zone| (name, zone)))?;
