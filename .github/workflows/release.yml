@@ -38,12 +38,15 @@ jobs:
           rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --target "$TARGET" --no-self-update
           python -m venv target/venv
           if [ "$RUNNER_OS" = Windows ]; then folder=Scripts; else folder=bin; fi
-          "target/venv/$folder/pip" install maturin==1.17.3 ziglang==0.15.2 uv==0.14.0
+          "target/venv/$folder/pip" install maturin==1.17.3 ziglang==0.17.1 uv==0.14.0
           echo "$GITHUB_WORKSPACE/target/venv/$folder" >> "$GITHUB_PATH"
       - name: Build the wheel and the archive
         run: |
           options=(--release --target "$TARGET" --out target/dist)
-          if [ "$RUNNER_OS" = Linux ]; then options+=(--zig --compatibility manylinux2014 musllinux_1_1); fi
+          # Linux is built as in .ci/dist, which gives the reasons.
+          if [ "$RUNNER_OS" = Linux ]; then
+            options+=(--zig --compatibility manylinux2014 musllinux_1_1 -- -C link-arg=-pie)
+          fi
           maturin build "${options[@]}"
           python .ci/archive "$TARGET" target/dist
       - name: Check that the wheel has the tag's version, and renders
