@@ -12,7 +12,7 @@ use super::generated;
 use crate::error::Exit;
 use crate::ownership::{self, Plan, State};
 use crate::skill::{Root, Target, scheduling};
-use crate::system::file;
+use crate::system::file::{self, Slashed as _};
 use crate::ui::terminal::{DIM, GREEN, Report};
 
 #[derive(clap::Args)]
@@ -77,7 +77,7 @@ fn uninstall(root: &Root, targets: &[Target], force: bool) -> Result<Exit> {
                 .map(|()| (GREEN.bold(), "removed"))?,
             false => (DIM, "absent"),
         };
-        Report::default().status(style, status, path.display()).print()?;
+        Report::default().status(style, status, path.slashed()).print()?;
     }
     Ok(Exit::Done)
 }

@@ -224,16 +224,19 @@ impl<'a> Build<'a> {
             let prefix = format!("{}/{target}/", Project::FILES);
             let folder = top.join(&target.name);
             let files = if folder.is_dir() { self.read(&folder, |_| false)? } else { Vec::new() };
-            let mut files = bundle::rendered(&files, |name| {
+            let files = bundle::rendered(&files, |name| {
                 let name = format!("{prefix}{name}");
                 library.render(&name, &self.facts.file_variables(library, &name, target))
             })?;
-            if !hooks.is_empty() {
-                let contents = launch::hooks_file(files.get(skill_hook::FILE), hooks)?;
-                files.insert(skill_hook::FILE.to_owned(), contents);
-            }
+            let (out, source) = (&self.root.out, self.sources.of(&prefix));
             for (name, contents) in files {
-                let (path, source) = (self.root.out.join(name), self.sources.of(&prefix));
+                wanted.push(Wanted { path: out.join(name), source: source.clone(), contents });
+            }
+            // The plugin's own hooks are in `_files`, or in a skill that lies at its root.
+            if !hooks.is_empty() {
+                let path = out.join(skill_hook::FILE);
+                let own = wanted.extract_if(.., |file| file.path == path).next();
+                let contents = launch::hooks_file(own.as_ref().map(|own| &own.contents), hooks)?;
                 wanted.push(Wanted { path, source, contents });
             }
         }

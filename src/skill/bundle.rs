@@ -117,7 +117,10 @@ impl Bounds {
                 bail!(too_large(format!("{MAX_ENTRIES} files and folders")));
             } else if size > SIZE_LIMIT as u64 {
                 bail!(too_large(file::size(SIZE_LIMIT)));
-            } else if metadata.is_dir() && !file::folder_of(&place).starts_with(&source) {
+            } else if is_link && is_circle(folder, &name, &source) {
+                let hint = "remove this link, which leads to a folder that holds it";
+                bail!(Problem::new(format!("cannot list {}", path.display()), hint));
+            } else if metadata.is_dir() {
                 pending.extend(children(&path, &format!("{name}/"), &source)?);
                 continue;
             } else if !metadata.is_file() {
@@ -162,8 +165,14 @@ fn children(shown: &Path, prefix: &str, real: &Path) -> Result<Vec<(String, Path
     Ok(children)
 }
 
+/// Whether the canonical `destination` of the link `name` holds a folder on the way to that link.
+fn is_circle(folder: &Path, name: &str, destination: &Path) -> bool {
+    let mut steps = Path::new(name).ancestors().skip(1);
+    steps.any(|step| file::real_path(&folder.join(step)).starts_with(destination))
+}
+
 fn unreadable(path: &Path) -> Problem {
-    let hint = "it must be a file or a folder that you may read, and no link to a folder around it";
+    let hint = "check that it is an ordinary file or a folder that you may read";
     Problem::new(format!("cannot read {}", path.display()), hint)
 }
 

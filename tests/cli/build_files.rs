@@ -170,3 +170,15 @@ fn the_summary_names_a_skill_that_is_larger_than_advised() {
         .write("prompts/wide.md", format!("---\ndescription: Wide.\n---\n{}", "Go. ".repeat(5001)));
     assert!(sandbox.run("build prompts --strict").text().ends_with("advise: long, wide.\n"));
 }
+
+#[test]
+#[cfg(unix)]
+fn links_that_lead_to_each_others_folders_are_named_as_a_circle() {
+    let sandbox = with_skill();
+    sandbox.write("prompts/lint/a/one.md", "One.");
+    sandbox.write("prompts/lint/b/two.md", "Two.");
+    sandbox.symlink("../b", "prompts/lint/a/next");
+    sandbox.symlink("../a", "prompts/lint/b/back");
+    let run = sandbox.run("build prompts").fails(1);
+    run.says("cannot list prompts/lint/a/next/back\n").says("a folder that holds it");
+}

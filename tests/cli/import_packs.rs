@@ -280,3 +280,11 @@ fn a_killed_import_leaves_only_whole_skills_and_can_be_finished() {
     assert_whole();
     assert_eq!(sandbox.list(".claude/skills").len(), 200);
 }
+
+#[test]
+fn a_manifest_that_cannot_be_read_is_named() {
+    let sandbox = Sandbox::new();
+    write_pack(&sandbox, "kit", &[(PLUGIN[0].0, r#"{"skills": ["./extra"],}"#), PLUGIN[6]]);
+    sandbox.run("import kit").exits(0).prints("plugin.json is not valid JSON");
+    assert_comes_back(&sandbox, "kit", "plugin");
+}

@@ -140,6 +140,18 @@ fn a_plugins_hooks_join_its_own_and_go_with_their_skill() {
 }
 
 #[test]
+fn a_skill_at_a_plugins_root_keeps_the_hooks_that_it_ships() {
+    let sandbox = Sandbox::new();
+    let header = "description: A demo.\nlive: true\nplugin: {path: SKILL.md}";
+    sandbox.write("p/demo/SKILL.md", format!("---\n{header}\n---\n{BRANCHES}"));
+    sandbox.write("p/demo/hooks/hooks.json", r#"{"hooks": {"PostToolUse": ["own"]}}"#);
+    sandbox.run("build p --target plugin --out kit").exits(0);
+    let hooks: Value = serde_json::from_str(&sandbox.read("kit/hooks/hooks.json")).unwrap();
+    assert_eq!(hooks["hooks"]["PostToolUse"][0], "own");
+    assert_eq!(hooks["hooks"]["PostToolUse"][1]["matcher"], "Skill");
+}
+
+#[test]
 fn the_command_asks_for_no_more_than_the_template_does() {
     let header = "claude: {account: claude, allowed-tools: [Read]}\ncontext: fork\n";
     let sandbox = with_demo(header, "{{ shell('ls') }} {{ args[0] }}");

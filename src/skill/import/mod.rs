@@ -124,6 +124,11 @@ impl Importer {
         }
         let mut files = self.files(&pack.folder, &HashSet::new())?;
         self.remove_generated(&mut files);
+        for file in files.iter().filter(|file| pack::is_broken_manifest(file)) {
+            let path = pack.folder.join(&file.name);
+            let reason = "is not valid JSON, so the skills that only it names are carried as files";
+            self.import.limited.push(format!("{} {reason}", path.display()));
+        }
         let (parts, mut others) = pack.divide(files, &prefix);
         // Another agent's link to the skills would come back as a copy that no edit reaches.
         let owned: HashSet<_> =

@@ -118,6 +118,12 @@ impl Pack {
     }
 }
 
+/// Whether this file is a manifest that cannot be read, so that the skills it names are not found.
+pub(super) fn is_broken_manifest(file: &BundledFile) -> bool {
+    [MANIFEST_FILE, MARKETPLACE_FILE].iter().any(|name| Path::new(&file.name).ends_with(name))
+        && !read_json(&file.source).is_object()
+}
+
 /// The plugins that lie in the marketplace at `folder`, and their entries in it.
 fn listed_in(folder: &Path) -> Vec<(PathBuf, Value)> {
     let marketplace = read_json(&folder.join(MARKETPLACE_FILE));
