@@ -9,7 +9,7 @@ use super::flags::{DeliveryFlags, ServerFlags};
 use crate::error::Exit;
 use crate::system::file;
 use crate::text;
-use crate::tmux::{Label, Payload, buffer};
+use crate::tmux::{BufferName, Excerpt, Payload, buffer};
 use crate::ui::terminal::{self, DIM, Report};
 use crate::warning::{Code, Warning};
 
@@ -79,9 +79,10 @@ impl Args {
         let server = self.server.server()?;
         match self.action {
             Action::Load { label } => {
-                let label: Label = label.unwrap_or_default().parse()?;
+                let name = BufferName::unique(&label.unwrap_or_default())?;
                 let payload = Payload::new(&file::read_input(Path::new("-"), Payload::LIMIT)?)?;
-                terminal::print(&format!("{}\n", buffer::load(&server, &label, &payload)?))?;
+                buffer::load(&server, &name, &payload)?;
+                terminal::print(&format!("{name}\n"))?;
             }
             Action::Paste { name, delivery, keep } => {
                 let (name, delivery) = (name.parse()?, delivery.delivery()?);
@@ -89,7 +90,7 @@ impl Args {
                 Report::default().line(DIM, receipt.to_string()).eprint();
             }
             Action::Show { name, max_lines } => {
-                let excerpt = buffer::show(&server, &name.parse()?, max_lines)?;
+                let excerpt = Excerpt::new(&buffer::read(&server, &name.parse()?)?, max_lines);
                 if excerpt.dropped_bytes > 0 {
                     let lines = text::counted(excerpt.dropped_lines, "line");
                     let bytes = text::counted(excerpt.dropped_bytes, "byte");

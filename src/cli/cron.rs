@@ -104,10 +104,10 @@ fn report(answer: &Answer) -> Report {
         rows.extend(part.run_once_at.map(|at| row("run_once_at", GREEN, at.to_string())));
         rows.extend(part.run_if.clone().map(|line| row("run_if", GREEN, line)));
     }
-    let fallback = match (&answer.utc_cron, answer.fallback_expires.map(|at| zone.local(at).date()))
-    {
-        (Some(cron), Some(date)) => {
-            Some(format!("{cron}  (exact until the clocks change on {date})"))
+    let expiry = answer.fallback_expires.map(|at| zone.local(at).date());
+    let fallback = match (&answer.utc_cron, expiry) {
+        (Some(cron), Some(day)) => {
+            Some(format!("{cron}  (exact until the clocks change on {day})"))
         }
         (Some(cron), None) => Some(cron.clone()),
         (None, _) => answer.no_utc_cron_reason.as_ref().map(|reason| format!("none: {reason}")),

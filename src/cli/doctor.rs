@@ -54,11 +54,11 @@ fn report(Gathered { context, origins, .. }: &Gathered) -> Report {
     let zone = format!("{}, UTC{}", context.timezone, local.strftime("%:z"));
     row("time", "now", Ok(local.strftime("%A %F %R").to_string()));
     row("time zone", "timezone", zone_notes.first().copied().map_or(Ok(zone), Err));
-    row("repository", "repository", known(&context.repository).map(|found| found.url.clone()));
+    row("repository", "repository", context.repository.as_result().map(|found| found.url.clone()));
     if let Some(git) = &context.git {
         row("checkout", "git", Ok(checkout(git)));
     }
-    let access = known(&context.github_access).map(|has| if *has { "yes" } else { NO_ACCESS });
+    let access = context.github_access.as_result().map(|has| if *has { "yes" } else { NO_ACCESS });
     row("GitHub access", "github_access", access.map(str::to_owned));
     row("environments", "environments", list(&context.environments, environment, NO_ENVIRONMENT));
     let connector = |Connector { slug, url, .. }: &_| format!("{slug}, {url}");
@@ -69,19 +69,12 @@ fn report(Gathered { context, origins, .. }: &Gathered) -> Report {
     report
 }
 
-fn known<T>(fact: &Fact<T>) -> Result<&T, &Note> {
-    match fact {
-        Fact::Known(value) => Ok(value),
-        Fact::Missing(reason) => Err(reason),
-    }
-}
-
 fn list<'a, T>(
     fact: &'a Fact<Vec<T>>,
     show: fn(&T) -> String,
     none: &str,
 ) -> Result<String, &'a Note> {
-    let lines = Vec::from_iter(known(fact)?.iter().map(show));
+    let lines = Vec::from_iter(fact.as_result()?.iter().map(show));
     Ok(if lines.is_empty() { none.to_owned() } else { lines.join(NEXT_LINE) })
 }
 

@@ -9,7 +9,7 @@ use super::flags::{CREATE_ELSEWHERE, FactFlags, ServerFlags};
 use super::usage;
 use crate::error::{Exit, Problem};
 use crate::gather::SharedReading;
-use crate::mcp::{self, Buffers, Prompts, ServedTemplate, Server, Setup, Source};
+use crate::mcp::{self, Buffers, Prompts, ServedTemplate, Server, Source};
 use crate::skill::Target;
 use crate::system::file;
 use crate::template::{self, Project, Template};
@@ -64,21 +64,14 @@ impl Args {
         let scheduling = self.file().or(has_built_in.then_some(Source::BuiltIn));
         let Self { shell, skill, tmux, server, force, facts, .. } = self;
         let buffers = if tmux { Some(Buffers::new(server.server()?, force)) } else { None };
-        let account = SharedReading::default();
-        let shared = account.clone();
-        let gatherer = Box::new(move || {
-            let mut gatherer = facts.gatherer(None)?;
-            if let Some(request) = &mut gatherer.account {
-                request.shared = Some(shared.clone());
-            }
-            Ok(gatherer)
-        });
-        let prompts = Prompts { gatherer, runs_commands: shell };
-        let setup = Setup { prompts, scheduling, account, own_templates, buffers, target: skill };
+        let (gatherer, account) =
+            (Box::new(move || facts.gatherer(None)), SharedReading::default());
+        let prompts = Prompts { gatherer, runs_commands: shell, target: skill, account };
+        let server = Server::new(prompts, scheduling, own_templates, buffers);
         if io::stdin().is_terminal() {
             terminal::hint("waiting for an MCP client; `--help` shows how to add this to one");
         }
-        mcp::serve(Server::new(setup), io::stdin(), io::stdout())?;
+        mcp::serve(server, io::stdin(), io::stdout())?;
         Ok(Exit::Done)
     }
 

@@ -17,16 +17,13 @@ impl<T> Fact<T> {
     }
 
     pub(crate) fn known(&self) -> Option<&T> {
-        match self {
-            Self::Known(value) => Some(value),
-            Self::Missing(_) => None,
-        }
+        self.as_result().ok()
     }
 
-    pub(crate) fn reason(&self) -> Option<&Note> {
+    pub(crate) fn as_result(&self) -> Result<&T, &Note> {
         match self {
-            Self::Known(_) => None,
-            Self::Missing(reason) => Some(reason),
+            Self::Known(value) => Ok(value),
+            Self::Missing(reason) => Err(reason),
         }
     }
 }

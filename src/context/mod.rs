@@ -129,10 +129,10 @@ struct Json<'a> {
 impl Serialize for Context {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let reasons = [
-            ("repository", self.repository.reason()),
-            ("github_access", self.github_access.reason()),
-            ("environments", self.environments.reason()),
-            ("connectors", self.connectors.reason()),
+            ("repository", self.repository.as_result().err()),
+            ("github_access", self.github_access.as_result().err()),
+            ("environments", self.environments.as_result().err()),
+            ("connectors", self.connectors.as_result().err()),
         ];
         let json = Json {
             version: VERSION,

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::tool::{Count, Effect, Tool};
-use crate::tmux::{Delivery, Excerpt, Payload, Server, buffer};
+use crate::tmux::{BufferName, Delivery, Excerpt, Payload, Receipt, Server, buffer};
 
 pub(crate) struct Buffers {
     server: Server,
@@ -50,13 +50,6 @@ struct Named {
     name: String,
 }
 
-#[derive(Serialize, JsonSchema)]
-struct Pasted {
-    pane: String,
-    program: String,
-    submitted: bool,
-}
-
 impl Buffers {
     pub(crate) fn new(server: Server, force: bool) -> Self {
         Self { server, force, pasting: Mutex::default() }
@@ -72,21 +65,21 @@ impl Buffers {
     }
 
     fn load(&self, input: LoadInput) -> Result<Named> {
-        let name = buffer::load(&self.server, &input.label.parse()?, &Payload::new(&input.text)?)?;
+        let name = BufferName::unique(&input.label)?;
+        buffer::load(&self.server, &name, &Payload::new(&input.text)?)?;
         Ok(Named { name: name.to_string() })
     }
 
-    fn paste(&self, input: PasteInput) -> Result<Pasted> {
+    fn paste(&self, input: PasteInput) -> Result<Receipt> {
         let (name, target) = (input.name.parse()?, input.pane.parse()?);
         let delivery = Delivery { target, submit: input.submit, force: self.force };
         let _lock = self.pasting.lock().unwrap_or_else(PoisonError::into_inner);
-        let receipt = buffer::paste(&self.server, &name, &delivery, input.keep)?;
-        let pane = receipt.pane;
-        Ok(Pasted { pane: pane.id, program: pane.program, submitted: receipt.submitted })
+        Ok(buffer::paste(&self.server, &name, &delivery, input.keep)?)
     }
 
     fn show(&self, input: ShowInput) -> Result<Excerpt> {
-        Ok(buffer::show(&self.server, &input.name.parse()?, Some(input.max_lines.0.into()))?)
+        let text = buffer::read(&self.server, &input.name.parse()?)?;
+        Ok(Excerpt::new(&text, Some(input.max_lines.0.into())))
     }
 
     fn delete(&self, buffer: Named) -> Result<Named> {

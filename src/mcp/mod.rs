@@ -12,5 +12,5 @@ mod tool;
 pub(crate) use self::buffers::Buffers;
 pub(crate) use self::prompts::Prompts;
 pub(crate) use self::served::{ServedTemplate, Source};
-pub(crate) use self::server::{Server, Setup};
+pub(crate) use self::server::Server;
 pub(crate) use self::session::serve;

@@ -9,7 +9,7 @@ use super::tool::{Count, Documentation, Effect, Tool, WORDING};
 use super::{ServedTemplate, Source};
 use crate::context::Context;
 use crate::error::Problem;
-use crate::gather::{Gatherer, clock};
+use crate::gather::{Gatherer, SharedReading, clock};
 use crate::schedule::{Answer, Limits, Query};
 use crate::skill::{self, Target};
 use crate::system::program::Program;
@@ -19,6 +19,9 @@ use crate::template::{self, Template, Variables};
 pub(crate) struct Prompts {
     pub(crate) gatherer: Box<dyn Fn() -> Result<Gatherer> + Send + Sync>,
     pub(crate) runs_commands: bool,
+    /// Whose prompt to serve, whatever the client calls itself.
+    pub(crate) target: Option<Target>,
+    pub(crate) account: SharedReading,
 }
 
 #[derive(Default, Deserialize)]
@@ -123,6 +126,9 @@ impl Prompts {
 
     fn gatherer_in(&self, timezone: &str) -> Result<Gatherer> {
         let mut gatherer = (self.gatherer)()?;
+        if let Some(request) = &mut gatherer.account {
+            request.shared = Some(self.account.clone());
+        }
         if !timezone.trim().is_empty() {
             gatherer.sources.flags.timezone = Some(timezone.parse()?);
         }

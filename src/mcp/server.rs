@@ -13,7 +13,6 @@ use tokio::sync::Semaphore;
 use super::tool::{self, Tool, WORDING};
 use super::{Buffers, Prompts, ServedTemplate, Source};
 use crate::error::{Explanation, Problem};
-use crate::gather::SharedReading;
 use crate::skill::Target;
 use crate::system::program;
 use crate::{suggest, text};
@@ -21,36 +20,30 @@ use crate::{suggest, text};
 /// Each tool has a limit of its own, so that a stalled one blocks no other.
 const CALLS_AT_ONCE: usize = 4;
 
-/// The choices that the command line makes for a server.
-pub(crate) struct Setup {
-    pub(crate) prompts: Prompts,
-    /// The template behind the prompt `schedule`. Without it, there are no scheduling tools.
-    pub(crate) scheduling: Option<Source>,
-    /// The account lookup that is shared with the gatherers of `prompts`.
-    pub(crate) account: SharedReading,
-    pub(crate) own_templates: Vec<ServedTemplate>,
-    pub(crate) buffers: Option<Buffers>,
-    /// Whose prompt to serve, whatever the client calls itself.
-    pub(crate) target: Option<Target>,
-}
-
 pub(crate) struct Server {
-    setup: &'static Setup,
+    prompts: &'static Prompts,
+    instructions: Option<String>,
     templates: IndexMap<String, ServedTemplate>,
     prompt_queue: Semaphore,
     tools: IndexMap<String, (&'static Tool, Semaphore)>,
 }
 
 impl Server {
-    /// A call's thread may run until the process ends, so what it uses is never freed.
-    pub(crate) fn new(setup: Setup) -> Self {
-        let setup: &Setup = Box::leak(Box::new(setup));
-        let Setup { prompts, scheduling, own_templates, buffers, .. } = setup;
+    /// `scheduling` is the template behind the prompt `schedule`, and brings the scheduling tools.
+    pub(crate) fn new(
+        prompts: Prompts,
+        scheduling: Option<Source>,
+        own_templates: Vec<ServedTemplate>,
+        buffers: Option<Buffers>,
+    ) -> Self {
+        // A call's thread may run until the process ends, so what it uses is never freed.
+        let (prompts, buffers) = &*Box::leak(Box::new((prompts, buffers)));
+        let instructions = scheduling.is_some().then(|| WORDING.instructions.clone());
         let mut tools = Vec::new();
         tools.extend(scheduling.iter().flat_map(|source| prompts.scheduling_tools(source.clone())));
         tools.extend(buffers.iter().flat_map(Buffers::tools));
-        let mut templates = Vec::from_iter(scheduling.clone().map(ServedTemplate::scheduling));
-        for mut own in own_templates.iter().cloned() {
+        let mut templates = Vec::from_iter(scheduling.map(ServedTemplate::scheduling));
+        for mut own in own_templates {
             own.tool.take_if(|name| tools.iter().any(|tool| tool.definition.name == *name));
             if let Some(name) = &own.tool {
                 tools.push(prompts.tool(name, &own.documentation, own.source.clone()));
@@ -61,7 +54,7 @@ impl Server {
         let tools =
             tools.leak().iter().map(|tool| (tool.definition.name.to_string(), (tool, queue())));
         let templates = templates.into_iter().map(|served| (served.name.clone(), served)).collect();
-        Self { setup, templates, prompt_queue: queue(), tools: tools.collect() }
+        Self { prompts, instructions, templates, prompt_queue: queue(), tools: tools.collect() }
     }
 
     /// Runs blocking work, such as gathering or tmux, on another thread, so that other requests
@@ -71,7 +64,7 @@ impl Server {
         queue: &Semaphore,
         work: impl FnOnce() -> T + Send + 'static,
     ) -> Result<T, ErrorData> {
-        self.setup.account.forget_if_finished();
+        self.prompts.account.forget_if_finished();
         let _turn = queue.acquire().await;
         tokio::task::spawn_blocking(work).await.map_err(|panic| internal_error(panic.into()))
     }
@@ -79,7 +72,7 @@ impl Server {
     /// Which agent is calling. It matters because only Claude Code can save a routine.
     fn caller(&self, context: &RequestContext<RoleServer>) -> Target {
         let name = context.client_info().map(|client| client.name).unwrap_or_default();
-        self.setup.target.unwrap_or_else(|| Target::of_mcp_client(&name))
+        self.prompts.target.unwrap_or_else(|| Target::of_mcp_client(&name))
     }
 }
 
@@ -87,7 +80,7 @@ impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
         let capabilities = ServerCapabilities::builder().enable_prompts().enable_tools().build();
         let mut config = ServerConfig::new(capabilities);
-        config.instructions = self.setup.scheduling.is_some().then(|| WORDING.instructions.clone());
+        config.instructions.clone_from(&self.instructions);
         config.with_server_info(Implementation::new(program::NAME, env!("CARGO_PKG_VERSION")))
     }
 
@@ -108,7 +101,7 @@ impl ServerHandler for Server {
     ) -> Result<GetPromptResponse, ErrorData> {
         let served = find(&self.templates, "prompt", &request.name)?.clone();
         let input = tool::arguments(request.arguments).map_err(invalid_params)?;
-        let (prompts, caller) = (&self.setup.prompts, self.caller(&context));
+        let (prompts, caller) = (self.prompts, self.caller(&context));
         let text = self.work(&self.prompt_queue, move || prompts.get(&served, input, caller));
         let text = text.await?.map_err(internal_error)?;
         // Gemini CLI reads only the first message.

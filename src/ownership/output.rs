@@ -34,15 +34,9 @@ pub(crate) enum State {
 impl OutputFile {
     /// A file with other contents at `path` is foreign, until the caller knows better.
     pub(crate) fn new(path: PathBuf, contents: Contents) -> Self {
-        let found = path.symlink_metadata().ok();
-        let location = match found {
-            Some(link) if link.is_symlink() => Location {
-                real: file::real_path(&path),
-                found: Some(fs::metadata(&path).unwrap_or(link)),
-            },
-            found => Location { real: path.clone(), found },
-        };
-        Self::at(path, location, contents)
+        let found = fs::metadata(&path).or_else(|_| path.symlink_metadata()).ok();
+        let real = if path.is_symlink() { file::real_path(&path) } else { path.clone() };
+        Self::at(path, Location { real, found }, contents)
     }
 
     pub(super) fn at(path: PathBuf, location: Location, mut contents: Contents) -> Self {
@@ -50,7 +44,7 @@ impl OutputFile {
         let Some(found) = found else {
             return Self { path, state: State::Missing, contents, stored: None, real };
         };
-        let mut stored = found.is_file().then(|| read_file(&real)).flatten();
+        let mut stored = read(&real);
         let state = match stored.as_ref().is_some_and(|stored| contents.matches(stored)) {
             true if contents.mode.is_met_by(&real, &found) => State::Current,
             true => State::Outdated,
@@ -69,11 +63,8 @@ impl OutputFile {
 
 /// The bytes at `path`, if that is a readable file of a size that could have been generated.
 pub(crate) fn read(path: &Path) -> Option<Vec<u8>> {
-    path.is_file().then(|| read_file(path))?
-}
-
-fn read_file(path: &Path) -> Option<Vec<u8>> {
-    file::read_at_most(File::open(path).ok()?, 256 * MIB).ok()?
+    let file = path.is_file().then(|| File::open(path))?;
+    file::read_at_most(file.ok()?, 256 * MIB).ok()?
 }
 
 /// Fails if any of these files is not this command's to overwrite or remove.

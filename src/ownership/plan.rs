@@ -33,7 +33,7 @@ pub(crate) struct Stale {
 #[derive(Default)]
 pub(crate) struct Plan {
     /// Whether edited and foreign files are overwritten and removed too.
-    force: bool,
+    pub(crate) force: bool,
     /// The canonical paths of the sources, which not even force overwrites.
     pub(crate) protected: BTreeSet<OsString>,
     /// Files with these digests are kept elsewhere, so they may be replaced whoever wrote them.

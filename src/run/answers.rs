@@ -82,10 +82,8 @@ impl<'de> Visitor<'de> for Answers {
         while let Some((key, answer)) = map.next_entry::<String, _>()? {
             self.prepared.insert(normalized(&key), answer);
             if let Some(earlier) = self.unused.insert(normalized(&key), key) {
-                return Err(M::Error::custom(format!(
-                    "{} is answered twice",
-                    text::cited(&earlier)
-                )));
+                let message = format!("{} is answered twice", text::cited(&earlier));
+                return Err(M::Error::custom(message));
             }
         }
         Ok(self)

@@ -1,7 +1,6 @@
 //! From a project's templates and `_files` to the files that `build` writes.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
-use std::ffi::OsString;
 use std::mem;
 use std::path::{Path, PathBuf};
 
@@ -47,10 +46,8 @@ pub(crate) struct Build<'a> {
     parts: Vec<Part<'a>>,
     sources: Sources<'a>,
     bounds: Bounds,
-    /// The canonical path of each source file.
-    protected: BTreeSet<OsString>,
-    /// The lists of files that an earlier release wrote.
-    obsolete: BTreeSet<PathBuf>,
+    /// This knows only the protected and the obsolete files, until the parts are added to it.
+    plan: Plan,
 }
 
 /// The part of a build that is for one target.
@@ -95,8 +92,7 @@ impl<'a> Build<'a> {
             problems: Vec::new(),
             oversized: BTreeSet::new(),
             parts: Vec::new(),
-            protected: BTreeSet::new(),
-            obsolete: BTreeSet::new(),
+            plan: Plan::default(),
             project,
             facts,
             root,
@@ -127,7 +123,7 @@ impl<'a> Build<'a> {
         let name = fields.get("name").and_then(|name| name.text().ok());
         let is_variant = metadata.is_none() || name.is_some_and(|name| name.contains("{{"));
         let is_direct = !template.name().contains('/') && !file.is_symlink();
-        self.protected.insert(if is_direct { file } else { file::real_path(&file) }.into());
+        self.plan.protected.insert(if is_direct { file } else { file::real_path(&file) }.into());
 
         let mut parts = Vec::from_iter(parts);
         if let Some(field) = fields.get("targets") {
@@ -167,7 +163,7 @@ impl<'a> Build<'a> {
                     Skill::compile(template, &Target::Claude.into(), self.facts, self.root)?.text;
             }
             if !is_placed {
-                self.obsolete.extend(sources::migrate(record, &self.root.out, &path, &source));
+                self.plan.obsolete.extend(sources::migrate(record, &self.root.out, &path, &source));
             }
             if is_variant {
                 let own = if has_folder { file::folder_of(&path) } else { &path };
@@ -180,7 +176,7 @@ impl<'a> Build<'a> {
             hooks.extend(skill.extras.hook.take_if(|_| target.like == Target::Plugin));
             let files = skill.files(&bundle, mode, |name| {
                 let path = path.with_file_name(name);
-                (!record.has(&path)).then(|| ownership::read(&path))?
+                if record.has(&path) { None } else { ownership::read(&path) }
             })?;
             self.warnings.extend(skill.warnings);
             let main = (path.clone(), Contents::text(skill.text).with_mode(mode));
@@ -203,7 +199,7 @@ impl<'a> Build<'a> {
 
     fn read(&mut self, folder: &Path, skip: impl Fn(&str) -> bool) -> Result<Vec<BundledFile>> {
         let (files, left_out) = self.bounds.files(folder, skip)?;
-        self.protected.extend(files.iter().map(|file| file.source.clone().into()));
+        self.plan.protected.extend(files.iter().map(|file| file.source.clone().into()));
         self.warnings.extend(left_out.iter().map(|line| Warning::new(Code::FileLeftOut, line)));
         Ok(files)
     }
@@ -245,9 +241,8 @@ impl<'a> Build<'a> {
 
     /// Compares the build with what is on disk. With `force`, the plan spares no file in its way.
     pub(crate) fn plan(&mut self, force: bool) -> Result<Plan> {
-        let (mut plan, manifest) = (Plan::new(force), self.root.out.join(MANIFEST_FILE));
-        plan.protected = mem::take(&mut self.protected);
-        plan.obsolete = mem::take(&mut self.obsolete);
+        let (mut plan, manifest) = (mem::take(&mut self.plan), self.root.out.join(MANIFEST_FILE));
+        plan.force = force;
         plan.spare = sources::imported(&self.project.folder)?;
         let mut first_manifest = None;
         for Part { target, record, wanted, variants, .. } in mem::take(&mut self.parts) {

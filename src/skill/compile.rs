@@ -9,7 +9,7 @@ use super::body::Body;
 use super::bundle::{self, BundledFile};
 use super::dialect::{claude, gemini, permission, prose, variables};
 use super::facts::BuildFacts;
-use super::launch::{self, Extras, Launch};
+use super::launch::{self, Extras};
 use super::manifest::Manifest;
 use super::root::Root;
 use super::target::{BuildTarget, Target};
@@ -55,9 +55,12 @@ impl<'a> Skill<'a> {
             let message = format!("`allowed-tools` has {rule}, which is no tool; {hint}");
             skill.warnings.push(Warning::new(Code::UnknownTool, message).in_file(template.shown()));
         }
-        let body = match skill.manifest.account.take() {
-            Some(account) => skill.live_body(&account, root)?,
-            None => skill.static_body()?,
+        let body;
+        (body, skill.extras) = match skill.manifest.account.take() {
+            Some(account) => {
+                launch::compile(template, target, facts, root, &mut skill.manifest, &account)?
+            }
+            None => (skill.static_body()?, Extras::default()),
         };
         let text = skill.file(&body);
         skill.text = text.map_err(|error| Problem::of(&error).in_file(template.shown()))?;
@@ -102,21 +105,6 @@ impl<'a> Skill<'a> {
             true => Ok(text),
             false => variables::translate(&body, text, form, &target.name),
         }
-    }
-
-    /// A body that has the template rendered at each use.
-    fn live_body(&mut self, account: &str, root: &Root) -> Result<String> {
-        let Self { template, target, facts, manifest, .. } = self;
-        if manifest.lacks_description() {
-            let problem = Problem::new("a live skill needs a `description`", "say when to use it");
-            bail!(problem.in_file(template.shown()));
-        }
-        let (pack, agent) = (template.pack(&facts.vars(target))?, target.like.agent());
-        let (program, is_in_home) = (&facts.program, root.is_in_home());
-        let launch = Launch { template, pack, agent, program, is_in_home };
-        let (body, extras) = launch.compile(manifest, account)?;
-        self.extras = extras;
-        Ok(body)
     }
 
     /// The text of the skill's file.

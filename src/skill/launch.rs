@@ -4,9 +4,11 @@ use anyhow::{Result, bail};
 use serde_json::{Value, json};
 
 use super::dialect::{claude, gemini, variables};
+use super::facts::BuildFacts;
 use super::manifest::Manifest;
+use super::root::Root;
 use super::secret;
-use super::target::Target;
+use super::target::{BuildTarget, Target};
 use crate::claude::skill_hook;
 use crate::error::Problem;
 use crate::input::front_matter::Parts;
@@ -15,17 +17,7 @@ use crate::ownership::Contents;
 use crate::place::Place;
 use crate::system::file::{Mode, real_path};
 use crate::system::listing;
-use crate::system::program::Program;
 use crate::template::{self, Pack, Template};
-
-pub(super) struct Launch<'a> {
-    pub(super) template: &'a Template,
-    /// `None` for the scheduling prompt, which the program holds.
-    pub(super) pack: Option<Pack>,
-    pub(super) agent: Target,
-    pub(super) program: &'a Program,
-    pub(super) is_in_home: bool,
-}
 
 /// What a live skill needs beside its main file.
 #[derive(Default)]
@@ -40,84 +32,90 @@ pub(super) struct Hook {
     args: Vec<String>,
 }
 
-impl Launch<'_> {
-    /// Gives the skill's body, and adds the rule for its command to the manifest.
-    pub(super) fn compile(
-        self,
-        manifest: &mut Manifest,
-        account: &str,
-    ) -> Result<(String, Extras)> {
-        let Self { template, agent, program, .. } = self;
-        let form = manifest.form;
-        let (name, is_claude) = (manifest.name.to_string(), agent == Target::Claude);
-        let (file, is_fixed) = (format!("{name}{}", Pack::ENDING), !template.inspects_request());
-        let shell = if template.reads("shell") { " --shell" } else { "" };
-        let options = format!("{shell} --account {account}");
-        let (mut extras, mut command) =
-            (Extras::default(), format!("{program} render --skill {agent}"));
-        if let Some(pack) = &self.pack {
-            check_files(template, pack)?;
-            let request = match form {
-                _ if is_fixed => "--request-follows",
-                // Gemini CLI quotes the request as one word here.
-                Target::Gemini => "-- {{args}}",
-                _ => "--request-file <REQUEST_FILE>",
-            };
-            command +=
-                &format!(" --template \"{}/{file}\"{options} {request}", self.location(manifest)?);
-            extras.pack = Some((file.clone(), serde_json::to_string_pretty(pack)? + "\n"));
-        } else {
-            command += &options;
-        }
-
-        // What a hook adds goes to the main conversation, which a forked agent does not see.
-        if is_claude && !is_fixed && manifest.get("context") != "fork" {
-            let (target, path) = match form == Target::Plugin {
-                true => (Target::Plugin, format!("{}/{file}", manifest.folder())),
-                false => (Target::Claude, file),
-            };
-            let words = format!("render --skill {target} --hook {name}{options} --template");
-            let args = words.split(' ').map(str::to_owned);
-            let args = args.chain([format!("${{CLAUDE_PLUGIN_ROOT}}/{path}")]).collect();
-            extras.hook = Some(Hook { skill: name.clone(), args });
-        }
-        let get_program = template::wording("get-program", ())?;
-        let shell_line = match form.agent() {
-            Target::Claude if is_fixed => {
-                manifest.allow_command(&command);
-                // When a command fails, Claude Code calls no model, and shows the user this line.
-                Some(claude::shell_line(&format!("{command} # {get_program}")))
-            }
-            Target::Gemini => Some(gemini::shell_line(&command)),
-            _ => None,
+/// Gives a body that has the template rendered at each use, and adds the rule for its command to the
+/// manifest.
+pub(super) fn compile(
+    template: &Template,
+    target: &BuildTarget,
+    facts: &BuildFacts,
+    root: &Root,
+    manifest: &mut Manifest,
+    account: &str,
+) -> Result<(String, Extras)> {
+    if manifest.lacks_description() {
+        let problem = Problem::new("a live skill needs a `description`", "say when to use it");
+        bail!(problem.in_file(template.shown()));
+    }
+    let (agent, form, program) = (target.like.agent(), manifest.form, &facts.program);
+    let (name, is_claude) = (manifest.name.to_string(), agent == Target::Claude);
+    let (file, is_fixed) = (format!("{name}{}", Pack::ENDING), !template.inspects_request());
+    let shell = if template.reads("shell") { " --shell" } else { "" };
+    let options = format!("{shell} --account {account}");
+    let (mut extras, mut command) =
+        (Extras::default(), format!("{program} render --skill {agent}"));
+    // The scheduling prompt has no pack, since the program holds it.
+    if let Some(pack) = template.pack(&facts.vars(target))? {
+        check_files(template, &pack)?;
+        let folder =
+            location(manifest, root).map_err(|problem| problem.in_file(template.shown()))?;
+        let request = match form {
+            _ if is_fixed => "--request-follows",
+            // Gemini CLI quotes the request as one word here.
+            Target::Gemini => "-- {{args}}",
+            _ => "--request-file <REQUEST_FILE>",
         };
-        let values = json!({
-            "name": name,
-            "command": command,
-            "shell_line": shell_line,
-            "is_fixed": is_fixed,
-            "is_hooked": extras.hook.is_some(),
-            "get_program": get_program,
-            "save_request": template::wording("save-request", ())?,
-        });
-        Ok((template::wording("live-skill", values)? + "\n", extras))
+        command += &format!(" --template \"{folder}/{file}\"{options} {request}");
+        extras.pack = Some((file.clone(), serde_json::to_string_pretty(&pack)? + "\n"));
+    } else {
+        command += &options;
     }
 
-    /// The folder of the skill's file, as its command can name it on any machine.
-    fn location(&self, manifest: &Manifest) -> Result<String, Problem> {
-        match manifest.form {
-            // Gemini CLI runs a command in the project's folder, and does not say where its file is.
-            Target::Gemini if manifest.path.starts_with(".gemini/") => {
-                Ok(format!("{}{}", if self.is_in_home { "$HOME/" } else { "" }, manifest.folder()))
-            }
-            _ if !manifest.has_folder() => Err(Problem::new(
-                "a live skill keeps its template beside it, and this one has no folder that it can find",
-                "give it a `path` that ends in `SKILL.md`, or none",
-            )
-            .in_file(self.template.shown())),
-            _ if self.agent == Target::Claude => Ok("${CLAUDE_SKILL_DIR}".to_owned()),
-            _ => Ok("<SKILL_DIR>".to_owned()),
+    // What a hook adds goes to the main conversation, which a forked agent does not see.
+    if is_claude && !is_fixed && manifest.get("context") != "fork" {
+        let (target, path) = match form == Target::Plugin {
+            true => (Target::Plugin, format!("{}/{file}", manifest.folder())),
+            false => (Target::Claude, file),
+        };
+        let words = format!("render --skill {target} --hook {name}{options} --template");
+        let args = words.split(' ').map(str::to_owned);
+        let args = args.chain([format!("${{CLAUDE_PLUGIN_ROOT}}/{path}")]).collect();
+        extras.hook = Some(Hook { skill: name.clone(), args });
+    }
+    let get_program = template::wording("get-program", ())?;
+    let shell_line = match form.agent() {
+        Target::Claude if is_fixed => {
+            manifest.allow_command(&command);
+            // When a command fails, Claude Code calls no model, and shows the user this line.
+            Some(claude::shell_line(&format!("{command} # {get_program}")))
         }
+        Target::Gemini => Some(gemini::shell_line(&command)),
+        _ => None,
+    };
+    let values = json!({
+        "name": name,
+        "command": command,
+        "shell_line": shell_line,
+        "is_fixed": is_fixed,
+        "is_hooked": extras.hook.is_some(),
+        "get_program": get_program,
+        "save_request": template::wording("save-request", ())?,
+    });
+    Ok((template::wording("live-skill", values)? + "\n", extras))
+}
+
+/// The folder of the skill's file, as its command can name it on any machine.
+fn location(manifest: &Manifest, root: &Root) -> Result<String, Problem> {
+    match manifest.form {
+        // Gemini CLI runs a command in the project's folder, and does not say where its file is.
+        Target::Gemini if manifest.path.starts_with(".gemini/") => {
+            Ok(format!("{}{}", if root.is_in_home() { "$HOME/" } else { "" }, manifest.folder()))
+        }
+        _ if !manifest.has_folder() => Err(Problem::new(
+            "a live skill keeps its template beside it, and this one has no folder that it can find",
+            "give it a `path` that ends in `SKILL.md`, or none",
+        )),
+        Target::Claude | Target::Plugin => Ok("${CLAUDE_SKILL_DIR}".to_owned()),
+        _ => Ok("<SKILL_DIR>".to_owned()),
     }
 }
 

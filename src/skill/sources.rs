@@ -92,8 +92,10 @@ pub(crate) fn note_imported(project: &Path, originals: &[PathBuf]) -> Result<()>
 
 /// The name of the template, in whatever project, from which an earlier release built this skill.
 pub(super) fn unrecorded(record: &Record, path: &Path) -> Option<String> {
-    let text = (!record.has(path)).then(|| signature::read(path, signature::BUILT))??;
-    signature::built_from(&text).map(str::to_owned)
+    if record.has(path) {
+        return None;
+    }
+    signature::built_from(&signature::read(path, signature::BUILT)?).map(str::to_owned)
 }
 
 /// Records the skill at `path` if an earlier release built it. Those kept no digests, so only a

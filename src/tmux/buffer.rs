@@ -1,18 +1,10 @@
-//! Loading, pasting, showing and deleting our own buffers. Nothing here lists buffers.
+//! Loading, pasting, reading and deleting our own buffers. Nothing here lists buffers.
 
-use std::num::NonZeroUsize;
-
-use super::{BufferName, Delivery, Excerpt, Label, Payload, Receipt, Server};
+use super::{BufferName, Delivery, Payload, Receipt, Server};
 use crate::error::Problem;
 
-pub(crate) fn load(
-    server: &Server,
-    label: &Label,
-    payload: &Payload,
-) -> Result<BufferName, Problem> {
-    let name = BufferName::unique(label);
-    server.call(&["load-buffer", "-b", name.as_str(), "-"], payload.as_str())?;
-    Ok(name)
+pub(crate) fn load(server: &Server, name: &BufferName, payload: &Payload) -> Result<(), Problem> {
+    server.call(&["load-buffer", "-b", name.as_str(), "-"], payload.as_str()).map(drop)
 }
 
 /// Deletes the buffer afterwards unless `keep` is set, since tmux never evicts a named buffer.
@@ -34,19 +26,11 @@ pub(crate) fn paste(
     Ok(receipt)
 }
 
-pub(crate) fn show(
-    server: &Server,
-    name: &BufferName,
-    max_lines: Option<NonZeroUsize>,
-) -> Result<Excerpt, Problem> {
-    Ok(Excerpt::new(&read(server, name)?, max_lines))
-}
-
 pub(crate) fn delete(server: &Server, name: &BufferName) -> Result<(), Problem> {
     let must_exist = ["save-buffer", "-b", name.as_str(), "/dev/null", ";"];
     server.call(&[&must_exist[..], &name.delete_commands()].concat(), "").map(drop)
 }
 
-fn read(server: &Server, name: &BufferName) -> Result<String, Problem> {
+pub(crate) fn read(server: &Server, name: &BufferName) -> Result<String, Problem> {
     server.call(&["save-buffer", "-b", name.as_str(), "-"], "")
 }

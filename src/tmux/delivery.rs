@@ -3,9 +3,13 @@
 use std::time::Duration;
 use std::{fmt, io, thread};
 
+use schemars::JsonSchema;
+use serde::Serialize;
+
 use super::pane::Pane;
-use super::{BufferName, Label, PaneTarget, Payload, Server};
+use super::{BufferName, PaneTarget, Payload, Server};
 use crate::error::Problem;
+use crate::escape;
 use crate::system::deadline::Deadline;
 use crate::system::interrupt::Cleanup;
 use crate::warning::{Code, Warning};
@@ -14,8 +18,6 @@ const TIME_TO_READ: Duration = Duration::from_secs(10);
 const TIME_TO_DRAW: Duration = Duration::from_secs(2);
 const PAUSE_BEFORE_ENTER: Duration = Duration::from_millis(500);
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
-
-const UNSUBMITTED: &str = "pasted, but not submitted";
 
 /// Where text goes, and how.
 #[derive(Clone, Debug)]
@@ -28,10 +30,11 @@ pub(crate) struct Delivery {
 }
 
 /// What tmux delivered. Whether the agent acted on the text cannot be known.
-#[derive(Debug)]
+#[derive(Serialize, JsonSchema)]
 pub(crate) struct Receipt {
-    pub(crate) pane: Pane,
-    pub(crate) submitted: bool,
+    pane: String,
+    program: String,
+    submitted: bool,
 }
 
 impl Delivery {
@@ -47,13 +50,13 @@ impl Delivery {
         // `-p` brackets the paste, and `-r` keeps its line feeds.
         paste(server, &pane, &payload.as_message(), "-p -r")?;
         if let Some(screen_before) = screen_before {
-            wait_for_paste(server, &pane, &screen_before)?;
-            self.press_enter(server, &pane).map_err(|problem| {
-                let hint = "look at the pane before you send again";
-                Problem::new(problem.message, hint).about(UNSUBMITTED)
-            })?;
+            let hint = "look at the pane before you send again";
+            let unsure = |problem: Problem| Problem::new(problem.message, hint);
+            wait_for_paste(server, &pane, &screen_before)
+                .and_then(|()| self.press_enter(server, &pane).map_err(unsure))
+                .map_err(|problem| problem.about("pasted, but not submitted"))?;
         }
-        Ok(Receipt { pane, submitted: self.submit })
+        Ok(Receipt { pane: pane.id, program: pane.program, submitted: self.submit })
     }
 
     /// This is never retried: a second Enter would approve whatever the agent asks next.
@@ -79,9 +82,7 @@ impl Delivery {
 fn wait_for_paste(server: &Server, pane: &Pane, screen_before: &str) -> Result<(), Problem> {
     if !happens_within(TIME_TO_READ, || !pane.has_unread_input()) {
         let message = format!("{pane} did not read it within {} seconds", TIME_TO_READ.as_secs());
-        return Err(
-            Problem::new(message, "press Enter there once the text shows").about(UNSUBMITTED)
-        );
+        return Err(Problem::new(message, "press Enter there once the text shows"));
     }
     // A program need not show a paste, and a pane that has gone is reported by the next check.
     happens_within(TIME_TO_DRAW, || !pane.screen(server).is_ok_and(|now| now == screen_before));
@@ -102,7 +103,7 @@ fn happens_within(time: Duration, has_happened: impl Fn() -> bool) -> bool {
 
 /// Pastes the text through a temporary buffer, with these flags for `paste-buffer`.
 fn paste(server: &Server, pane: &Pane, text: &str, flags: &str) -> Result<(), Problem> {
-    let (id, name) = (pane.id.as_str(), BufferName::unique(&Label::default()));
+    let (id, name) = (pane.id.as_str(), BufferName::unique("")?);
     let _delete = delete_on_drop(server.clone(), name.clone());
     server.call(&["load-buffer", "-b", name.as_str(), "-"], text)?;
 
@@ -121,7 +122,7 @@ fn delete_on_drop(server: Server, name: BufferName) -> Cleanup {
         let outcome = server.call_in_cleanup(&name.delete_commands());
         if outcome.is_err_and(|error| error.kind() == io::ErrorKind::TimedOut) {
             let message = format!("tmux may still hold the buffer {name}");
-            (server.warn)(Warning::new(Code::BufferLeftBehind, message));
+            (server.warn)(&Warning::new(Code::BufferLeftBehind, message));
         }
     })
 }
@@ -129,6 +130,6 @@ fn delete_on_drop(server: Server, name: BufferName) -> Cleanup {
 impl fmt::Display for Receipt {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let ending = if self.submitted { " and pressed Enter" } else { "; press Enter there" };
-        write!(f, "pasted into {}{ending}", self.pane)
+        write!(f, "pasted into pane {} ({}){ending}", self.pane, escape::single_line(&self.program))
     }
 }

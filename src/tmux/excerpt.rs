@@ -19,7 +19,7 @@ pub(crate) struct Excerpt {
 }
 
 impl Excerpt {
-    pub(super) fn new(text: &str, max_lines: Option<NonZeroUsize>) -> Self {
+    pub(crate) fn new(text: &str, max_lines: Option<NonZeroUsize>) -> Self {
         let kept = max_lines.map_or(text.len(), |max_lines| {
             let lines = text.split_inclusive('\n').rev().take(max_lines.get());
             lines.map(str::len).sum::<usize>().min(MAX_BYTES)

@@ -13,7 +13,7 @@ mod tty;
 
 pub(crate) use self::delivery::{Delivery, Receipt};
 pub(crate) use self::excerpt::Excerpt;
-pub(crate) use self::name::{BufferName, Label};
+pub(crate) use self::name::BufferName;
 pub(crate) use self::payload::Payload;
 pub(crate) use self::server::Server;
 pub(crate) use self::target::PaneTarget;

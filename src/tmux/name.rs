@@ -12,43 +12,21 @@ const PREFIX: &str = "schedule_prompt_";
 const ID_DIGITS: usize = 32;
 const MAX_LABEL_BYTES: usize = 64;
 
-/// The end of a buffer's name, for people to recognize it by.
-#[derive(Clone, Debug)]
-pub(crate) struct Label(String);
-
-impl Default for Label {
-    fn default() -> Self {
-        Self("prompt".to_owned())
-    }
-}
-
-impl FromStr for Label {
-    type Err = Problem;
-
-    fn from_str(label: &str) -> Result<Self, Problem> {
-        match label {
-            "" => Ok(Self::default()),
-            _ if is_label(label) => Ok(Self(label.to_owned())),
-            _ => Err(Problem::new(
-                format!("{} is not a label", text::cited(label)),
-                format!("use up to {MAX_LABEL_BYTES} ASCII letters, digits, `_`, `.` or `-`"),
-            )),
-        }
-    }
-}
-
-fn is_label(text: &str) -> bool {
-    (1..=MAX_LABEL_BYTES).contains(&text.len())
-        && text.chars().all(|c| c.is_ascii_alphanumeric() || "_.-".contains(c))
-}
-
 /// `schedule_prompt_<32 hex>_<label>`, which needs no quotes in a tmux command.
 #[derive(Clone, Debug, Display)]
 pub(crate) struct BufferName(String);
 
 impl BufferName {
-    pub(super) fn unique(Label(label): &Label) -> Self {
-        Self(format!("{PREFIX}{}_{label}", Uuid::new_v4().simple()))
+    /// The label ends the name, for people to recognize it by. An empty one stands for `prompt`.
+    pub(crate) fn unique(label: &str) -> Result<Self, Problem> {
+        let label = if label.is_empty() { "prompt" } else { label };
+        if !is_label(label) {
+            return Err(Problem::new(
+                format!("{} is not a label", text::cited(label)),
+                format!("use up to {MAX_LABEL_BYTES} ASCII letters, digits, `_`, `.` or `-`"),
+            ));
+        }
+        Ok(Self(format!("{PREFIX}{}_{label}", Uuid::new_v4().simple())))
     }
 
     pub(super) fn as_str(&self) -> &str {
@@ -79,6 +57,11 @@ impl FromStr for BufferName {
     }
 }
 
+fn is_label(text: &str) -> bool {
+    (1..=MAX_LABEL_BYTES).contains(&text.len())
+        && text.chars().all(|c| c.is_ascii_alphanumeric() || "_.-".contains(c))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -86,7 +69,7 @@ mod tests {
     #[test]
     fn a_new_name_reads_back() {
         for label in ["", "a", "_v1.2-b_", &"x".repeat(64)] {
-            let name = BufferName::unique(&label.parse().unwrap());
+            let name = BufferName::unique(label).unwrap();
             assert!(name.as_str().parse::<BufferName>().is_ok(), "{name}");
         }
     }
@@ -94,7 +77,7 @@ mod tests {
     #[test]
     fn a_label_is_short_and_plain() {
         for label in ["a b", "a\n", "a;", "#{pid}", "é", &"x".repeat(65)] {
-            assert!(label.parse::<Label>().is_err(), "{label:?}");
+            assert!(BufferName::unique(label).is_err(), "{label:?}");
         }
     }
 

@@ -2,7 +2,6 @@
 
 use std::io;
 use std::process::Command;
-use std::str::FromStr;
 use std::time::Duration;
 
 use crate::error::Problem;
@@ -15,35 +14,26 @@ const TIME_LIMIT: Duration = Duration::from_secs(5);
 /// The limit for a cleanup is shorter, since someone who pressed Ctrl-C is waiting.
 const CLEANUP_TIME_LIMIT: Duration = Duration::from_secs(2);
 
-/// A server's name, as `tmux -L` takes it.
 #[derive(Clone, Debug)]
-pub(crate) struct Socket(String);
+pub(crate) struct Server {
+    /// Its name, as `tmux -L` takes it.
+    socket: Option<String>,
+    /// Reports a failed cleanup. That may happen during a signal, with no caller to return to.
+    pub(super) warn: fn(&Warning),
+}
 
-impl FromStr for Socket {
-    type Err = Problem;
-
-    fn from_str(name: &str) -> Result<Self, Problem> {
-        if name.is_empty() || name.contains(|c: char| c == '/' || c.is_control()) {
+impl Server {
+    /// Without a socket, this is the server that a plain `tmux` would use.
+    pub(crate) fn new(socket: Option<String>, warn: fn(&Warning)) -> Result<Self, Problem> {
+        if let Some(name) = &socket
+            && (name.is_empty() || name.contains(|c: char| c == '/' || c.is_control()))
+        {
             return Err(Problem::new(
                 format!("{} is not the name of a tmux socket", text::cited(name)),
                 "give the name that `tmux -L` takes; for a socket's path, set TMUX to it instead",
             ));
         }
-        Ok(Self(name.to_owned()))
-    }
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct Server {
-    socket: Option<Socket>,
-    /// Reports a failed cleanup. That may happen during a signal, with no caller to return to.
-    pub(super) warn: fn(Warning),
-}
-
-impl Server {
-    /// Without a socket, this is the server that a plain `tmux` would use.
-    pub(crate) fn new(socket: Option<Socket>, warn: fn(Warning)) -> Self {
-        Self { socket, warn }
+        Ok(Self { socket, warn })
     }
 
     /// Runs tmux and gives its stdout. An argument that ends in `;` ends a tmux command.
@@ -80,7 +70,7 @@ impl Server {
 
     fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new("tmux");
-        if let Some(Socket(name)) = &self.socket {
+        if let Some(name) = &self.socket {
             command.args(["-L", name]);
         }
         command.args(arguments);
@@ -90,7 +80,7 @@ impl Server {
     /// A tmux command for the user to type.
     pub(super) fn command_to_type(&self, arguments: &str) -> String {
         match &self.socket {
-            Some(Socket(name)) => format!("`tmux -L {name} {arguments}`"),
+            Some(name) => format!("`tmux -L {name} {arguments}`"),
             None => format!("`tmux {arguments}`"),
         }
     }

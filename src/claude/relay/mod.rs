@@ -54,6 +54,7 @@ impl Relay {
         let gate = &mut Gate::new(&input, before_sending);
         let used = self.batch.as_ref().map_or(0, |batch| batch.carried);
         let size = (used * GROWTH).clamp(SMALLEST_BATCH, LARGEST_BATCH);
+        // Attempt 0 takes a spare call of the last batch, 1 starts a new batch, and the rest are retries.
         for attempt in 0..2 + RETRIES {
             let mut batch = match (attempt, self.batch.take()) {
                 (_, Some(batch)) => batch,

@@ -20,13 +20,10 @@ pub(crate) struct RequestFlags {
 
 impl RequestFlags {
     pub(crate) fn read(&self, template: Option<&Path>) -> Result<Option<String>> {
-        let Some((first, rest)) = self.request.split_first() else {
-            return self
-                .file
-                .as_ref()
-                .map(|path| file::read_input(path, REQUEST_LIMIT))
-                .transpose();
-        };
+        if let Some(path) = &self.file {
+            return file::read_input(path, REQUEST_LIMIT).map(Some);
+        }
+        let Some((first, rest)) = self.request.split_first() else { return Ok(None) };
         // Before more words, a name needs an extension: `run the digest` does not mean a `./run`.
         // A user's own template may well take a file's name as its request.
         let path = Path::new(first);

@@ -13,9 +13,8 @@ pub(crate) struct ServerFlags {
 
 impl ServerFlags {
     pub(crate) fn server(&self) -> Result<Server, Problem> {
-        let socket = self.socket.as_deref().map(str::parse).transpose();
-        let socket = socket.map_err(|problem: Problem| problem.about("--socket"))?;
-        Ok(Server::new(socket, |warning| terminal::warn(&warning)))
+        Server::new(self.socket.clone(), terminal::warn)
+            .map_err(|problem| problem.about("--socket"))
     }
 }
 

@@ -29,11 +29,10 @@ impl Choices<'_> {
                 *cursor = (*cursor + count - 1) % count;
             }
             KeyCode::Down | KeyCode::Tab | KeyCode::Char('j') => *cursor = (*cursor + 1) % count,
-            KeyCode::Char(key @ (' ' | '1'..='9')) => {
-                let position = key.to_digit(10).map_or(*cursor, |number| number as usize - 1);
-                *cursor = (position < count).then_some(position)?;
-                let ticked = self.ticked.as_mut()?;
-                *ticked = &*ticked ^ &[position].into();
+            KeyCode::Char(' ') => self.toggle(),
+            KeyCode::Char(digit @ '1'..='9') if (digit as usize - '1' as usize) < count => {
+                *cursor = digit as usize - '1' as usize;
+                self.toggle();
             }
             KeyCode::Enter => {
                 let ticked = Vec::from_iter(self.ticked.iter().flatten().copied());
@@ -42,6 +41,14 @@ impl Choices<'_> {
             _ => {}
         }
         None
+    }
+
+    fn toggle(&mut self) {
+        if let Some(ticked) = &mut self.ticked
+            && !ticked.remove(&self.cursor)
+        {
+            ticked.insert(self.cursor);
+        }
     }
 
     /// As much of the list as fits, with the current choice in view.
