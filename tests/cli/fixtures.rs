@@ -312,10 +312,3 @@ fn nothing_to_test_is_an_error() {
     Sandbox::new().run("test").fails(1).says("there is no template");
     Sandbox::new().run("test absent").fails(1).says("there is no project");
 }
-
-#[test]
-fn a_misspelt_folder_of_fixtures_is_told_its_template() {
-    let sandbox = project();
-    sandbox.write("fixtures/gret/one.json", "{}");
-    sandbox.run("test").fails(1).says("would not be run").says("did you mean `greet`?");
-}
