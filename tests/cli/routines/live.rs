@@ -66,6 +66,13 @@ fn a_reply_that_a_tool_has_altered_is_refused_by_its_key() {
 }
 
 #[test]
+fn the_year_1_means_never_even_without_its_zone() {
+    let mut service = Service::named(&["a"]);
+    service.triggers[0]["run_once_at"] = "0001-01-01T00:00:00".into();
+    list(service.everything().to_string(), "").exits(0);
+}
+
+#[test]
 fn the_list_is_a_table() {
     let once = json!({"cron_expression": "", "run_once_at": "2027-03-05T08:00:00Z"});
     let mut service = Service::with([

@@ -1,6 +1,7 @@
 use serde_json::{Value, json};
 
 use super::imported;
+use crate::support::facts::CHAT_ID;
 use crate::support::service::{Service, body, wiki};
 use crate::support::{Outcome, Sandbox};
 
@@ -19,6 +20,26 @@ fn a_connector_is_found_by_the_name_that_the_web_page_attaches_it_with() {
     let plan = plan(&sandbox, &Service::default(), &facts).json();
     let attached = &plan["changes"][0]["call"]["body"]["mcp_connections"][0];
     assert_eq!([&attached["name"], &attached["connector_uuid"]], ["Brokers--IBKR-", ID]);
+}
+
+#[test]
+fn each_slug_tells_apart_connectors_of_one_name() {
+    let sandbox = Sandbox::new();
+    let connector = |id| json!({"id": id, "name": "My Tool", "url": "https://a.example/mcp"});
+    let facts = json!({"connectors": [connector(ID), connector(CHAT_ID)]});
+    sandbox.write_routine("a", "environment: env_1\nconnectors: [My-Tool, My-Tool-2]");
+    let plan = plan(&sandbox, &Service::default(), &facts).json();
+    let attached = &plan["changes"][0]["call"]["body"]["mcp_connections"];
+    assert_eq!([0, 1].map(|index| &attached[index]["connector_uuid"]), [ID, CHAT_ID]);
+}
+
+#[test]
+fn an_id_on_the_account_beats_a_name_that_is_spelled_the_same() {
+    let sandbox = Sandbox::new();
+    let environments = json!([{"id": "env_1", "name": "prod"}, {"id": "prod", "name": "Other"}]);
+    sandbox.write_routine("a", "environment: prod");
+    let plan = plan(&sandbox, &Service::default(), &json!({"environments": environments})).json();
+    assert_eq!(plan["changes"][0]["call"]["body"]["job_config"]["ccr"]["environment_id"], "prod");
 }
 
 #[test]

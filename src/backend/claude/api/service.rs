@@ -74,7 +74,8 @@ impl<'a> Service<'a> {
         let (mut cursors, mut cursor) = (HashSet::new(), None);
         for _ in 0..limit {
             let reply = self.read(&call(cursor))?;
-            cursor = wire::optional_text(&reply.body, "next_cursor");
+            let is_last = reply.body["has_more"] == false;
+            cursor = wire::optional_text(&reply.body, "next_cursor").filter(|_| !is_last);
             // A client that ignores cursors gives the same page again.
             if !cursors.insert(cursor.clone()) || !take(reply)? || cursor.is_none() {
                 break;

@@ -85,7 +85,9 @@ pub(super) fn require_shape(json: &Value, sample: &Value) -> Result<(), Problem>
 }
 
 fn mismatch(path: &str, json: &Value, sample: &Value) -> Option<String> {
-    let is_time = |text: &str| text.is_empty() || text.parse::<Timestamp>().is_ok();
+    let is_time = |text: &str| {
+        text.is_empty() || text.starts_with(NEVER) || text.parse::<Timestamp>().is_ok()
+    };
     let expected = match (json, sample) {
         (Value::Object(entries), Value::Object(samples)) => {
             return samples.iter().find_map(|(key, sample)| match entries.get(key) {

@@ -14,6 +14,8 @@ pub(crate) struct Directory {
     /// Whether the account's whole list was read, so that an unknown name is wrong for certain.
     pub(crate) is_complete: bool,
     pub(super) on_account: Index,
+    /// The account's things by the names that the web page gives them, which may repeat.
+    pub(super) on_the_web: Index,
     pub(super) in_lock: Index,
     pub(super) in_use: Index,
 }
@@ -26,16 +28,15 @@ impl Directory {
     /// Returns an id and its name. It looks in the account, then in what the routine has as its `own`,
     /// the lock and other routines.
     pub(super) fn find(&self, typed: &str, own: &Index) -> Result<(String, String), Problem> {
-        let (noun, sources) = (self.noun, [&self.on_account, own, &self.in_lock, &self.in_use]);
+        let noun = self.noun;
+        let sources = [&self.on_account, &self.on_the_web, own, &self.in_lock, &self.in_use];
         let Some(matches) = sources.iter().find_map(|source| source.get(typed)) else {
             let all = sources.iter().flat_map(|source| source.0.values()).flatten();
             let known = all.map(|(_, name)| name.as_str()).filter(|name| !name.is_empty());
             let hint =
                 suggest::hint_from_partial(typed, known.collect(), self.is_complete, self.advice);
-            return Err(Problem::new(
-                format!("no {noun} is known as {}", text::cited(typed)),
-                hint,
-            ));
+            let message = format!("no {noun} is known as {}", text::cited(typed));
+            return Err(Problem::new(message, hint));
         };
         let [(id, name)] = Vec::from_iter(matches)[..] else {
             let message = suggest::ambiguous(&format!("{noun}s"), typed, matches.keys());
@@ -51,7 +52,7 @@ impl Directory {
 
     /// Whether the account is known not to have this id.
     pub(super) fn lacks(&self, id: &str) -> bool {
-        self.is_complete && self.on_account.get(id).is_none()
+        self.is_complete && !self.on_account.has_id(id)
     }
 }
 
@@ -69,6 +70,10 @@ impl Index {
         if let Some(matches) = self.0.get_mut(&key_of(name)).filter(|all| all.contains_key(id)) {
             matches.retain(|other, _| other == id);
         }
+    }
+
+    pub(super) fn has_id(&self, id: &str) -> bool {
+        self.get(id).is_some_and(|matches| matches.contains_key(id))
     }
 
     pub(super) fn get(&self, typed: &str) -> Option<&BTreeMap<String, String>> {

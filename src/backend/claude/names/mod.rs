@@ -71,7 +71,7 @@ impl Names {
             let plain = name.strip_prefix("claude.ai ").unwrap_or(name);
             let on_the_web = plain.replace(|c: char| !c.is_ascii_alphanumeric() && c != '_', "-");
             all.on_account.add(&connection.id, slug, &[name, plain]);
-            all.on_account.add(&connection.id, &on_the_web, &[]);
+            all.on_the_web.add(&connection.id, &on_the_web, &[]);
             self.with_urls.insert(connection.id.clone(), connection);
         }
         for used in live.iter().flat_map(|trigger| &trigger.settings.connectors) {
@@ -85,10 +85,10 @@ impl Names {
 
     pub(super) fn environment(&self, typed: &str) -> Result<String, Problem> {
         let is_tagged = typed.starts_with("env_") || typed.starts_with("ccpool_");
-        // An id that a routine has beats a name that is spelled the same.
-        let is_in_use =
-            self.environments.in_use.get(typed).is_some_and(|ids| ids.contains_key(typed));
-        if is_in_use || is_tagged && EnvironmentId::try_from(typed.to_owned()).is_ok() {
+        // A known id beats a name that is spelled the same.
+        let Directory { on_account, in_use, .. } = &self.environments;
+        let is_known = on_account.has_id(typed) || in_use.has_id(typed);
+        if is_known || is_tagged && EnvironmentId::try_from(typed.to_owned()).is_ok() {
             return Ok(typed.to_owned());
         }
         Ok(self.environments.find(typed, &Index::default())?.0)
@@ -108,7 +108,7 @@ impl Names {
 
     /// Whether the lock has this environment, and the account's whole list does not.
     pub(super) fn was_deleted(&self, id: &str) -> bool {
-        self.environments.lacks(id) && self.environments.in_lock.get(id).is_some()
+        self.environments.lacks(id) && self.environments.in_lock.has_id(id)
     }
 
     /// Returns the id of a connector, and the name to attach it with.

@@ -1,6 +1,20 @@
 //! An apply that is interrupted or wrongly answered, and a lock that was merged or damaged.
 
-use super::{Account, EFFORT, LOCK};
+use serde_json::json;
+
+use super::{Account, EFFORT, LOCK, Reply, Service};
+use crate::testing::service::job;
+
+#[test]
+fn the_last_page_counts_even_if_it_repeats_its_cursor() {
+    let service = Service::new(|call, _| {
+        let has_more = json!(call)["cursor"].is_null();
+        let routine = json!({"id": format!("trig_{has_more}"), "job_config": job("Go.")});
+        Ok(Reply::new(200, json!({"data": [routine], "has_more": has_more, "next_cursor": "a"})))
+    });
+    let list = service.list(Service::ALL_PAGES, []).unwrap();
+    assert_eq!((list.iter().count(), list.is_complete), (2, true));
+}
 
 #[test]
 fn an_apply_that_loses_any_one_reply_is_finished_by_the_next() {
