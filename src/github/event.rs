@@ -104,13 +104,10 @@ impl FromStr for Event {
         let kind = name.split('.').next().and_then(|kind| kind.parse::<Kind>().ok());
         let events = || kind.into_iter().flat_map(Kind::events);
         events().find(|event| event.to_string() == name).ok_or_else(|| {
-            let hint = if kind.is_some() {
-                format!("choose from {}", listed(events()))
-            } else {
-                format!(
-                    "write KIND.ACTION, or `push` alone; the kinds are {}",
-                    listed(Kind::iter())
-                )
+            let kinds = listed(Kind::iter());
+            let hint = match kind {
+                Some(_) => format!("choose from {}", listed(events())),
+                None => format!("write KIND.ACTION, or `push` alone; the kinds are {kinds}"),
             };
             let message = format!("{} is no GitHub event that starts a routine", text::cited(name));
             Problem::new(message, hint)

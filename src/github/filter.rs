@@ -155,9 +155,8 @@ impl Filter {
 
     /// Whether a pull request whose draft state is `is_draft` can pass the filter.
     pub(crate) fn admits_draft_state(&self, is_draft: bool) -> bool {
-        self.0
-            .iter()
-            .all(|test| test.field.0 != "pr.draft" || test.values == [is_draft.to_string()])
+        let mut tests = self.0.iter().filter(|test| test.field.0 == "pr.draft");
+        tests.all(|test| test.values == [is_draft.to_string()])
     }
 
     /// Whether someone with no role in the repository can cause this event, and pass the filter.

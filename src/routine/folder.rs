@@ -42,12 +42,13 @@ impl Folder {
     /// A folder that does not exist has no files.
     pub(crate) fn read(path: &Path) -> Result<Self> {
         let documents = listing::documents(path)?;
-        let library = path.exists().then(|| Library::open(path)).transpose()?;
-        let defaults = library.as_ref().map(|library| read_defaults(path, library));
-        let defaults = defaults.transpose()?.unwrap_or_default();
+        if !path.exists() {
+            return Ok(Self { path: path.to_owned(), ..Self::default() });
+        }
+        let library = Library::open(path)?;
+        let defaults = read_defaults(path, &library)?;
         let (mut files, mut spellings) = (BTreeMap::new(), HashMap::new());
         for name in documents.iter().map(|path| listing::name_of(path)) {
-            let Some(library) = &library else { break };
             let mut source = library.read(&name).map_err(|error| Problem::of(&error));
             if source.as_ref().is_ok_and(|source| is_for_agents(&name, source)) {
                 continue;
@@ -59,7 +60,7 @@ impl Folder {
             }
             files.insert(name, source);
         }
-        Ok(Self { path: path.to_owned(), defaults, files, documents, library })
+        Ok(Self { path: path.to_owned(), defaults, files, documents, library: Some(library) })
     }
 
     /// Returns each file's name and what it states.

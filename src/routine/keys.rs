@@ -9,7 +9,7 @@ use strum::VariantNames;
 
 use super::job::{self, Job};
 use super::spec::{Origin, Prompt};
-use super::{Agent, FileSpecs, Keyword, Reference, RoutineSpec, Runner, Timetable, Tools};
+use super::{Agent, FileSpecs, Keyword, RoutineSpec, Runner, Timetable, Tools};
 use crate::context::{Repository, Vars};
 use crate::error::Problem;
 use crate::github::{Event, Filter};
@@ -27,7 +27,7 @@ struct Keys<'a> {
     shown: &'a str,
     /// It is absent until it is read, and if it is misspelt.
     runner: Option<Runner>,
-    origins: HashMap<Keyword, Origin>,
+    origins: HashMap<&'static str, Origin>,
     found: &'a mut FileSpecs,
 }
 
@@ -62,8 +62,8 @@ pub(super) fn spec(
             setup: keys.read(Keyword::Setup, job::setup).unwrap_or_default(),
         },
         timetable,
-        environment: keys.read(Keyword::Environment, reference),
-        connectors: keys.read(Keyword::Connectors, references).unwrap_or_default(),
+        environment: keys.read(Keyword::Environment, Property::text),
+        connectors: keys.read(Keyword::Connectors, Property::list).unwrap_or_default(),
         filter: keys.filter(&events),
         events,
         branch: keys.read(Keyword::Branch, |key| branch(key, &repositories)),
@@ -122,8 +122,11 @@ impl<'a> Keys<'a> {
 
     fn repositories(&mut self) -> Vec<Repository> {
         let (mut repositories, mut seen) = (Vec::new(), HashSet::new());
-        let typed = self.read(Keyword::Repositories, references).unwrap_or_default();
-        for Reference { text, place } in typed {
+        let read = |key: &Property| Ok((key.list()?, key.place()));
+        let Some((typed, place)) = self.read(Keyword::Repositories, read) else {
+            return Vec::new();
+        };
+        for text in typed {
             let parsed = text.parse::<Repository>().map_err(|error| error.at(place.clone()));
             let Some(repository) = self.found.record(parsed) else { continue };
             // A run starts from the default branch, whatever the address says.
@@ -131,10 +134,11 @@ impl<'a> Keys<'a> {
             if has_fragment || text.contains("/tree/") || text.contains("?ref=") {
                 let message = format!("{} names a branch, which is not sent", text::cited(&text));
                 let hint = "name the repository alone, and have the prompt check the branch out";
-                self.found.record_unless_imported(&[Problem::new(message, hint).at(place)]);
+                self.found.record_unless_imported(&[Problem::new(message, hint).at(place.clone())]);
             }
-            repositories.extend(seen.insert(repository.url.to_lowercase()).then_some(repository));
+            repositories.push(repository);
         }
+        repositories.retain(|repository| seen.insert(repository.url.to_lowercase()));
         repositories
     }
 
@@ -157,7 +161,7 @@ impl<'a> Keys<'a> {
             return None;
         }
         let value = self.found.record(read(property))?;
-        self.origins.insert(keyword, Origin { is_default, place });
+        self.origins.insert(keyword.into(), Origin { is_default, place });
         Some(value)
     }
 
@@ -170,14 +174,6 @@ fn choice<T: FromStr + VariantNames>(key: &Property) -> Parsed<T> {
     let typed = key.text()?;
     let how = format!("cannot be {}", text::cited(&typed));
     typed.parse().map_err(|_| key.problem(how, suggest::hint(&typed, T::VARIANTS)))
-}
-
-fn reference(key: &Property) -> Parsed<Reference> {
-    Ok(Reference { text: key.text()?, place: key.place() })
-}
-
-fn references(key: &Property) -> Parsed<Vec<Reference>> {
-    Ok(key.list()?.into_iter().map(|text| Reference { text, place: key.place() }).collect())
 }
 
 fn tools(key: &Property) -> Parsed<Tools> {

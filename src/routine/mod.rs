@@ -13,7 +13,7 @@ mod trial;
 
 pub(crate) use self::folder::Folder;
 pub(crate) use self::runner::{Agent, Keyword, Runner};
-pub(crate) use self::spec::{FileSpecs, Reference, RoutineSpec, Tools};
+pub(crate) use self::spec::{FileSpecs, RoutineSpec, Tools};
 pub(crate) use self::stray::Stray;
 pub(crate) use self::timetable::Timetable;
 pub(crate) use self::trial::Trial;

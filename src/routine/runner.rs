@@ -22,7 +22,7 @@ pub(crate) enum Agent {
 }
 
 /// A key of a routine's front matter.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, IntoStaticStr, VariantNames)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, IntoStaticStr, VariantNames)]
 #[strum(serialize_all = "snake_case")]
 pub(crate) enum Keyword {
     Name,

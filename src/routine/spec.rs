@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use serde_json::Value;
 
 use super::job::Job;
-use super::{Keyword, Runner, Timetable};
+use super::{Runner, Timetable};
 use crate::context::{Repository, Vars};
 use crate::error::Problem;
 use crate::github::{Event, Filter};
@@ -50,8 +50,8 @@ pub(crate) struct RoutineSpec {
     pub(crate) repositories: Vec<Repository>,
     /// What each run's branch is named after. Empty text stands for no branch.
     pub(crate) branch: Option<String>,
-    pub(crate) environment: Option<Reference>,
-    pub(crate) connectors: Vec<Reference>,
+    pub(crate) environment: Option<String>,
+    pub(crate) connectors: Vec<String>,
     pub(crate) tools: Option<Tools>,
     pub(crate) model: Option<String>,
     /// The effort level in lower case. Empty text stands for the model's default.
@@ -67,7 +67,7 @@ pub(crate) struct RoutineSpec {
     pub(crate) prompt: Prompt,
     pub(crate) enabled: bool,
     /// Where each key that is stated, and has no error, comes from.
-    pub(crate) origins: HashMap<Keyword, Origin>,
+    pub(crate) origins: HashMap<&'static str, Origin>,
 }
 
 #[derive(Clone, Debug)]
@@ -95,13 +95,6 @@ pub(crate) struct Prompt {
     pub(crate) end: Option<Place>,
 }
 
-/// A name or an id, and the line that gives it.
-#[derive(Clone, Debug)]
-pub(crate) struct Reference {
-    pub(crate) text: String,
-    pub(crate) place: Place,
-}
-
 impl FileSpecs {
     /// Takes the file's text as it stands, since an import wrote all of it.
     pub(crate) fn accept_as_imported(&mut self, file: &str) {
@@ -125,14 +118,19 @@ impl RoutineSpec {
         matches!(self.runner, Runner::Actions(_))
     }
 
+    pub(crate) fn is_default(&self, key: impl Into<&'static str>) -> bool {
+        self.origins.get(key.into()).is_some_and(|origin| origin.is_default)
+    }
+
     /// Returns where a key is stated, or else the place of the whole routine.
-    pub(crate) fn place_of(&self, keyword: Keyword) -> Place {
-        self.origins.get(&keyword).map_or(&self.place, |origin| &origin.place).clone()
+    pub(crate) fn place_of(&self, key: impl Into<&'static str>) -> Place {
+        self.origins.get(key.into()).map_or(&self.place, |origin| &origin.place).clone()
     }
 
     /// Returns an error at a key. `how` continues a sentence that starts with the key.
-    pub(crate) fn problem(&self, keyword: Keyword, how: &str, hint: impl Into<String>) -> Problem {
-        Problem::new(format!("`{keyword}` {how}"), hint).at(self.place_of(keyword))
+    pub(crate) fn problem(&self, key: impl Into<&'static str>, how: &str, hint: &str) -> Problem {
+        let key = key.into();
+        Problem::new(format!("`{key}` {how}"), hint).at(self.place_of(key))
     }
 
     /// Returns the name of one part of a timetable that has several.

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 
 use crate::backend::claude::api::Field;
 use crate::backend::claude::{USUAL_TOOLS, is_claude_model, mistakes};
-use crate::context::{Context, Repository};
+use crate::context::Context;
 use crate::error::Problem;
 use crate::escape::{is_plain_name, quoted, single_line};
 use crate::github::{Event, Kind};
@@ -27,14 +27,12 @@ impl Step {
             Agent::Claude => "anthropics/claude-code-action",
             Agent::Codex => "openai/codex-action",
         };
-        let may_be_passed_over = agent == Agent::Codex && is_default(spec, Keyword::Model);
+        let may_be_passed_over = agent == Agent::Codex && spec.is_default(Keyword::Model);
+        let is_passed_over = |model: &str| may_be_passed_over && is_claude_model(model);
         Self {
             agent,
             action: format!("{name}@{}", spec.job.action.as_deref().unwrap_or("v1")),
-            model: spec
-                .model
-                .clone()
-                .filter(|model| !may_be_passed_over || !is_claude_model(model)),
+            model: spec.model.clone().filter(|model| !is_passed_over(model)),
             effort: spec.effort.clone().filter(|effort| !effort.is_empty()),
             tools: (agent == Agent::Claude).then(|| match &spec.tools {
                 Some(Tools::Listed(tools)) => tools.clone(),
@@ -74,9 +72,8 @@ impl Step {
             let how = format!("has `{}`, on which Claude's action fails", event.kind);
             refuse(Keyword::GithubEvents, how, "choose `agent: codex` or `runner: claude`");
         }
-        if let Some(keyword) =
-            needs_network(spec).filter(|_| is_codex && spec.job.network.is_none())
-        {
+        let lacks_network = is_codex && spec.job.network.is_none();
+        if let Some(keyword) = needs_network(spec).filter(|_| lacks_network) {
             let hint = "add `network: true`, which opens every host, or `network: false` if the checkout and `setup` give it all that it needs";
             refuse(keyword, "calls for the network, which Codex does not have".to_owned(), hint);
         }
@@ -103,19 +100,14 @@ impl Step {
             }
         }
         let own = context.repository.known().map(|repository| repository.url.to_lowercase());
-        let other = spec.repositories.iter().find(|named| Some(named.url.to_lowercase()) != own);
-        if let Some(Repository { url, .. }) =
-            other.filter(|_| !is_default(spec, Keyword::Repositories))
-        {
+        let mut urls = spec.repositories.iter().map(|named| &named.url);
+        let other = urls.find(|url| Some(url.to_lowercase()) != own);
+        if let Some(url) = other.filter(|_| !spec.is_default(Keyword::Repositories)) {
             let how = format!("has {url}, but a workflow runs in the repository that holds it");
             refuse(Keyword::Repositories, how, "remove the key, and build the routine there");
         }
         errors
     }
-}
-
-fn is_default(spec: &RoutineSpec, keyword: Keyword) -> bool {
-    spec.origins.get(&keyword).is_some_and(|origin| origin.is_default)
 }
 
 fn is_about_code(event: &Event) -> bool {

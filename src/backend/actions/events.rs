@@ -93,9 +93,6 @@ fn test(condition: &Condition) -> Result<String, Problem> {
     };
     let any = Vec::from_iter(values.iter().map(compare)).join(" || ");
     let test = if *operator == Operator::NotIn { format!("!({any})") } else { any };
-    Ok(if name == "push.branch" {
-        format!("github.ref_type == 'branch' && ({test})")
-    } else {
-        test
-    })
+    let is_branch = name == "push.branch";
+    Ok(if is_branch { format!("github.ref_type == 'branch' && ({test})") } else { test })
 }

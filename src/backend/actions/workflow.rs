@@ -151,6 +151,7 @@ impl<'a> Workflow<'a> {
     /// Returns the values that a run gets, by their keys in a routine's file.
     pub(crate) fn settings(&self) -> Vec<(Keyword, Value)> {
         let Self { spec, step, .. } = self;
+        let network = (step.agent == Agent::Codex).then_some(spec.job.network == Some(true));
         vec![
             (Keyword::Runner, json!("actions")),
             (Keyword::Agent, json!(step.agent.to_string())),
@@ -161,10 +162,7 @@ impl<'a> Workflow<'a> {
             (Keyword::Permissions, json!(self.permissions)),
             (Keyword::Timeout, json!(self.timeout())),
             (Keyword::Secrets, json!(spec.job.secrets)),
-            (
-                Keyword::Network,
-                json!((step.agent == Agent::Codex).then_some(spec.job.network == Some(true))),
-            ),
+            (Keyword::Network, json!(network)),
             (Keyword::Setup, json!(spec.job.setup)),
             (Keyword::GithubEvents, spec.events.iter().map(ToString::to_string).collect()),
             (Keyword::GithubFilter, json!(spec.filter)),

@@ -127,12 +127,8 @@ impl Apply<'_> {
         }
         if change.action() == Action::Update && change.overrides.is_some() {
             let path = self.scope.state.back_up(planned, self.inputs.context.now)?;
-            (self.report)(
-                change,
-                "Saved the live copy of",
-                &format!("in {}", path.display()),
-                &[],
-            )?;
+            let place = format!("in {}", path.display());
+            (self.report)(change, "Saved the live copy of", &place, &[])?;
         }
         let entry = self.lock.bind(change.key, planned);
         if !entry.has_record() {

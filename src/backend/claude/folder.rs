@@ -50,16 +50,16 @@ impl BoundFolder {
             }
             folder.files.insert(name.to_owned(), digest);
             folder.elsewhere.extend(file.specs.extract_if(.., |spec| spec.is_for_actions()));
-            for routine in
-                file.specs.iter().flat_map(|spec| lower(spec, context.now, &mut file.errors))
-            {
-                folder.routines.insert(routine.key.clone(), routine);
+            let lowered =
+                file.specs.iter().flat_map(|spec| lower(spec, context.now, &mut file.errors));
+            folder.routines.extend(lowered.map(|routine| (routine.key.clone(), routine)));
+            if !file.errors.is_empty() {
+                folder.broken_files.insert(name.to_owned());
             }
-            folder.broken_files.extend((!file.errors.is_empty()).then(|| name.to_owned()));
             folder.errors.extend(file.errors);
             folder.warnings.extend(file.warnings);
         }
-        folder.lock = renames::follow(&folder.lock, &folder.routines, &folder.broken_files);
+        renames::follow(&mut folder.lock, &folder.routines, &folder.broken_files);
         folder.refuse_repeated_names();
         // Errors are deduplicated, since one in a default, a partial or a file with `each` is found
         // once for each use.

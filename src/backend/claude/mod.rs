@@ -21,13 +21,12 @@ mod state_folder;
 mod tests;
 
 pub(crate) use self::apply::Apply;
-pub(crate) use self::check::{Checked, check, unsendable};
 pub(crate) use self::conflicts::{Conflict, Reason};
 pub(crate) use self::folder::BoundFolder;
 pub(crate) use self::import::{Import, ImportStatus};
 pub(crate) use self::lock::Lock;
 pub(crate) use self::lower::{Routine, USUAL_TOOLS, is_claude_model, mistakes};
 pub(crate) use self::matching::{fetch, find};
-pub(crate) use self::names::Names;
+use self::names::Names;
 pub(crate) use self::plan::{Action, Change, Inputs, Plan, Scope, require_applied};
 use self::state_folder::StateFolder;

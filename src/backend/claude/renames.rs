@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::api::Field;
+use super::api::{Field, Settings};
 use super::lock::Digest;
 use super::{Lock, Routine};
 use crate::normalize::look_of;
@@ -18,15 +18,14 @@ pub(super) fn between<'a>(old: &'a Routines, new: &'a Routines) -> BTreeMap<&'a 
     old_keys(identities(old), identities(new))
 }
 
-/// Returns the lock with each entry under its routine's new key. An entry whose file is `broken` stays.
-pub(super) fn follow(lock: &Lock, routines: &Routines, broken: &HashSet<String>) -> Lock {
-    let names: HashMap<_, _> = (routines.values().map(|routine| &routine.settings))
-        .filter_map(|settings| {
-            Some((Digest::of_value(&settings.value(Field::Name))?, &settings.name))
-        })
-        .collect();
+/// Moves each entry of the lock to its routine's new key. An entry whose file is `broken` stays.
+pub(super) fn follow(lock: &mut Lock, routines: &Routines, broken: &HashSet<String>) {
+    let digest = |settings: &Settings| Digest::of_value(&settings.value(Field::Name));
+    let all = routines.values().map(|routine| &routine.settings);
+    let names: HashMap<_, _> = all.filter_map(|one| Some((digest(one)?, &one.name))).collect();
+    let entries = lock.routines.clone();
     let (mut old, mut new) = (Identities::new(), identities(routines));
-    for (key, entry) in &lock.routines {
+    for (key, entry) in &entries {
         if broken.contains(key::file_of(key)) {
             new.remove(key.as_str());
             continue;
@@ -36,7 +35,7 @@ pub(super) fn follow(lock: &Lock, routines: &Routines, broken: &HashSet<String>)
         let name = look_of(applied.unwrap_or(&entry.name));
         old.insert(key, (name, entry.applied(Field::Prompt).cloned()));
     }
-    lock.with_keys(&old_keys(old, new))
+    lock.move_entries(&old_keys(old, new));
 }
 
 fn identities(routines: &Routines) -> Identities<'_> {
@@ -49,19 +48,15 @@ fn identities(routines: &Routines) -> Identities<'_> {
 fn old_keys<'a>(mut old: Identities<'a>, new: Identities<'a>) -> BTreeMap<&'a str, &'a str> {
     // A key holds the same routine if it kept its name or its prompt. The prompt does not count if
     // another key now has both it and the old name.
-    let (present, mut pairs) = (HashSet::<_>::from_iter(new.values()), BTreeMap::new());
+    let present: HashSet<_> = new.values().collect();
+    let is_unmoved = |key: &&str, was: &mut (String, Option<Digest>)| {
+        let Some((name, prompt)) = new.get(key) else { return false };
+        *name == was.0 || *prompt == was.1 && !present.contains(&*was)
+    };
+    let mut pairs: BTreeMap<_, _> =
+        old.extract_if(.., is_unmoved).map(|(key, _)| (key, key)).collect();
     let mut by_name: HashMap<_, Vec<_>> = HashMap::new();
-    old.retain(|&key, was| {
-        match new.get(key) {
-            Some((name, prompt))
-                if *name == was.0 || *prompt == was.1 && !present.contains(&*was) =>
-            {
-                _ = pairs.insert(key, key)
-            }
-            _ => by_name.entry(was.0.clone()).or_default().push(key),
-        }
-        !pairs.contains_key(key)
-    });
+    old.iter().for_each(|(key, (name, _))| by_name.entry(name.clone()).or_default().push(*key));
     let mut pair_by = |find: &mut dyn FnMut(&'a str, &Identities<'a>) -> Option<&'a str>| {
         for &key in new.keys() {
             let found = (!pairs.contains_key(key)).then(|| old.remove_entry(find(key, &old)?));
@@ -73,10 +68,8 @@ fn old_keys<'a>(mut old: Identities<'a>, new: Identities<'a>) -> BTreeMap<&'a st
     // A part whose time changed gets a new key and a new name at once.
     pair_by(&mut |key, old| {
         let whole = key::without_part(key);
-        let siblings = old.range(whole..).map(|(key, _)| *key);
-        siblings
-            .take_while(|key| key.starts_with(whole))
-            .find(|old| key::without_part(old) == whole)
+        let keys = old.range(whole..).map(|(key, _)| *key);
+        keys.take_while(|key| key.starts_with(whole)).find(|old| key::without_part(old) == whole)
     });
     pairs
 }

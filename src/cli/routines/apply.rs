@@ -2,11 +2,10 @@
 
 use anyhow::{Result, bail};
 
-use super::flags::{FolderFlags, OwnerFlag};
+use super::flags::BindingFlags;
 use super::inputs::Account;
 use super::report::Review;
 use crate::backend::claude::{Apply, Change, Lock, Plan, Scope};
-use crate::cli::flags::WarningFlags;
 use crate::context::{Connector, Context};
 use crate::error::{Exit, Problem};
 use crate::gather::live_connectors;
@@ -31,22 +30,16 @@ pub(super) struct Args {
     scope: Scope,
 
     #[command(flatten)]
-    owner: OwnerFlag,
-
-    #[command(flatten)]
-    warnings: WarningFlags,
-
-    #[command(flatten)]
-    folder: FolderFlags,
+    flags: BindingFlags,
 }
 
 impl Args {
     pub(super) fn run(self) -> Result<Exit> {
-        let _guard = Lock::hold(&self.folder.dir)?;
-        let account = Account::new(self.folder.facts.account.claude(), &[]);
-        let (inputs, scope) = (&account.inputs(&self.folder, self.owner.take_over)?, &self.scope);
+        let _guard = Lock::hold(&self.flags.folder.dir)?;
+        let account = Account::new(self.flags.folder.facts.account.claude(), &[]);
+        let (inputs, scope) = (&account.inputs(&self.flags)?, &self.scope);
         let mut plan = Plan::new(inputs, scope)?;
-        let verdict = self.warnings.filter(plan.warnings_mut());
+        let verdict = self.flags.warnings.filter(plan.warnings_mut());
         Review::new(&plan, &[], inputs).text().print()?;
         verdict?;
         if plan.changes.iter().any(Change::attaches_connectors) {
@@ -72,7 +65,7 @@ impl Args {
         let mut connectors = context.connectors.known().cloned().unwrap_or_default();
         let mut partial = connectors.iter().filter(|known| known.full_url.is_none());
         if partial.any(|known| known.is_url_trimmed(&context.notes)) {
-            let facts = &self.folder.facts;
+            let facts = &self.flags.folder.facts;
             let read = || live_connectors(&facts.account.claude(), Deadline::after(facts.timeout));
             connectors.extend(progress::during("Reading the connectors", read));
         }

@@ -1,12 +1,13 @@
 //! `schedule-prompt routines check`
 
 use anyhow::Result;
+use indexmap::IndexSet;
 use serde_json::{Value, json};
 
 use super::flags::FolderFlags;
 use super::{inputs, report};
 use crate::backend::actions::Workflow;
-use crate::backend::claude::{self, Inputs, Routine};
+use crate::backend::claude::{Inputs, Routine};
 use crate::cli::flags::WarningFlags;
 use crate::error::{Exit, Problem, Problems};
 use crate::place::Place;
@@ -49,8 +50,8 @@ impl Args {
             terminal::print_json(&to_json(&[], &[Problem::of(error)], &[], false))?;
         }
         let inputs = read?;
-        let ((mut routines, errors), mut general) =
-            (check(&inputs), inputs.folder.warnings.clone());
+        let (mut routines, errors) = check(&inputs);
+        let mut general = inputs.folder.warnings.clone();
         let lists = routines.iter_mut().map(|routine| &mut routine.warnings);
         let verdict = self.warnings.filter(lists.chain([&mut general]));
         let is_ok = errors.is_empty() && verdict.is_ok();
@@ -74,19 +75,24 @@ impl Args {
 }
 
 fn check(inputs: &Inputs) -> (Vec<Valid<'_>>, Vec<Problem>) {
-    let (Inputs { folder, context, names, .. }, now) = (inputs, inputs.context.now);
-    let claude::Checked { routines, mut errors } = claude::check(folder, names, now);
-    let (mut workflows, found) = Workflow::all(&folder.elsewhere, context);
-    workflows.retain(|workflow| !folder.broken_files.contains(&workflow.spec.file));
-    errors.extend(Vec::from_iter(found.into_iter().filter(|error| !errors.contains(error))));
+    let (Inputs { folder, context, .. }, now) = (inputs, inputs.context.now);
     let label = |is_enabled| if is_enabled { "next runs" } else { "if enabled" };
-    let mut valid = Vec::new();
-    for (Routine { file, settings, schedule, .. }, warnings) in routines {
+    let (mut valid, mut errors) = (Vec::new(), IndexSet::<_>::from_iter(folder.errors.clone()));
+    for routine @ Routine { file, settings, schedule, .. } in folder.routines.values() {
+        let (found, warnings) = inputs.check(routine);
+        if !found.is_empty() || folder.broken_files.contains(file) {
+            errors.extend(found);
+            continue;
+        }
         let (name, runs) = (&settings.name, schedule.describe_next_runs(settings, now));
         let rows = vec![("schedule", schedule.describe(settings)), (label(settings.enabled), runs)];
         let json = json!({"file": folder.source.show(file), "name": name, "next_runs": schedule.next_runs(now)});
         valid.push(Valid { file, name, rows, json, warnings });
     }
+    errors.sort_by_cached_key(|error| error.place.as_ref().map(|place| place.file.clone()));
+    let (mut workflows, found) = Workflow::all(&folder.elsewhere, context);
+    workflows.retain(|workflow| !folder.broken_files.contains(&workflow.spec.file));
+    errors.extend(found);
     for workflow in workflows {
         let (RoutineSpec { file, name, timetable, enabled, .. }, path) =
             (workflow.spec, workflow.path());
@@ -95,7 +101,7 @@ fn check(inputs: &Inputs) -> (Vec<Valid<'_>>, Vec<Problem>) {
         let rows = vec![("schedule", timetable.describe()), runs, ("workflow", path)];
         valid.push(Valid { file, name, rows, json, warnings: workflow.warnings });
     }
-    (valid, errors)
+    (valid, Vec::from_iter(errors))
 }
 
 fn to_json(routines: &[Valid], errors: &[Problem], general: &[Warning], is_ok: bool) -> Value {

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::cli::flags::{CREATE_ELSEWHERE, FactFlags};
+use crate::cli::flags::{CREATE_ELSEWHERE, FactFlags, WarningFlags};
 use crate::cli::usage;
 use crate::error::Problem;
 use crate::routine::Folder;
@@ -42,9 +42,16 @@ pub(super) struct LiveFlag {
     pub(super) files: Vec<PathBuf>,
 }
 
+// For the commands that bind files to an account's routines.
 #[derive(clap::Args)]
-pub(super) struct OwnerFlag {
+pub(super) struct BindingFlags {
     /// Move the folder to this account, though its lock belongs to another
     #[arg(long)]
     pub(super) take_over: bool,
+
+    #[command(flatten)]
+    pub(super) warnings: WarningFlags,
+
+    #[command(flatten)]
+    pub(super) folder: FolderFlags,
 }

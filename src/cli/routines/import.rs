@@ -4,11 +4,10 @@ use std::fs;
 
 use anyhow::{Context as _, Result};
 
-use super::flags::{FolderFlags, LiveFlag, OwnerFlag};
+use super::flags::{BindingFlags, LiveFlag};
 use super::inputs::{self, Account};
 use crate::backend::claude::api::{TriggerId, TriggerList};
-use crate::backend::claude::{self, Import, ImportStatus, Lock, Names};
-use crate::cli::flags::WarningFlags;
+use crate::backend::claude::{self, Import, ImportStatus, Inputs, Lock};
 use crate::error::Exit;
 use crate::routine::Folder;
 use crate::text;
@@ -31,39 +30,34 @@ pub(super) struct Args {
     skip_finished: bool,
 
     #[command(flatten)]
-    owner: OwnerFlag,
-
-    #[command(flatten)]
     live: LiveFlag,
 
     #[command(flatten)]
-    warnings: WarningFlags,
-
-    #[command(flatten)]
-    folder: FolderFlags,
+    flags: BindingFlags,
 }
 
 impl Args {
     pub(super) fn run(self) -> Result<Exit> {
         // A first import needs a folder to lock.
-        fs::create_dir_all(&self.folder.dir)
-            .with_context(|| format!("cannot create {}", self.folder.dir.display()))?;
-        let _guard = Lock::hold(&self.folder.dir)?;
-        let (mut folder, context) = inputs::folder(&self.folder)?;
-        let account = Account::new(self.folder.facts.account.claude(), &self.live.files);
+        let dir = &self.flags.folder.dir;
+        fs::create_dir_all(dir).with_context(|| format!("cannot create {}", dir.display()))?;
+        let _guard = Lock::hold(dir)?;
+        let (mut folder, context) = inputs::folder(&self.flags.folder)?;
+        let account = Account::new(self.flags.folder.facts.account.claude(), &self.live.files);
         let live = self.read_live(&account, &folder.lock)?;
-        account.claim(&mut folder, &live, self.owner.take_over)?;
-        let named = self.only.iter().map(|typed| claude::find(typed, &live, &folder.lock));
+        account.claim(&mut folder, &live, self.flags.take_over)?;
+        let inputs = Inputs::new(folder, context, live);
+        let Inputs { folder, context, live, .. } = &inputs;
+        let named = self.only.iter().map(|typed| claude::find(typed, live, &folder.lock));
         let (named, is_whole) = (named.collect::<Result<Vec<_>, _>>()?, self.only.is_empty());
         let mut chosen = if is_whole { live.iter().collect() } else { named };
         chosen.retain(|trigger| !(self.skip_finished && trigger.is_finished(context.now)));
-        let names = Names::new(&context, &folder.lock, &live);
-        let mut import = Import::new(&folder, &live, chosen, !is_whole, &names, &context)?;
+        let mut import = Import::new(&inputs, chosen, !is_whole)?;
         if is_whole && !live.is_complete {
             let message = "the list is partial; `--only ID` imports a routine that it leaves out";
             import.warnings.push(Warning::new(Code::PartialList, message));
         }
-        self.warnings.report(live.warnings.iter().chain(&import.warnings))?;
+        self.flags.warnings.report(live.warnings.iter().chain(&import.warnings))?;
         import.write()?;
         let (mut rows, mut finished) = (Vec::new(), 0);
         let mut add = |style, status: &str, file, note: &str| {
@@ -84,7 +78,7 @@ impl Args {
             add(GREEN, "wrote", Folder::DEFAULTS_FILE, "what most of them share");
         }
         let bound = import.lock.ids().filter(|id| !live.lacks(id)).count();
-        let (count, lock) = (text::counted(bound, "routine"), Lock::path(&folder.source.path));
+        let (count, lock) = (text::counted(bound, "routine"), Lock::path(dir));
         let summary = format!("{count} bound to files in {}.", lock.display());
         Report::default().table(&rows).line(PLAIN, summary).print()?;
         if finished > 0 && is_whole {
@@ -101,7 +95,7 @@ impl Args {
     fn read_live(&self, account: &Account, lock: &Lock) -> Result<TriggerList> {
         let ids = Vec::from_iter(self.only.iter().filter_map(|typed| TriggerId::typed(typed)));
         let is_by_id = !ids.is_empty() && ids.len() == self.only.len();
-        if !is_by_id || self.owner.take_over || !self.live.files.is_empty() {
+        if !is_by_id || self.flags.take_over || !self.live.files.is_empty() {
             return account.list(lock.ids().cloned().chain(ids));
         }
         let live = account.service.list(1, ids.clone())?;

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Result, bail};
 
-use super::flags::FolderFlags;
+use super::flags::{BindingFlags, FolderFlags};
 use crate::backend::claude::api::{Call, Service, Trigger, TriggerId, TriggerList};
 use crate::backend::claude::{self, BoundFolder, Inputs, Lock};
 use crate::claude::{Claude, Relay};
@@ -63,12 +63,13 @@ impl<'a> Account<'a> {
     }
 
     /// An error in a file stops the run before the account is read.
-    pub(super) fn inputs(&self, flags: &FolderFlags, takes_over: bool) -> Result<Inputs> {
+    pub(super) fn inputs(&self, binding: &BindingFlags) -> Result<Inputs> {
+        let flags = &binding.folder;
         Folder::require(&flags.dir)?;
         let (mut folder, context) = folder(flags)?;
         folder.require_no_errors()?;
         let live = self.list(folder.lock.ids().cloned())?;
-        self.claim(&mut folder, &live, takes_over)?;
+        self.claim(&mut folder, &live, binding.take_over)?;
         let mut inputs = Inputs::new(folder, context, live);
         // Environments and connectors are slow to read, so that waits until a file needs them.
         if self.saved.is_empty()

@@ -75,9 +75,6 @@ impl Args {
             }
         }
         let (conflicts, keys) = (lock.conflicts(&live), lock.keys_by_id());
-        let troubles = Vec::from_iter(routines.iter().flat_map(|(trigger, trouble)| {
-            trouble.iter().map(|trouble| (trigger.name(), trouble.message.clone()))
-        }));
         if self.json {
             let routines = Vec::from_iter(routines.iter().map(|(trigger, trouble)| {
                 json!({
@@ -106,8 +103,9 @@ impl Args {
                 [] => report.line(PLAIN, "None were read."),
                 _ => report.table(&rows),
             };
-            for (name, trouble) in &troubles {
-                report.labelled(RED, &escape::single_line(name), trouble);
+            for (trigger, trouble) in &routines {
+                let Some(trouble) = trouble else { continue };
+                report.labelled(RED, &escape::single_line(trigger.name()), &trouble.message);
             }
             for Conflict { name, reason, .. } in &conflicts {
                 report.labelled(RED, &escape::single_line(name), reason.to_string());
@@ -118,8 +116,9 @@ impl Args {
             let message = format!("the list is partial; {WEB_PAGE} has all");
             terminal::warn(&Warning::new(Code::PartialList, message));
         }
+        let has_trouble = routines.iter().any(|(_, trouble)| trouble.is_some());
         Ok(match self.check {
-            true if !troubles.is_empty() || !conflicts.is_empty() => Exit::Differs,
+            true if has_trouble || !conflicts.is_empty() => Exit::Differs,
             true if !live.is_complete => Exit::AccountUnreadable,
             _ => Exit::Done,
         })

@@ -4,12 +4,11 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::flags::{FolderFlags, LiveFlag, OwnerFlag};
+use super::flags::{BindingFlags, LiveFlag};
 use super::inputs::{self, Account};
 use super::report::{self, Review};
 use crate::backend::actions::{Difference, Workflow};
 use crate::backend::claude::{BoundFolder, Inputs, Plan, Scope};
-use crate::cli::flags::WarningFlags;
 use crate::error::{Exit, Problem, Problems};
 use crate::routine::Folder;
 use crate::system::git_tree;
@@ -42,16 +41,10 @@ pub(super) struct Args {
     scope: Scope,
 
     #[command(flatten)]
-    owner: OwnerFlag,
-
-    #[command(flatten)]
     live: LiveFlag,
 
     #[command(flatten)]
-    warnings: WarningFlags,
-
-    #[command(flatten)]
-    folder: FolderFlags,
+    flags: BindingFlags,
 }
 
 impl Args {
@@ -59,24 +52,24 @@ impl Args {
         if let Some(revision) = self.base.clone() {
             return self.against_commit(&revision);
         }
-        let account = Account::new(self.folder.facts.account.claude(), &self.live.files);
-        let inputs = account.inputs(&self.folder, self.owner.take_over)?;
+        let account = Account::new(self.flags.folder.facts.account.claude(), &self.live.files);
+        let inputs = account.inputs(&self.flags)?;
         self.report(Plan::new(&inputs, &self.scope)?, &[], &inputs)
     }
 
     fn against_commit(mut self, revision: &str) -> Result<Exit> {
-        self.folder.refuse_links_out()?;
+        self.flags.folder.refuse_links_out()?;
         let copy = Scratch::new()?;
-        git_tree::export(&self.folder.dir, revision, copy.path())?;
-        let inputs = inputs::offline(&mut self.folder)?;
+        git_tree::export(&self.flags.folder.dir, revision, copy.path())?;
+        let inputs = inputs::offline(&mut self.flags.folder)?;
         let base = BoundFolder::read(copy.path(), &inputs.context).map_err(|error| {
             let problem = Problem::of(&error).about(format!("at {revision}"));
-            let [copy, dir] = [copy.path(), &self.folder.dir].map(Path::to_string_lossy);
+            let [copy, dir] = [copy.path(), &self.flags.folder.dir].map(Path::to_string_lossy);
             Problem { message: problem.message.replace(&*copy, &dir), ..problem }
         })?;
         // The whole folder may have been removed, but one that was never there is a typo.
         if base.source.files.is_empty() {
-            Folder::require(&self.folder.dir)?;
+            Folder::require(&self.flags.folder.dir)?;
         }
         let mut plan = Plan::since(&base, &inputs, &self.scope)?;
         let [(mut old, _), (mut new, errors)] =
@@ -94,7 +87,7 @@ impl Args {
         if self.json {
             plan.changes.iter_mut().for_each(report::warn_of_secrets);
         }
-        let verdict = self.warnings.filter(plan.warnings_mut());
+        let verdict = self.flags.warnings.filter(plan.warnings_mut());
         if self.json {
             terminal::print_json(&report::json(&plan, workflows, self.base.is_none()))?;
         } else if self.markdown {

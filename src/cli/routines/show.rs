@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 use super::flags::FolderFlags;
 use super::{inputs, report};
 use crate::backend::actions::Workflow;
+use crate::backend::claude::Routine;
 use crate::backend::claude::api::Field;
-use crate::backend::claude::{Inputs, Routine, unsendable};
 use crate::error::{Exit, Problems};
 use crate::input::json::as_text;
 use crate::routine::{Folder, RoutineSpec};
@@ -33,11 +33,11 @@ pub(super) struct Args {
 impl Args {
     pub(super) fn run(mut self) -> Result<Exit> {
         Folder::require(&self.folder.dir)?;
-        let Inputs { mut folder, context, .. } = inputs::offline(&mut self.folder)?;
-        folder.keep_only(&self.name)?;
-        let (routines, now) = (folder.routines.values(), context.now);
-        let (workflows, mut errors) = Workflow::all(&folder.elsewhere, &context);
-        errors.extend(routines.clone().flat_map(|routine| unsendable(routine, &folder, now)));
+        let mut inputs = inputs::offline(&mut self.folder)?;
+        inputs.folder.keep_only(&self.name)?;
+        let (routines, now) = (inputs.folder.routines.values(), inputs.context.now);
+        let (workflows, mut errors) = Workflow::all(&inputs.folder.elsewhere, &inputs.context);
+        errors.extend(routines.clone().flat_map(|routine| inputs.unsendable(routine)));
         errors.dedup();
         Problems::check(errors)?;
         if self.json {
@@ -95,14 +95,8 @@ fn workflow_to_json(workflow: &Workflow) -> Value {
 
 fn to_json(Routine { file, settings, schedule, github_triggers, .. }: &Routine) -> Value {
     let mut json = json!({"file": file});
-    for field in settings.fields() {
-        json[field.to_string()] = match field {
-            Field::Repositories => json!(settings.repositories),
-            Field::Connectors => settings.connectors.iter().map(|known| &*known.name).collect(),
-            Field::Tools => json!(settings.tools),
-            _ => settings.value(field),
-        };
-    }
-    (json["timezone"], json["github_triggers"]) = (json!(schedule.zone), json!(github_triggers));
+    settings.fields().for_each(|field| json[field.to_string()] = settings.stated(field));
+    json["timezone"] = json!(schedule.zone);
+    json["github_triggers"] = json!(github_triggers);
     json
 }

@@ -1,11 +1,11 @@
 use serde_json::{Value, json};
 
 use super::imported;
-use crate::support::facts::CHAT_ID;
 use crate::support::service::{Service, body, wiki};
 use crate::support::{Outcome, Sandbox};
 
 const ID: &str = "3f2b8c1e-5a47-4d09-9b6e-7c1d2e3f4a5b";
+const OTHER_ID: &str = "3f2b8c1e-5a47-4d09-9b6e-7c1d2e3f4a5c";
 
 fn plan(sandbox: &Sandbox, service: &Service, facts: &Value) -> Outcome {
     sandbox.write("live.json", service.everything().to_string());
@@ -26,11 +26,11 @@ fn a_connector_is_found_by_the_name_that_the_web_page_attaches_it_with() {
 fn each_slug_tells_apart_connectors_of_one_name() {
     let sandbox = Sandbox::new();
     let connector = |id| json!({"id": id, "name": "My Tool", "url": "https://a.example/mcp"});
-    let facts = json!({"connectors": [connector(ID), connector(CHAT_ID)]});
+    let facts = json!({"connectors": [connector(ID), connector(OTHER_ID)]});
     sandbox.write_routine("a", "environment: env_1\nconnectors: [My-Tool, My-Tool-2]");
     let plan = plan(&sandbox, &Service::default(), &facts).json();
     let attached = &plan["changes"][0]["call"]["body"]["mcp_connections"];
-    assert_eq!([0, 1].map(|index| &attached[index]["connector_uuid"]), [ID, CHAT_ID]);
+    assert_eq!([0, 1].map(|index| &attached[index]["connector_uuid"]), [ID, OTHER_ID]);
 }
 
 #[test]

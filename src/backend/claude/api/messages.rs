@@ -19,11 +19,9 @@ pub(super) fn texts(body: &Value) -> Vec<String> {
 /// Returns the prompt from one of the newer shapes that the service keeps beside `job_config`.
 pub(super) fn copied_prompt(reply: &Value) -> Option<String> {
     let mut requested = wire::list(reply, "session_request.events").iter();
-    let derived = wire::optional_text(reply, "derived_state.prompt");
-    derived
-        .as_deref()
-        .map(normalize_prompt)
-        .or(requested.find_map(|event| user_text(&event["payload"])))
+    let derived =
+        wire::optional_text(reply, "derived_state.prompt").map(|text| normalize_prompt(&text));
+    derived.or_else(|| requested.find_map(|event| user_text(&event["payload"])))
 }
 
 /// Gives the events these messages, and keeps all else in them. Messages are added and removed at

@@ -119,11 +119,10 @@ impl Settings {
 
     /// Returns a field's value in the form that is compared, or null if it is not set.
     pub(crate) fn value(&self, field: Field) -> Value {
+        let ids = self.connectors.iter().map(|connection| &connection.id);
         match field {
             Field::Repositories => self.repositories.iter().map(|url| url.to_lowercase()).collect(),
-            Field::Connectors => {
-                json!(BTreeSet::from_iter(self.connectors.iter().map(|own| &own.id)))
-            }
+            Field::Connectors => json!(BTreeSet::from_iter(ids)),
             Field::Tools => json!(self.tools.as_ref().map(BTreeSet::from_iter)),
             _ => self.stated(field),
         }

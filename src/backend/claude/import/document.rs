@@ -46,7 +46,9 @@ impl<'a> Document<'a> {
                 _ => file.stated(field),
             };
             keys.insert(field.to_string(), front_matter::escaped(&value));
-            keys.extend((field == Field::Schedule).then(|| ("timezone".to_owned(), json!(zone))));
+            if field == Field::Schedule {
+                keys.insert("timezone".to_owned(), json!(zone));
+            }
         }
         let (events, filter) = recorded_events(trigger, lock).unwrap_or_default();
         keys.insert("github_events".to_owned(), json!(events));
@@ -71,6 +73,7 @@ impl<'a> Document<'a> {
         defaults: &FrontMatter,
         earlier: Option<Earlier>,
     ) -> Result<String> {
+        let has_channels = self.trigger.raw()["notifications"]["channel"].is_object();
         let mut keys = self.keys.clone();
         keys.retain(|key, value| match (defaults.get(key), &earlier) {
             _ if key == "name" => true,
@@ -82,9 +85,7 @@ impl<'a> Document<'a> {
             // The service stores a job as it was sent, so `false` in `extra` is not empty.
             (None, _) if key == "extra" => !value.is_null(),
             // A restore with no `notify` would get the service's default, which is not known.
-            (None, _) if key == "notify" => {
-                self.trigger.raw()["notifications"]["channel"].is_object()
-            }
+            (None, _) if key == "notify" => has_channels,
             (None, _) => !extra::is_blank(value) || ALWAYS_WRITTEN.contains(&&**key),
         });
         // These defaults would make the file stand for other routines than the live one.
@@ -101,23 +102,15 @@ impl<'a> Document<'a> {
             "api_token_hint" => "its API token, which only the web page can make".to_owned(),
             key => format!("{}, which no call is known to set", text::cited(key)),
         });
-        let has_secrets = self.file.extra != settings.extra;
+        let secrets = "its headers, tokens or private URLs, which updates keep and a restore lacks";
         let others = [
-            has_secrets.then_some(
-                "its headers, tokens or private URLs, which updates keep and a restore lacks",
-            ),
-            settings
-                .environment
-                .is_none()
-                .then_some("an environment, which it lacks and a restore needs"),
-            settings.prompt.is_empty().then_some("a prompt, which it lacks and a restore needs"),
-            settings
-                .schedule
-                .key()
-                .is_none()
-                .then_some("any GitHub triggers, which no call can list"),
+            (self.file.extra != settings.extra, secrets),
+            (settings.environment.is_none(), "an environment, which it lacks and a restore needs"),
+            (settings.prompt.is_empty(), "a prompt, which it lacks and a restore needs"),
+            (settings.schedule.key().is_none(), "any GitHub triggers, which no call can list"),
         ];
-        unwritable.chain(others.into_iter().flatten().map(str::to_owned)).collect()
+        let others = others.into_iter().filter(|(applies, _)| *applies);
+        unwritable.chain(others.map(|(_, thing)| thing.to_owned())).collect()
     }
 }
 
@@ -140,11 +133,8 @@ fn recorded_events(trigger: &Trigger, lock: &Lock) -> Option<(Vec<String>, Filte
     let mut sent = Some(lock.github_triggers.of(&trigger.id)).filter(|sent| !sent.is_empty())?;
     let names = trigger.settings.repositories.iter().map(name_of).collect::<Option<Vec<_>>>()?;
     let is_for = |sent: &GithubTrigger, name: &str| sent.repository.eq_ignore_ascii_case(name);
-    let filter = sent
-        .iter()
-        .find(|sent| names.first().is_some_and(|name| is_for(sent, name)))?
-        .filter
-        .clone();
+    let first = names.first()?;
+    let filter = sent.iter().find(|sent| is_for(sent, first))?.filter.clone();
     sent.retain(|sent| sent.filter == filter);
     let mut events = text::distinct(sent.iter().flat_map(|sent| &sent.events));
     for name in &names {

@@ -41,14 +41,13 @@ impl<'a> FileNames<'a> {
             Some(removed) => _ = self.taken.remove(&removed.to_lowercase()),
             None => {}
         }
-        if let Some(same) =
-            self.unbound.extract_if(.., |file| self.folder.digest(file) == Some(text)).next()
-        {
+        let has_text = |file: &mut &String| self.folder.digest(file) == Some(text);
+        if let Some(same) = self.unbound.extract_if(.., has_text).next() {
             return same.clone();
         }
         let (stem, path) = (stem(routine), &self.folder.source.path);
-        let (mut name, number) =
-            (format!("{stem}.md"), self.numbers.entry(stem.clone()).or_insert(1));
+        let mut name = format!("{stem}.md");
+        let number = self.numbers.entry(stem.clone()).or_insert(1);
         while !self.taken.insert(name.clone()) || path.join(&name).symlink_metadata().is_ok() {
             *number += 1;
             name = format!("{stem}-{number}.md");

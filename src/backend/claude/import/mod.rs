@@ -11,11 +11,10 @@ use serde_json::{Map, Value};
 
 use self::document::{Document, Earlier};
 use self::file_names::FileNames;
-use super::api::{Trigger, TriggerList, extra};
+use super::api::{Trigger, extra};
 use super::lock::Digest;
 use super::matching::Matcher;
-use super::{BoundFolder, Lock, Names, Routine, names};
-use crate::context::Context;
+use super::{Inputs, Lock, Routine, names};
 use crate::input::front_matter::FrontMatter;
 use crate::input::yaml;
 use crate::routine::{Folder, key};
@@ -37,9 +36,7 @@ pub(crate) struct Import<'a> {
     pub(crate) defaults: Option<String>,
     pub(crate) lock: Lock,
     pub(crate) warnings: Vec<Warning>,
-    folder: &'a BoundFolder,
-    names: &'a Names,
-    context: &'a Context,
+    inputs: &'a Inputs,
     /// The keys that every file gets, from the folder's `_defaults.yaml` or the new one.
     shared: FrontMatter,
     /// Whether a web edit is taken into a file that a person wrote.
@@ -57,39 +54,31 @@ pub(crate) enum ImportStatus {
 impl<'a> Import<'a> {
     /// Gives each of `chosen` a file. One that a person wrote is kept, except that it may take web edits.
     pub(crate) fn new(
-        folder: &'a BoundFolder,
-        live: &TriggerList,
+        inputs: &'a Inputs,
         mut chosen: Vec<&'a Trigger>,
         takes_web_edits: bool,
-        names: &'a Names,
-        context: &'a Context,
     ) -> Result<Self> {
+        let Inputs { folder, live, names, context } = inputs;
         // When two routines share a name, the older gets the file name without a number.
         chosen.sort_by_key(|trigger| (trigger.state.created_at, &trigger.id));
         chosen.dedup_by_key(|trigger| &trigger.id);
         let lock = Matcher::new(folder, live).match_chosen(&chosen);
         let document = |trigger| Document::new(trigger, names, &lock, context.now);
         let documents = Vec::from_iter(chosen.into_iter().map(document));
-        let defaults = new_defaults(&documents, folder, context)?;
+        let defaults = new_defaults(&documents, inputs)?;
         let shared = match &defaults {
             Some(yaml) => FrontMatter::from_yaml(yaml, Folder::DEFAULTS_FILE)?,
             None => folder.source.defaults.clone(),
         };
-        let (mut keys, mut file_names) = (lock.keys_by_id(), FileNames::new(folder, &lock)?);
+        let (keys, mut file_names) = (lock.keys_by_id(), FileNames::new(folder, &lock)?);
         let (files, warnings) = (Vec::new(), folder.warnings.clone());
-        let mut import = Self {
-            files,
-            defaults,
-            lock,
-            warnings,
-            folder,
-            names,
-            context,
-            shared,
-            takes_web_edits,
-        };
+        let mut import = Self { files, defaults, lock, warnings, inputs, shared, takes_web_edits };
         for document in &documents {
-            import.add(document, keys.remove(&document.trigger.id), &mut file_names)?;
+            import.add(
+                document,
+                keys.get(&document.trigger.id).map(String::as_str),
+                &mut file_names,
+            )?;
         }
         for Routine { key, file, .. } in folder.routines.values() {
             let Some(id) = import.lock.id_of(key).filter(|id| live.lacks(id)) else { continue };
@@ -103,7 +92,7 @@ impl<'a> Import<'a> {
     /// Writes the files and then the lock. In the other order, an interruption would leave a lock
     /// entry with no file, which disables its routine.
     pub(crate) fn write(&self) -> Result<()> {
-        let path = &self.folder.source.path;
+        let path = &self.inputs.folder.source.path;
         if let Some(yaml) = &self.defaults {
             file::write(&path.join(Folder::DEFAULTS_FILE), yaml)?;
         }
@@ -118,14 +107,14 @@ impl<'a> Import<'a> {
     fn add(
         &mut self,
         live: &Document<'a>,
-        bound: Option<String>,
+        bound: Option<&str>,
         files: &mut FileNames,
     ) -> Result<()> {
-        let (folder, trigger) = (self.folder, live.trigger);
-        let earlier = bound.as_ref().and_then(|key| self.earlier(key, live));
+        let (folder, trigger) = (&self.inputs.folder, live.trigger);
+        let earlier = bound.and_then(|key| self.earlier(key, live));
         let source = live.source(&self.shared, earlier)?;
         let digest = Digest::of(&source);
-        let (status, file) = if let Some(key) = &bound
+        let (status, file) = if let Some(key) = bound
             && folder.files.get(key::file_of(key)).is_some_and(|old| old.as_ref() != Some(&digest))
             && !folder.is_as_imported(key)
         {
@@ -135,9 +124,9 @@ impl<'a> Import<'a> {
             self.warnings.push(Warning::new(Code::NotImported, message));
             return Ok(());
         } else {
-            let file = files.choose(trigger.name(), bound.as_deref(), &digest);
-            if let Some(removed) = bound.filter(|key| !folder.files.contains_key(key)) {
-                self.lock.move_entry(&removed, &file);
+            let file = files.choose(trigger.name(), bound, &digest);
+            if let Some(removed) = bound.filter(|key| !folder.files.contains_key(*key)) {
+                self.lock.move_entries(&[(&*file, removed)].into());
             }
             names::remember(&live.file, &trigger.settings, &mut self.lock);
             let binding = self.lock.bind(&file, trigger);
@@ -159,13 +148,15 @@ impl<'a> Import<'a> {
     }
 
     fn warn(&mut self, file: &str, code: Code, message: impl AsRef<str>) {
-        self.warnings.push(Warning::new(code, message).in_file(self.folder.source.show(file)));
+        self.warnings
+            .push(Warning::new(code, message).in_file(self.inputs.folder.source.show(file)));
     }
 
     /// Returns the routine's present file if the folder has defaults, since the new file must leave
     /// the same keys to them.
     fn earlier(&self, key: &str, document: &Document) -> Option<Earlier> {
-        let source = self.folder.source.files.get(key).filter(|_| !self.shared.is_empty())?;
+        let source =
+            self.inputs.folder.source.files.get(key).filter(|_| !self.shared.is_empty())?;
         let settings = &document.trigger.settings;
         // With no record, any value that the routine has may be new.
         let present =
@@ -188,8 +179,8 @@ fn obstacle(trigger: &Trigger, source: &str) -> Option<String> {
 }
 
 /// Returns a new folder's `_defaults.yaml`, if more than half of the routines share a value.
-fn new_defaults(all: &[Document], folder: &BoundFolder, facts: &Context) -> Result<Option<String>> {
-    let (mut shared, is_new) = (Map::new(), folder.source.is_new()?);
+fn new_defaults(all: &[Document], inputs: &Inputs) -> Result<Option<String>> {
+    let (mut shared, is_new) = (Map::new(), inputs.folder.source.is_new()?);
     let enough = FEWEST_ALIKE.max(all.len() / 2 + 1);
     for key in SHARED.split(' ').filter(|_| is_new) {
         let mut counts = HashMap::<&Value, usize>::new();
@@ -198,7 +189,7 @@ fn new_defaults(all: &[Document], folder: &BoundFolder, facts: &Context) -> Resu
         let Some(sample) = all.iter().find(|one| is_usual(&one.keys[key])) else { continue };
         // A value that may not be sent is let through only in the file that it was imported into.
         let source = sample.source(&FrontMatter::default(), None)?;
-        let routines = folder.routines_of("sample.md", &source, facts)?;
+        let routines = inputs.folder.routines_of("sample.md", &source, &inputs.context)?;
         let errors = |one: &Routine| one.errors_in_sending(|field| field.to_string() == key);
         if routines.is_some_and(|all| all.iter().all(|one| errors(one).is_empty())) {
             shared.insert(key.to_owned(), sample.keys[key].clone());

@@ -4,6 +4,7 @@
 //! lock. Where two lines are about one routine, the later revision wins.
 
 use std::collections::HashMap;
+use std::ptr;
 
 use serde::de::DeserializeOwned;
 use serde_json::{Deserializer, Map, Value, json};
@@ -66,20 +67,17 @@ impl Lock {
         }
         let (mut lock, mut routines) = (Self::default(), Vec::new());
         for (key, value, offset) in lines {
-            lock.add(&key, value, &mut routines).map_err(|error| {
+            let routine = lock.add(&key, value).map_err(|error| {
                 Problem::new(format!("{}: {error}", text::cited(&key)), RESTORE).at(place(offset))
             })?;
+            routines.extend(routine);
         }
         lock.add_latest(routines).map_err(|problem| problem.in_file(name))?;
         Ok(lock)
     }
 
-    fn add(
-        &mut self,
-        key: &str,
-        value: Value,
-        routines: &mut Vec<(String, Binding)>,
-    ) -> anyhow::Result<()> {
+    /// A routine's entry is returned instead, since a later line may replace it.
+    fn add(&mut self, key: &str, value: Value) -> anyhow::Result<Option<(String, Binding)>> {
         fn read<T: DeserializeOwned>(value: Value) -> anyhow::Result<T> {
             Ok(serde_path_to_error::deserialize(value)?)
         }
@@ -90,27 +88,26 @@ impl Lock {
             Some(("github_triggers", id)) => {
                 self.github_triggers.add(read(id.into())?, read(value)?)
             }
-            Some(("routines", key)) => routines.push((key, read(value)?)),
+            Some(("routines", key)) => return Ok(Some((key, read(value)?))),
             _ => anyhow::bail!("a lock has no such entry"),
         }
-        Ok(())
+        Ok(None)
     }
 
     /// Adds each routine's latest entry, in the order of their revisions.
     fn add_latest(&mut self, mut entries: Vec<(String, Binding)>) -> Result<(), Problem> {
         entries.sort_by_key(|(_, entry)| entry.revision);
-        let ids = entries.iter().map(|(_, entry)| &entry.id);
-        let latest: HashMap<_, _> = ids.zip(0..).collect();
-        for (index, (key, entry)) in entries.iter().enumerate() {
-            let (other, later) = &entries[latest[&entry.id]];
-            let Some(id) = entry.id.as_ref().filter(|_| index != latest[&entry.id]) else {
-                self.insert(key.clone(), entry.clone());
-                continue;
-            };
-            if other != key && later.revision == entry.revision {
-                let (key, other) = (text::cited(key), text::cited(other));
-                let message = format!("both {key} and {other} are bound to {id}");
-                return Err(Problem::new(message, "remove one of the two entries"));
+        let latest: HashMap<_, _> = entries.iter().map(|line| (&line.1.id, line)).collect();
+        for line @ (key, entry) in &entries {
+            let last @ (other, later) = latest[&entry.id];
+            match &entry.id {
+                Some(id) if other != key && later.revision == entry.revision => {
+                    let (key, other) = (text::cited(key), text::cited(other));
+                    let message = format!("both {key} and {other} are bound to {id}");
+                    return Err(Problem::new(message, "remove one of the two entries"));
+                }
+                Some(_) if !ptr::eq(line, last) => {}
+                _ => self.insert(key.clone(), entry.clone()),
             }
         }
         Ok(())

@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 pub(super) use self::binding::{Binding, Digest, Pending};
 use self::github::SentTriggers;
 use self::owner::Owner;
-use crate::backend::claude::api::{Connection, TriggerId, TriggerList};
+use crate::backend::claude::api::{TriggerId, TriggerList};
 use crate::backend::claude::conflicts::{Conflict, Reason};
 use crate::error::Problem;
 use crate::routine::key;
@@ -129,23 +129,14 @@ impl Lock {
         }
     }
 
-    pub(super) fn move_entry(&mut self, old_key: &str, new_key: &str) {
-        if let Some(mut entry) = self.routines.remove(old_key) {
-            entry.revise();
-            self.routines.insert(new_key.to_owned(), entry);
-        }
-    }
-
-    /// Returns a copy in which each new key has the entry of its old one.
-    pub(super) fn with_keys(&self, old_keys: &BTreeMap<&str, &str>) -> Self {
-        let mut lock = self.clone();
+    /// Gives each new key the entry of its old one.
+    pub(super) fn move_entries(&mut self, old_keys: &BTreeMap<&str, &str>) {
         let moved = old_keys.iter().filter(|(new, old)| new != old);
-        let taken = moved.filter_map(|(new, old)| Some((*new, lock.routines.remove(*old)?)));
+        let taken = moved.filter_map(|(new, old)| Some((*new, self.routines.remove(*old)?)));
         for (key, mut entry) in Vec::from_iter(taken) {
             entry.revise();
-            lock.insert(key.to_owned(), entry);
+            self.insert(key.to_owned(), entry);
         }
-        lock
     }
 
     /// Returns the keys and names that are bound to another id than in `old`.
@@ -160,16 +151,5 @@ impl Lock {
             names.extend(old.connectors.get(name).is_some_and(|old| old != known).then_some(name));
         }
         names
-    }
-
-    pub(super) fn remember_environment(&mut self, name: &str, id: &str) {
-        if name != id {
-            self.environments.insert(name.to_owned(), id.to_owned());
-        }
-    }
-
-    pub(super) fn remember_connector(&mut self, name: &str, connection: &Connection) {
-        let known = KnownConnector { id: connection.id.clone(), name: connection.name.clone() };
-        self.connectors.insert(name.to_owned(), known);
     }
 }

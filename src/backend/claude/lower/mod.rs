@@ -12,7 +12,7 @@ use super::api::{self, CHANNELS, Connection, Field, GithubTrigger, Settings};
 use crate::context::Repository;
 use crate::error::Problem;
 use crate::place::Place;
-use crate::routine::{Keyword, Reference, RoutineSpec, Tools, key};
+use crate::routine::{Keyword, RoutineSpec, Tools, key};
 use crate::warning::{Code, Warning};
 use crate::{suggest, text};
 
@@ -25,10 +25,10 @@ pub(crate) struct Routine {
     pub(crate) key: String,
     /// Where errors about the whole routine point.
     pub(crate) place: Place,
-    /// Its environment and connectors are names here. `Names` resolves the two fields below to ids.
+    /// Its environment and connectors are names here, which `Names` resolves to ids.
     pub(crate) settings: Settings,
-    pub(crate) environment: Option<Reference>,
-    pub(crate) connectors: Vec<Reference>,
+    pub(super) environment_place: Place,
+    pub(super) connectors_place: Place,
     pub(crate) schedule: RoutineSchedule,
     pub(crate) github_triggers: Vec<GithubTrigger>,
     /// Why some values may not be sent. An imported file can hold such values, so each is an error
@@ -62,11 +62,8 @@ pub(super) fn lower(spec: &RoutineSpec, now: Timestamp, errors: &mut Vec<Problem
     errors.extend(overruled.map(|path| overruled_extra(&path).at(spec.place_of(Keyword::Extra))));
     // An import may hold a value that we would not send, but nothing is imported into the defaults.
     let mut of_keys = unsendable::keys(spec);
-    for origin in spec.origins.values().filter(|origin| origin.is_default) {
-        let found =
-            of_keys.extract_if(.., |(_, error)| error.place.as_ref() == Some(&origin.place));
-        errors.extend(found.map(|(_, error)| error));
-    }
+    let of_defaults = of_keys.extract_if(.., |(field, _)| spec.is_default(*field));
+    errors.extend(of_defaults.map(|(_, error)| error));
 
     let mut labels = spec.timetable.labels().into_iter();
     let for_part = |schedule: RoutineSchedule| {
@@ -85,8 +82,8 @@ pub(super) fn lower(spec: &RoutineSpec, now: Timestamp, errors: &mut Vec<Problem
             key,
             place: spec.place.clone(),
             settings,
-            environment: spec.environment.clone(),
-            connectors: spec.connectors.clone(),
+            environment_place: spec.place_of(Keyword::Environment),
+            connectors_place: spec.place_of(Keyword::Connectors),
             schedule,
             github_triggers: triggers.clone(),
             unsendable: of_schedule.into_iter().chain(of_keys.clone()).chain(of_prompt).collect(),
@@ -101,16 +98,16 @@ fn settings(spec: &RoutineSpec, errors: &mut Vec<Problem>) -> Settings {
         let how = format!("has no channel {}", text::cited(name));
         let found = CHANNELS.into_iter().find(|channel| channel.eq_ignore_ascii_case(name));
         let hint = suggest::hint(name, &CHANNELS);
-        errors.extend(found.is_none().then(|| spec.problem(Keyword::Notify, &how, hint)));
+        errors.extend(found.is_none().then(|| spec.problem(Keyword::Notify, &how, &hint)));
         found
     };
     let before = spec.before.iter().flatten().map(|text| api::normalize_prompt(text));
     Settings {
         name: spec.name.clone(),
-        environment: spec.environment.as_ref().map(|name| name.text.clone()),
+        environment: spec.environment.clone(),
         repositories: spec.repositories.iter().map(|repository| repository.url.clone()).collect(),
         branch: spec.branch.clone(),
-        connectors: spec.connectors.iter().map(|name| Connection::named(&name.text)).collect(),
+        connectors: spec.connectors.iter().map(|name| Connection::named(name)).collect(),
         tools: spec.tools.as_ref().map(|tools| match tools {
             Tools::Default => Vec::new(),
             Tools::Listed(tools) => tools.clone(),

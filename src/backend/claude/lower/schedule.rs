@@ -61,13 +61,12 @@ impl RoutineSchedule {
     pub(crate) fn stored(&self, live: Option<&StoredSchedule>) -> StoredSchedule {
         let is_copied =
             live.is_some_and(|live| live.as_str() == self.text && live.cron().is_none());
+        let is_none = self.text.eq_ignore_ascii_case(Timetable::NO_SCHEDULE);
         match &self.part {
             Some(part) if !is_copied => {
                 StoredSchedule::new(&part.cron_expression().unwrap_or_default(), part.run_once_at())
             }
-            _ if self.text.eq_ignore_ascii_case(Timetable::NO_SCHEDULE) => {
-                StoredSchedule::default()
-            }
+            _ if is_none => StoredSchedule::default(),
             _ => StoredSchedule::new(&self.text, None),
         }
     }
@@ -91,10 +90,8 @@ impl RoutineSchedule {
 
     /// Returns on one line the next three times when a routine with these settings does its task.
     pub(crate) fn describe_next_runs(&self, settings: &Settings, now: Timestamp) -> String {
-        let part = self
-            .part_with_run_if(settings)
-            .cloned()
-            .or_else(|| settings.schedule.parse(&self.zone));
+        let stored = settings.schedule.parse(&self.zone);
+        let part = self.part_with_run_if(settings).or(stored.as_ref());
         let runs = part.iter().flat_map(|part| part.next_runs(now, 3));
         match Vec::from_iter(runs.map(|run| self.zone.show(run))).join(", ") {
             runs if runs.is_empty() => "none".to_owned(),

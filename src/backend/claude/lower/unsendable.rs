@@ -3,7 +3,7 @@
 use crate::backend::claude::api::{Field, rules};
 use crate::error::Problem;
 use crate::place::Place;
-use crate::routine::{Keyword, RoutineSpec, Tools};
+use crate::routine::{RoutineSpec, Tools};
 use crate::text::cited;
 use crate::{escape, suggest, template};
 
@@ -19,43 +19,33 @@ pub(crate) fn mistakes(spec: &RoutineSpec) -> impl Iterator<Item = (Field, Probl
 
 /// Returns why each stated key may not be sent, if so.
 pub(super) fn keys(spec: &RoutineSpec) -> Vec<(Field, Problem)> {
-    let name = spec.origins.get(&Keyword::Name);
-    let mut found =
-        Vec::from_iter(name.and_then(|_| unfilled(Field::Name, &spec.name, &spec.place)));
-    let mut refuse = |field, keyword, how: String, hint: &str| {
-        found.push((field, spec.problem(keyword, &how, hint)))
-    };
+    let name = unfilled(Field::Name, &spec.name, &spec.place);
+    let mut found = Vec::from_iter(name.filter(|_| spec.origins.contains_key("name")));
+    let mut refuse =
+        |field, how: &str, hint: &str| found.push((field, spec.problem(field, how, hint)));
     let is_branch = |name: &str| name.is_empty() || git2::Branch::name_is_valid(name) == Ok(true);
     if let Some(branch) = spec.branch.as_ref().filter(|name| !is_branch(name)) {
         let how = format!("is {}, which git does not allow", cited(branch));
-        refuse(Field::Branch, Keyword::Branch, how, "give a name such as `claude/weekly`");
+        refuse(Field::Branch, &how, "give a name such as `claude/weekly`");
     }
     if let Some(Tools::Listed(tools)) = &spec.tools {
         if tools.is_empty() {
-            let how = "is empty, which the service may take for all of them".to_owned();
-            refuse(Field::Tools, Keyword::Tools, how, "list at least one, as in `tools: [Read]`");
-        } else if let Some((tool, hint)) =
-            tools.iter().find_map(|tool| Some((tool, tool_hint(tool)?)))
-        {
-            refuse(
-                Field::Tools,
-                Keyword::Tools,
-                format!("has {}, which is no tool", cited(tool)),
-                &hint,
-            );
+            let how = "is empty, which the service may take for all of them";
+            refuse(Field::Tools, how, "list at least one, as in `tools: [Read]`");
+        }
+        if let Some((tool, hint)) = tools.iter().find_map(|tool| Some((tool, tool_hint(tool)?))) {
+            refuse(Field::Tools, &format!("has {}, which is no tool", cited(tool)), &hint);
         }
     }
     if let Some(model) = spec.model.as_ref().filter(|model| !is_claude_model(model)) {
-        let how = format!("is {}, which is no model id", cited(model));
         let hint =
             "name one of Claude's, as in `claude-sonnet-5-5`, with no spaces or curly quotes";
-        refuse(Field::Model, Keyword::Model, how, hint);
+        refuse(Field::Model, &format!("is {}, which is no model id", cited(model)), hint);
     }
-    if let Some(level) =
-        spec.effort.as_deref().filter(|level| !level.is_empty() && !EFFORTS.contains(level))
-    {
+    let level = spec.effort.as_deref().unwrap_or_default();
+    if !level.is_empty() && !EFFORTS.contains(&level) {
         let how = format!("is {}, which is no level", cited(level));
-        refuse(Field::Effort, Keyword::Effort, how, &suggest::hint(level, &EFFORTS));
+        refuse(Field::Effort, &how, &suggest::hint(level, &EFFORTS));
     }
     found
 }

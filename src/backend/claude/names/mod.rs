@@ -6,6 +6,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use self::directory::{Directory, Index};
 use super::api::{Connection, Settings, TriggerList};
+use super::lock::KnownConnector;
 use super::{BoundFolder, Lock, Routine, USUAL_TOOLS};
 use crate::context::{Connector, Context, EnvironmentId, Note};
 use crate::error::Problem;
@@ -148,12 +149,12 @@ impl Names {
         folder.routines.values().any(|routine| {
             let trigger = folder.lock.id_of(&routine.key).and_then(|id| live.get(id));
             let attached = trigger.map_or(&[][..], |trigger| &trigger.settings.connectors);
-            let has_environment = routine.environment.as_ref().map_or(trigger.is_some(), |name| {
-                self.environments.in_lock.get(&name.text).is_some()
-                    || self.environment(&name.text).is_ok_and(|id| id == name.text)
+            let Settings { environment, connectors, .. } = &routine.settings;
+            let has_environment = environment.as_ref().map_or(trigger.is_some(), |name| {
+                self.environments.in_lock.get(name).is_some()
+                    || self.environment(name).is_ok_and(|id| id == *name)
             });
-            let mut found =
-                routine.connectors.iter().map(|name| self.connection(&name.text, attached));
+            let mut found = connectors.iter().map(|named| self.connection(&named.name, attached));
             !has_environment || !found.all(|found| found.is_ok_and(|own| own.is_attached()))
         })
     }
@@ -171,19 +172,19 @@ impl Names {
     ) -> Result<Settings, Vec<Problem>> {
         let mut settings = Settings { connectors: Vec::new(), ..routine.settings.clone() };
         let mut errors = Vec::new();
-        let environment = match &routine.environment {
-            Some(name) => Some((self.environment(&name.text), &name.place)),
-            None => live.is_none().then(|| (self.default_environment(), &routine.place)),
+        let environment = match &routine.settings.environment {
+            Some(name) => Some(self.environment(name)),
+            None => live.is_none().then(|| self.default_environment()),
         };
-        match environment {
-            Some((Err(error), place)) => errors.push(error.at(place.clone())),
-            found => settings.environment = found.and_then(|(id, _)| id.ok()),
+        match environment.transpose() {
+            Ok(id) => settings.environment = id,
+            Err(error) => errors.push(error.at(routine.environment_place.clone())),
         }
-        for name in &routine.connectors {
-            match self.connection(&name.text, live.map_or(&[], |live| &live.connectors)) {
+        for named in &routine.settings.connectors {
+            match self.connection(&named.name, live.map_or(&[], |live| &live.connectors)) {
                 Ok(found) if settings.connectors.iter().any(|earlier| earlier.id == found.id) => {}
                 Ok(found) => settings.connectors.push(found),
-                Err(error) => errors.push(error.at(name.place.clone())),
+                Err(error) => errors.push(error.at(routine.connectors_place.clone())),
             }
         }
         if live.is_none() {
@@ -215,13 +216,17 @@ impl Names {
 
 /// Records what a `file`'s names were resolved to, so that a later plan needs no account.
 pub(super) fn remember(file: &Settings, resolved: &Settings, lock: &mut Lock) {
-    if let (Some(name), Some(id)) = (&file.environment, &resolved.environment) {
-        lock.remember_environment(name, id);
+    if let (Some(name), Some(id)) = (&file.environment, &resolved.environment)
+        && name != id
+    {
+        lock.environments.insert(name.clone(), id.clone());
     }
     // If two names resolved to one connector, the lists cannot be paired by position.
     if file.connectors.len() == resolved.connectors.len() {
-        for (named, connection) in file.connectors.iter().zip(&resolved.connectors) {
-            lock.remember_connector(&named.name, connection);
+        for (named, Connection { id, name, .. }) in file.connectors.iter().zip(&resolved.connectors)
+        {
+            let known = KnownConnector { id: id.clone(), name: name.clone() };
+            lock.connectors.insert(named.name.clone(), known);
         }
     }
 }

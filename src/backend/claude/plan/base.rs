@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use super::wanted::reset;
 use super::{Change, Inputs, Plan, Scope, github, warnings};
 use crate::backend::claude::api::{Field, GithubTrigger, TriggerId, WEB_PAGE};
-use crate::backend::claude::{BoundFolder, Routine, check, renames};
+use crate::backend::claude::{BoundFolder, Routine, renames};
 use crate::error::Problems;
 use crate::system::listing;
 use crate::template::Library;
@@ -33,7 +33,9 @@ impl<'a> Plan<'a> {
                 "it had errors at the base, so it is compared with as much as could be read";
             plan.warnings.push(Warning::new(Code::UnreadableBase, message).in_file(file));
         }
-        for name in folder.lock.rebound_since(&base.lock.with_keys(&old_keys)) {
+        let mut old_lock = base.lock.clone();
+        old_lock.move_entries(&old_keys);
+        for name in folder.lock.rebound_since(&old_lock) {
             let message = format!("the lock now binds {} to something else", text::cited(name));
             plan.warnings.push(Warning::new(Code::LockChanged, message));
         }
@@ -41,7 +43,7 @@ impl<'a> Plan<'a> {
             let old = old_keys.get(&*routine.key).map(|key| &base.routines[*key]);
             let change = change(routine, old, folder.lock.id_of(&routine.key), now);
             errors.extend(routine.errors_in_sending(|field| {
-                change.fields.contains(&field) && !check::is_live(routine, field, folder, now)
+                change.fields.contains(&field) && !inputs.is_live(routine, field)
             }));
             match change.has_calls() || !change.warnings.is_empty() {
                 true => plan.changes.push(change),

@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
+use super::Outcome;
 use crate::backend::claude::api::{
     Call, Field, GithubTrigger, Settings, Trigger, TriggerId, WEB_PAGE, rules, stray_outcomes,
 };
@@ -157,19 +158,13 @@ impl<'a> Change<'a> {
     pub(crate) fn moved_minute(&self, live: &Trigger) -> Option<Warning> {
         let minute = self.settings.schedule.minute_moved_in(&live.settings.schedule)?;
         let reason = "as it may move minute 0; any other minute is kept";
-        Some(Warning::new(
-            Code::OnTheHour,
-            format!("the service runs it at :{minute:02}, {reason}"),
-        ))
+        let message = format!("the service runs it at :{minute:02}, {reason}");
+        Some(Warning::new(Code::OnTheHour, message))
     }
 
     /// Fails if the call would send a value that does not work. The file's own errors come first,
     /// since they have lines, and those from the service's rules do not.
-    pub(super) fn require_sendable(
-        &self,
-        routine: &Routine,
-        now: Timestamp,
-    ) -> Result<(), Vec<Problem>> {
+    pub(super) fn require_sendable(&self, routine: &Routine, now: Timestamp) -> Outcome {
         let mut errors = routine.errors_in_sending(|field| self.fields.contains(&field));
         if errors.is_empty() {
             // A placeholder that the live copy has already is let through, as no edit could fix it.

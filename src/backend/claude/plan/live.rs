@@ -4,7 +4,7 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 use super::wanted::{needs_a_call, reset, wanted};
-use super::{Change, Inputs, Plan, Scope, github, warnings};
+use super::{Change, Inputs, Outcome, Plan, Scope, github, warnings};
 use crate::backend::claude::api::{Field, Trigger, TriggerId};
 use crate::backend::claude::conflicts::listed;
 use crate::backend::claude::lock::Binding;
@@ -57,14 +57,14 @@ impl<'a> Plan<'a> {
 
 impl<'a> Planner<'a, '_> {
     /// Matches the file by the lock, or else by its name, and plans what its routine needs.
-    fn add(&mut self, routine: &'a Routine) -> Result<(), Vec<Problem>> {
+    fn add(&mut self, routine: &'a Routine) -> Outcome {
         let (Routine { key, settings, .. }, inputs) = (routine, self.inputs);
         let placed = |error: Problem| vec![error.at(routine.place.clone())];
         if let Some(live) = self.matcher.locked(key).map_err(|error| vec![error])? {
-            return self.update(routine, live, self.matcher.lock.routines.get(key).cloned());
+            return self.update(routine, live);
         }
         if let Some(live) = self.matcher.take_named(&settings.name).map_err(placed)? {
-            return self.update(routine, live, None);
+            return self.update(routine, live);
         }
         let deleted = self.matcher.lock.id_of(key).cloned();
         if deleted.is_some() && settings.schedule.has_passed(self.now) {
@@ -75,7 +75,7 @@ impl<'a> Planner<'a, '_> {
         if deleted.as_ref().is_some_and(|id| self.skips(key, id, &Some(Reason::Deleted))) {
             return Ok(());
         }
-        let wanted = wanted(routine, None, &inputs.folder, &inputs.names, self.now)?;
+        let wanted = wanted(routine, None, inputs)?;
         if !inputs.live.is_complete && !self.scope.allow_partial_list {
             return Err(placed(Problem::new(
                 "the list of routines is partial, so this one may exist already",
@@ -90,18 +90,15 @@ impl<'a> Planner<'a, '_> {
         self.accept(change, routine, true)
     }
 
-    /// The routine has no `entry` if it was found by its name.
-    fn update(
-        &mut self,
-        routine: &'a Routine,
-        live: &'a Trigger,
-        entry: Option<Binding>,
-    ) -> Result<(), Vec<Problem>> {
-        let (Inputs { folder, names, .. }, key, now) = (self.inputs, &routine.key, self.now);
+    fn update(&mut self, routine: &'a Routine, live: &'a Trigger) -> Outcome {
+        let (folder, key, now) = (&self.inputs.folder, &routine.key, self.now);
+        // A routine that was found by its name has no entry.
+        let entry = self.matcher.lock.routines.get(key).cloned();
+        let entry = entry.filter(|entry| entry.id.as_ref() == Some(&live.id));
         let is_unverified = entry.iter().any(Binding::is_unverified) && !live.settings.enabled;
         let at_risk = (entry.as_ref().map_or(Some(Reason::Unmanaged), |entry| entry.at_risk(live)))
             .filter(|reason| !is_unverified || *reason != Reason::Unrecorded);
-        let wanted = wanted(routine, Some(live), folder, names, now);
+        let wanted = wanted(routine, Some(live), self.inputs);
         if wanted.is_err() && self.skips(key, &live.id, &at_risk) {
             return Ok(());
         }
@@ -140,7 +137,9 @@ impl<'a> Planner<'a, '_> {
         }
         let (mismatch, found) = github::plan(&mut change, routine, live, scope, lock);
         self.warn(key, found);
-        mismatch.iter().for_each(|reason| self.record_skip(key, &live.id, reason));
+        if let Some(reason) = &mismatch {
+            self.record_skip(key, &live.id, reason);
+        }
         if mismatch == Some(Reason::GithubFilter) {
             return Ok(());
         }
@@ -154,8 +153,8 @@ impl<'a> Planner<'a, '_> {
             // The service will no longer match the imported text, so the lock forgets its digest.
             self.matcher.lock.entry(key).imported = None;
         }
-        if !is_unverified {
-            self.matcher.lock.routines.get_mut(key).map(Binding::finish);
+        if !is_unverified && let Some(entry) = self.matcher.lock.routines.get_mut(key) {
+            entry.finish();
         }
         if change.has_calls() {
             return self.accept(change, routine, is_unverified);
@@ -166,22 +165,15 @@ impl<'a> Planner<'a, '_> {
 
     /// Adds a create or an update to the plan, unless its calls would not work. A routine that
     /// `is_unverified` is new, or its create was interrupted.
-    fn accept(
-        &mut self,
-        mut change: Change<'a>,
-        routine: &Routine,
-        is_unverified: bool,
-    ) -> Result<(), Vec<Problem>> {
-        let placed = |error: Problem| vec![error.at(routine.place.clone())];
+    fn accept(&mut self, mut change: Change<'a>, file: &Routine, is_unverified: bool) -> Outcome {
+        let placed = |error: Problem| vec![error.at(file.place.clone())];
         let sends_job = change.fields.iter().any(|field| field.is_in_job());
         if let Some(summary) = change.live.filter(|live| !live.has_job())
             && (sends_job || change.fields.contains(&Field::Extra))
         {
             let hint = format!("add the `get` reply for {} with another `--live`", summary.id);
-            return Err(placed(Problem::new(
-                "the live copy has no `job_config` to build on",
-                hint,
-            )));
+            let message = "the live copy has no `job_config` to build on";
+            return Err(placed(Problem::new(message, hint)));
         }
         match (change.live, &change.fields[..]) {
             _ if !is_unverified || !change.settings.enabled || change.fields.is_empty() => {}
@@ -193,11 +185,11 @@ impl<'a> Planner<'a, '_> {
         // A file that is as imported holds only what the service once accepted, so it is not checked.
         // The exceptions are a time that has passed, and a job with no prompt, which would be sent
         // with an empty message.
-        if !self.inputs.folder.is_as_imported(&routine.key)
+        if !self.inputs.folder.is_as_imported(&file.key)
             || change.settings.schedule.has_passed(self.now)
             || change.settings.prompt.is_empty() && sends_job
         {
-            change.require_sendable(routine, self.now)?;
+            change.require_sendable(file, self.now)?;
         }
         let environment = change.settings.environment.as_ref();
         let environment = environment.filter(|_| change.fields.contains(&Field::Environment));
@@ -274,7 +266,8 @@ fn conflict(at_risk: Reason, routine: &Routine, sent: &[Field]) -> Option<Reason
     match at_risk {
         Reason::Edited(mut fields) => {
             // No call could put back an environment that the file does not name.
-            let is_lost = |field| field == Field::Environment && routine.environment.is_none();
+            let is_lost =
+                |field| field == Field::Environment && routine.settings.environment.is_none();
             fields.retain(|field| sent.contains(field) || is_lost(*field));
             (!fields.is_empty()).then_some(Reason::Edited(fields))
         }

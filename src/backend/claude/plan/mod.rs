@@ -19,7 +19,10 @@ use crate::error::Problem;
 use crate::routine::key;
 use crate::warning::Warning;
 
-/// All that a plan is made from.
+/// A value, or all that is wrong with one routine.
+type Outcome<T = ()> = Result<T, Vec<Problem>>;
+
+/// All that a plan or an import is made from.
 pub(crate) struct Inputs {
     pub(crate) folder: BoundFolder,
     pub(crate) context: Context,

@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use anyhow::{Result, bail};
 use jiff::Timestamp;
 
-use super::Inputs;
+use super::{Inputs, Outcome};
+use crate::backend::claude::Routine;
 use crate::backend::claude::api::{Field, Settings, Trigger};
 use crate::backend::claude::conflicts::listed;
 use crate::backend::claude::lower::USUAL_TOOLS;
-use crate::backend::claude::{BoundFolder, Names, Routine};
 use crate::error::Problem;
 use crate::routine::key;
 use crate::text;
@@ -19,10 +19,9 @@ use crate::text;
 pub(crate) fn wanted(
     routine: &Routine,
     live: Option<&Trigger>,
-    folder: &BoundFolder,
-    names: &Names,
-    now: Timestamp,
-) -> Result<Settings, Vec<Problem>> {
+    inputs: &Inputs,
+) -> Outcome<Settings> {
+    let (Inputs { folder, names, .. }, now) = (inputs, inputs.context.now);
     let is_adopted =
         live.zip(folder.lock.id_of(&routine.key)).is_some_and(|(live, id)| live.id != *id);
     let entry = folder.lock.routines.get(&routine.key).filter(|_| !is_adopted);
@@ -88,7 +87,7 @@ pub(crate) fn needs_a_call(wanted: &Settings, live: &Trigger, now: Timestamp) ->
 
 /// Fails if the routine has a file, and differs from it in a setting that a run depends on.
 pub(crate) fn require_applied(live: &Trigger, inputs: &Inputs) -> Result<()> {
-    let Inputs { folder, names, context, .. } = inputs;
+    let Inputs { folder, context, .. } = inputs;
     let Some(key) = folder.lock.keys_by_id().remove(&live.id) else { return Ok(()) };
     let (file, id) = (key::file_of(&key), &live.id);
     if folder.broken_files.contains(file) {
@@ -97,7 +96,7 @@ pub(crate) fn require_applied(live: &Trigger, inputs: &Inputs) -> Result<()> {
     let Some(routine) = folder.routines.get(&key) else { return Ok(()) };
     // A name that neither the lock nor the routine knows cannot have been applied.
     let mut fields = "environment or connectors".to_owned();
-    if let Ok(wanted) = wanted(routine, Some(live), folder, names, context.now) {
+    if let Ok(wanted) = wanted(routine, Some(live), inputs) {
         let ignored = [Field::Name, Field::Schedule, Field::Notify, Field::Enabled];
         let mut differing = wanted.differences(Some(&live.settings), context.now);
         differing.retain(|field| !ignored.contains(field));

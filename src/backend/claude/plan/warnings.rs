@@ -49,7 +49,9 @@ pub(super) fn similar_name(live: &Trigger) -> Warning {
 
 /// Returns why a routine that needs no call may still not do what its file says.
 pub(super) fn without_change(change: &Change, live: &Trigger, now: Timestamp) -> Option<Warning> {
-    let zone = change.zone();
+    const MISSED: &str = "its time passed while it was off, so it needs a new date to run";
+    const NOT_SENT: &str = "its time has passed, so edits are sent only with a new date";
+    let (zone, was_missed) = (change.zone(), change.settings.enabled && !live.state.has_fired());
     let is_edited = || {
         let fields = change.settings.differences(change.old, now);
         fields.iter().any(|field| *field != Field::Enabled)
@@ -62,13 +64,8 @@ pub(super) fn without_change(change: &Change, live: &Trigger, now: Timestamp) ->
             (Code::InTrouble, format!("{error}; {}", error.hint))
         }
         _ if live.settings.enabled => return change.moved_minute(live),
-        _ if !live.state.has_fired() && change.settings.enabled => (
-            Code::TimePassed,
-            "its time passed while it was off, so it needs a new date to run".into(),
-        ),
-        _ if is_edited() => {
-            (Code::TimePassed, "its time has passed, so edits are sent only with a new date".into())
-        }
+        _ if was_missed => (Code::TimePassed, MISSED.to_owned()),
+        _ if is_edited() => (Code::TimePassed, NOT_SENT.to_owned()),
         _ => return None,
     };
     Some(Warning::new(code, message))

@@ -152,9 +152,8 @@ impl Account {
 
     /// Returns its warnings, each on a line.
     fn import(&self, takes_edits: bool) -> String {
-        let Inputs { folder, live, names, .. } = self.inputs().unwrap();
-        let all = live.iter().collect();
-        let import = Import::new(&folder, &live, all, takes_edits, &names, &self.context).unwrap();
+        let inputs = self.inputs().unwrap();
+        let import = Import::new(&inputs, inputs.live.iter().collect(), takes_edits).unwrap();
         import.write().unwrap();
         import.warnings.iter().map(|warning| format!("{warning}\n")).collect()
     }

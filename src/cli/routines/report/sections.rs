@@ -46,17 +46,12 @@ impl<'a> Review<'a> {
             // A diff that is too long to show has no lines to compare.
             let is_alone =
                 section.action != Action::Update || edits.is_empty() && !section.diffs.is_empty();
-            let entry = alike.entry((
-                is_alone.then_some(change.key),
-                rows.clone(),
-                edits,
-                section.warnings,
-            ));
+            let edit = (is_alone.then_some(change.key), rows.clone(), edits, section.warnings);
             let join = |first: &mut Section<'a>| {
                 first.rows = rows;
                 first.routines.push(routine);
             };
-            entry.and_modify(join).or_insert(section);
+            alike.entry(edit).and_modify(join).or_insert(section);
         }
         let workflows = workflows.iter().map(|difference| Section {
             action: difference.action,
@@ -89,9 +84,8 @@ impl<'a> Review<'a> {
             (self.plan.elsewhere, "left to `routines build`"),
         ];
         let present = counts.into_iter().filter(|(count, _)| *count > 0);
-        present
-            .map(|(count, state)| format!(" {} {state}.", text::counted(count, "routine")))
-            .collect()
+        let sentence = |(count, state)| format!(" {} {state}.", text::counted(count, "routine"));
+        present.map(sentence).collect()
     }
 }
 
