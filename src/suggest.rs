@@ -16,13 +16,9 @@ pub(crate) fn nearest<'a>(
         return None;
     }
     let typo = typo.to_lowercase();
-    let similarity = |name: &str| {
-        let length = typo.chars().count().max(name.chars().count()).max(1);
-        1.0 - strsim::osa_distance(&typo, name) as f64 / length as f64
-    };
     candidates
         .into_iter()
-        .map(|name| (similarity(&name.to_lowercase()), name))
+        .map(|name| (strsim::normalized_damerau_levenshtein(&typo, &name.to_lowercase()), name))
         .filter(|(similarity, _)| *similarity >= LEAST_SIMILARITY)
         .max_by(|(a, _), (b, _)| a.total_cmp(b))
         .map(|(_, name)| name)

@@ -4,7 +4,7 @@ use croner::parser::CronParser;
 use croner::{CronComponent, CronPattern};
 
 use self::Field::{Day, Hour, Minute, Month, Weekday};
-use super::{Calendar, Cron, Minutes, Reading, Refusal, Result, Set, Timing};
+use super::{Calendar, Cron, Minutes, Reading, Refusal, Result, Set, Timing, Zone};
 use crate::suggest;
 use crate::text::{cited, counted};
 use crate::warning::Code;
@@ -51,9 +51,7 @@ pub(super) fn parse(typed: &str, reading: &mut Reading) -> Result<Vec<Timing>> {
     let fields = Vec::from_iter(expanded.map_or(typed, |(_, fields)| fields).split_whitespace());
     let [minute, hour, day, month, weekday] = *fields else {
         let fault = format!("has {}, and cron has 5", counted(fields.len(), "field"));
-        let hint = "write minute, hour, day of month, month and weekday, with no seconds or year, \
-            as in `7 9 * * 1-5`; a zone goes first, as `CRON_TZ=ZONE`";
-        return Err(Refusal::quoting(typed, &fault, hint));
+        return Err(Refusal::quoting(typed, &fault, field_count_hint(&fields)));
     };
     let (minutes, hours) = (Minute.values(minute)?, Hour.values(hour)?);
     let calendar = calendar([day, month, weekday], reading)?;
@@ -68,6 +66,20 @@ pub(super) fn parse(typed: &str, reading: &mut Reading) -> Result<Vec<Timing>> {
     }
     let line = |minute| Timing::Repeating(Cron { minute, ..cron }, calendar.into());
     Ok(minutes.iter().map(line).collect())
+}
+
+fn field_count_hint(fields: &[&str]) -> String {
+    let is_split = |field: &&str| field.ends_with([',', '-', '=']) || field.starts_with([',', '-']);
+    let extra = fields.get(5).copied().unwrap_or_default();
+    if let Some(zone) = extra.rsplit('=').next().and_then(Zone::named) {
+        format!("put the zone first, as `CRON_TZ={zone}`")
+    } else if fields.len() > 5 && fields[..5].iter().any(is_split) {
+        "leave out the spaces within a field, as in `9,17` or `CRON_TZ=UTC`".to_owned()
+    } else if extra.starts_with(['#', '/', '.', '~']) || fields.len() > 7 {
+        "give the five fields alone, without a command or comment".to_owned()
+    } else {
+        "write minute, hour, day of month, month and weekday, with no seconds or year, as in `7 9 * * 1-5`".to_owned()
+    }
 }
 
 /// The shortest time between two runs, or an hour if that is less.

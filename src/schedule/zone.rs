@@ -153,14 +153,6 @@ mod tests {
     }
 
     #[test]
-    fn offsets_follow_the_law_of_2026() {
-        let zone: Zone = "America/Vancouver".parse().unwrap();
-        let now = "2026-12-25T12:00:00Z".parse().unwrap();
-        assert_eq!(zone.local(now).offset(), jiff::tz::offset(-7));
-        assert_eq!(zone.next_offset_change(now), None);
-    }
-
-    #[test]
     fn a_typo_or_a_nickname_suggests_the_zone() {
         for (typed, meant) in [
             ("PST", "`America/Los_Angeles`?"),

@@ -76,10 +76,11 @@ pub(super) fn cause(
         _ if detail.contains("recursion limit") => {
             "look for a template or macro that includes itself"
         }
-        (ErrorKind::InvalidOperation, _) => {
-            "check the values that this expression is given: `~` joins text, `| int` makes a number, \
-             and what may be none needs a default, as in `(request or \"\")`"
+        _ if detail.contains("+ operator") => "`~` joins text, and `| int` makes a number of it",
+        (ErrorKind::InvalidOperation, _) if detail.split(' ').any(|word| word == "none") => {
+            "what was not given is none; give it a default, as in `(request or \"\")`"
         }
+        (ErrorKind::InvalidOperation, _) => "check the values that this expression is given",
         _ => &format!("correct the template; {RAW_HINT}"),
     };
     let detail = redact::secrets(detail);
@@ -91,16 +92,22 @@ pub(super) fn cause(
 fn hint_for_undefined(path: &str, variables: &Value, assigned: &[String]) -> String {
     let steps = Vec::from_iter(path.split('.'));
     if path.contains('[') || assigned.iter().any(|name| name == steps[0]) {
-        return "check its spelling, or test for it with `is defined`".to_owned();
+        // A loop's variable may be an item of any list.
+        let lists = value::entries(variables).into_iter().flatten();
+        let items = lists.flat_map(|(_, list)| list.get_item_by_index(0));
+        let fields = Vec::from_iter(items.flat_map(|item| keys(&item)));
+        let near = suggest::nearest(steps[steps.len() - 1], fields.iter().map(String::as_str));
+        let otherwise = "check its spelling, or test for it with `is defined`";
+        return near.filter(|near| !steps.contains(near)).map_or(otherwise.into(), did_you_mean);
     }
     let (mut known, mut depth) = (variables.clone(), 0);
     while let Some(next) = steps.get(depth).and_then(|step| defined(&known, step)) {
         (known, depth) = (next, depth + 1);
     }
     let (parent, typo) = (steps[..depth].join("."), steps.get(depth).copied().unwrap_or(path));
-    let keys = value::entries(&known).into_iter().flatten().map(|(key, _)| key.to_string());
-    let keys = keys.filter(|key| depth > 0 || !key.starts_with('_'));
-    let names = Vec::from_iter(keys.chain(assigned.iter().filter(|_| depth == 0).cloned()));
+    let own = assigned.iter().filter(|_| depth == 0).cloned();
+    let names = keys(&known).filter(|key| depth > 0 || !key.starts_with('_'));
+    let names = Vec::from_iter(text::distinct(names.chain(own)));
     let is_variable = defined(variables, "vars").and_then(|vars| defined(&vars, typo)).is_some();
     let hyphenated = names.iter().find(|name| name.starts_with(&format!("{typo}-")));
     let near = suggest::nearest(typo, names.iter().map(String::as_str));
@@ -123,6 +130,10 @@ fn hint_for_undefined(path: &str, variables: &Value, assigned: &[String]) -> Str
         ("vars", ..) => format!("pass `--var {typo}=VALUE`, or give it a default"),
         _ => suggest::hint(typo, &names),
     }
+}
+
+fn keys(mapping: &Value) -> impl Iterator<Item = String> + use<> {
+    value::entries(mapping).into_iter().flatten().map(|(key, _)| key.to_string())
 }
 
 fn did_you_mean(name: &str) -> String {

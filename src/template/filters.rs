@@ -1,10 +1,10 @@
 //! Jinja's filters as Python's Jinja has them, and ours, most of which quote text from outside.
 
 use std::borrow::Cow;
-use std::fmt::Write as _;
 
 use minijinja::value::{Kwargs, Rest, ValueKind, ValueOrKwargs, from_args};
 use minijinja::{Environment, Error, ErrorKind, State, Value, filters as stock};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize as _;
 use serde_json::ser::{PrettyFormatter, Serializer};
 
@@ -152,26 +152,20 @@ fn truncate(
 
 /// Text becomes a part of a path. A mapping, or a list of pairs, becomes a query.
 fn urlencode(state: &State, value: &Value) -> Result<String, Error> {
-    let encode = |value: &Value, is_in_query: bool| {
-        let mut encoded = String::new();
-        for byte in printing::printable(state, value)?.to_string().bytes() {
-            match (byte, is_in_query) {
-                (b' ', true) => encoded.push('+'),
-                (b'/', false) | (b'_' | b'.' | b'-' | b'~', _) => encoded.push(byte.into()),
-                _ if byte.is_ascii_alphanumeric() => encoded.push(byte.into()),
-                _ => write!(encoded, "%{byte:02X}")?,
-            }
-        }
-        Ok::<_, Error>(encoded)
+    const ESCAPED: &AsciiSet =
+        &NON_ALPHANUMERIC.remove(b'_').remove(b'.').remove(b'-').remove(b'~');
+    let encode = |value: &Value| {
+        let text = printing::printable(state, value)?.to_string();
+        Ok::<_, Error>(utf8_percent_encode(&text, ESCAPED).to_string())
     };
     let pairs = match value.kind() {
         ValueKind::Map => stock::items(value)?,
         ValueKind::Seq | ValueKind::Iterable => value.clone(),
-        _ => return encode(value, false),
+        _ => return Ok(encode(value)?.replace("%2F", "/")),
     };
     let parameter = |pair: Value| {
-        let [name, value] = [0, 1].map(|index| encode(&pair.get_item_by_index(index)?, true));
-        Ok(format!("{}={}", name?, value?))
+        let [name, value] = [0, 1].map(|index| encode(&pair.get_item_by_index(index)?));
+        Ok(format!("{}={}", name?, value?).replace("%20", "+"))
     };
     Ok(pairs.try_iter()?.map(parameter).collect::<Result<Vec<_>, Error>>()?.join("&"))
 }

@@ -26,12 +26,11 @@ pub(crate) fn literal(mut text: &str) -> String {
 fn paragraph(text: &str) -> String {
     // A `{` at the very end would become part of the next tag's delimiter.
     let last_brace = text.strip_suffix('{').map(str::len);
-    let first =
-        SPECIAL_SYNTAX.iter().filter_map(|active| text.find(active)).chain(last_brace).min();
-    let Some(first) = first else { return text.to_owned() };
-    let last =
-        SPECIAL_SYNTAX.iter().filter_map(|active| text.rfind(active)).chain(last_brace).max();
-    let last = last.unwrap_or(first);
+    let found = SPECIAL_SYNTAX.iter().flat_map(|active| [text.find(active), text.rfind(active)]);
+    let offsets = found.flatten().chain(last_brace);
+    let Some((first, last)) = offsets.clone().min().zip(offsets.max()) else {
+        return text.to_owned();
+    };
     let last_line = text[last..].lines().next().unwrap_or_default();
     let closing = last + last_line.find('}').unwrap_or(0);
 

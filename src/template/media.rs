@@ -100,10 +100,26 @@ fn identify(bytes: &[u8]) -> Option<(&'static str, usize)> {
     let media_type = match imagesize::image_type(bytes) {
         Ok(ImageType::Png) => "image/png",
         Ok(ImageType::Gif) => "image/gif",
-        Ok(ImageType::Jpeg) => "image/jpeg",
+        Ok(ImageType::Jpeg) => return Some(("image/jpeg", jpeg_side(bytes)?)),
         Ok(ImageType::Webp) => "image/webp",
         _ => return bytes.starts_with(b"%PDF-").then_some((PDF, 0)),
     };
     let size = imagesize::blob_size(bytes).ok()?;
     Some((media_type, size.width.max(size.height)))
+}
+
+/// The sides are in the segment that starts a frame. JPEG allows padding between segments, at which
+/// imagesize gives up.
+fn jpeg_side(bytes: &[u8]) -> Option<usize> {
+    let number =
+        |at: usize| Some(usize::from(u16::from_be_bytes(*bytes.get(at..)?.first_chunk()?)));
+    let mut at = 2;
+    loop {
+        at += match number(at)? {
+            0xffc0..=0xffc3 | 0xffc5..=0xffc7 | 0xffc9..=0xffcb | 0xffcd..=0xffcf => break,
+            0xffc4..=0xfffe => 2 + number(at + 2)?,
+            _ => 1,
+        };
+    }
+    Some(number(at + 5)?.max(number(at + 7)?))
 }

@@ -79,6 +79,7 @@ impl Outline {
             outline.check(piece, &open).map_err(|problem| (blamed_part(piece), problem))?;
             if matches!(piece.form, Form::Expression | Form::Statement) {
                 let tokens = Vec::from_iter(tokens(piece).map(|(token, _)| token));
+                check_cycle(&tokens).map_err(|problem| (blamed_part(piece), problem))?;
                 outline.note_statement(piece, &tokens, &open);
                 outline.note_names(piece, &tokens, open.is_empty());
             }
@@ -277,6 +278,15 @@ fn check_delimiters(tag: &Piece) -> Result<(), Problem> {
 fn code_length(tag: &Piece) -> usize {
     let code = tokens(tag).skip(1).filter(|(token, _)| string(token).is_none());
     code.map(|(_, length)| length).sum()
+}
+
+/// Jinja would panic, and so name no line.
+fn check_cycle(tokens: &[Token]) -> Result<(), Problem> {
+    if tokens.windows(4).any(|call| matches!(call, [Dot, Ident("cycle"), ParenOpen, ParenClose])) {
+        let hint = "name them, as in `loop.cycle(\"odd\", \"even\")`";
+        return Err(Problem::new("`cycle` has no values", hint));
+    }
+    Ok(())
 }
 
 /// Jinja would jump out of a block without closing it, and then lose text or panic.

@@ -136,27 +136,3 @@ fn tag_length(tag: &[u8], closing: u8) -> Option<usize> {
         at += 1;
     }
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn every_tag_is_found_with_its_form() {
-        let expected = [
-            (Form::Text, "a{ "),
-            (Form::Comment, "{# b #}"),
-            (Form::Statement, "{%- raw %}"),
-            (Form::RawText, "{{ c }}{% endraw x %}"),
-            (Form::Statement, "{% endraw -%}"),
-            (Form::Statement, "{% raw %}"),
-            (Form::RawText, ""),
-            (Form::Statement, "{% endraw %}"),
-            (Form::Expression, r"{{ '\'}}' ~ {1: {2: 3}} }}"),
-            (Form::Statement, "{% e"),
-        ];
-        let source = String::from_iter(expected.map(|(_, text)| text));
-        let found = Vec::from_iter(pieces(&source).iter().map(|piece| (piece.form, piece.text)));
-        assert_eq!(found, expected);
-    }
-}

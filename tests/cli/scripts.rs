@@ -316,6 +316,7 @@ fn a_files_kind_and_size_come_from_its_bytes() {
                 "jpeg",
                 [&b"\xff\xd8\xff\xe0\0\x04\xff\xc0\xff\xc2\0\x11\x08\0\x01"[..], &big].concat(),
             ),
+            ("jpeg", [&b"\xff\xd8\xff\xe0\0\x02\0\xff\xff\xc0\0\x11\x08\0\x01"[..], &big].concat()),
             ("webp", [&b"RIFF....WEBPVP8 .......\x9d\x01*\x01\0"[..], &little].concat()),
             ("webp", [&b"RIFF....WEBPVP8L..../"[..], &less, b"\0\0"].concat()),
             ("webp", [&b"RIFF....WEBPVP8X........\0\0\0"[..], &less, b"\0"].concat()),

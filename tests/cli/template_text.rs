@@ -22,6 +22,11 @@ fn a_line_of_nothing_but_tags_vanishes_and_every_other_line_is_jinjas() {
         ("A{% if true %}!{% endif %}\n", "A!\n"),
         ("A{% if true %}!{% endif -%}\n", "A!"),
         ("A {\n", "A {\n"),
+        (
+            "{% set a = '\\'%}' ~ {1: {2: 3}}[1][2] %}\n{{ a ~ '}}' ~ {1: {2: 3}}[1][2] }}",
+            "'%}3}}3",
+        ),
+        ("{% raw %}{% endraw x %}{% endraw %}{% raw %}{% endraw %}", "{% endraw x %}"),
         ("A{% if false %}\n!\n{% endif %}\nB", "A\nB"),
         ("A{% if true %}\n!\n{% else %}\n?\n  {% endif %}\nB", "A\n!\nB"),
         ("A:{% for i in 'ab' %}\n- {{ i }}\n{% endfor %}\nB", "A:\n- a\n- b\nB"),
@@ -198,6 +203,7 @@ fn filters_take_jinjas_arguments_and_read_none_as_it_prints() {
         ("7 | center(3)", " 7 "),
         ("'one, two' | wordcount", "2"),
         ("'a b/é' | urlencode", "a%20b/%C3%A9"),
+        ("{'a b': '~/%20'} | urlencode", "a+b=~%2F%2520"),
         ("'%s|%s' | format(none, true)", "|true"),
     ] {
         assert_eq!(render(&sandbox, &format!("{{{{ {code} }}}}")).text(), expected, "{code}");
@@ -212,7 +218,8 @@ fn filters_take_jinjas_arguments_and_read_none_as_it_prints() {
 fn a_type_error_has_a_hint_about_its_values() {
     let fail = |template| render(&Sandbox::new(), template).fails(1).hides("{% raw %}");
     fail("{{ 'a' + 1 }}").says("`~` joins text");
-    fail("{{ 1 // 0 }}").says("check the values");
+    fail("{{ request - 1 }}").says("give it a default");
+    fail("{{ 1 // 0 }}").says("check the values").hides("`~`");
 }
 
 #[test]

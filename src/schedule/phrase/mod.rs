@@ -23,9 +23,11 @@ pub(super) fn read(typed: &str, mut reading: Reading) -> Result<Schedule> {
     name_zone(&zones, &mut reading)?;
     // A step that is too short is lengthened, so that the refusal can offer the nearest one.
     let (limits, least) = (reading.limits, SignedDuration::from_mins(reading.limits.min_gap));
-    let steps = phrases.iter_mut().filter_map(|phrase| phrase.interval.step.as_mut());
-    let shortest =
-        steps.map(|step| std::mem::replace(step, least.max(*step))).fold(least, Ord::min);
+    let mut shortest = least;
+    for step in phrases.iter_mut().filter_map(|phrase| phrase.interval.step.as_mut()) {
+        shortest = shortest.min(*step);
+        *step = least.max(*step);
+    }
     let schedule = timings(phrases, &mut reading).map(|timings| reading.into_schedule(timings));
     limits.check_gap(shortest.as_secs(), || schedule.as_ref().ok().map(Schedule::quoted))?;
     schedule

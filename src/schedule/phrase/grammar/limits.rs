@@ -10,8 +10,11 @@ pub(super) fn exception(words: &mut Words, phrase: &mut Phrase) -> Option<()> {
     const EXCEPT: &str =
         "except for|except|but not|but never|but except|not|never|apart from|other than";
     // "But Sunday" leaves a day out, and "but on Sunday" does not.
-    let is_except = words.expect(EXCEPT).map(|words| words.optional("on|in|during|at")).is_some();
-    require(is_except || words.skip("but"))?;
+    if words.skip(EXCEPT) {
+        words.skip("on|in|during|at");
+    } else {
+        words.expect("but")?;
+    }
     let places = words.attempt(|words| dates::places(words.optional("the")));
     let exception = if let Some(places) = places {
         words.skip("of the month|of every month");

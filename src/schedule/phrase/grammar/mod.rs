@@ -136,14 +136,25 @@ fn advice(words: &Words, word: &str) -> Option<String> {
     const COMMON: &str = "every day daily hour hours hourly minutes week weekly weekday weekdays \
         weekend month monthly quarterly yearly today tomorrow noon midnight morning except";
     let names_zone = (1..=3).any(|ahead| matches!(words.peek(ahead), "time" | "timezone"));
+    let is_numeric_date = word.starts_with(|c: char| c.is_ascii_digit())
+        && (word.contains('/') || word.matches('.').count() == 2);
     let advice = match word {
         "holiday" | "holidays" => "cron knows no holidays, so have the task stop on them",
+        "or" => "write `and` for both, or choose one",
+        "now" => "give a time that is still to come, as in `in 5 minutes`",
         "weeknight" | "weeknights" => "name the days, as in `Sun-Thu` or `Mon-Fri`",
-        _ if words.peek(1) == "times" => "cron cannot count runs, so give the last day",
+        _ if words.peek(1) == "times" => {
+            "cron cannot count runs, so give the last day, as in `until March 31`"
+        }
         "" => return None,
-        _ if word.matches(['/', '.']).count() == 2 => "write a date as `March 5` or `2027-03-05`",
+        _ if is_numeric_date => "countries order day and month differently, so write `March 5`",
+        _ if words.is_next("this|next") => "name one day, as in `this Saturday` or `March 5`",
+        _ if words.is_next("except between|except from") => {
+            "give the first and last hour that it runs, as in `from 9am to 5pm`"
+        }
         _ if words.is_next("starting|from|to|ending|for|after|before") => {
-            "a start or end is written `from 9am to 5pm`, `starting March 1` or `until March 31`"
+            "a start or end is written `from 9am to 5pm`, `starting March 1`, `until March 31` \
+             or `for 2 weeks`"
         }
         _ if names_zone => "name a zone by its main city, as in `Berlin time`, or by its IANA name",
         _ => {
