@@ -141,7 +141,7 @@ impl<'a> Skill<'a> {
         if manifest.is_manual && manifest.has_folder() && target.has_codex_settings {
             let own = files.get(codex::SETTINGS_FILE);
             let found = own.map(|own| own.bytes().into()).or_else(|| users(codex::SETTINGS_FILE));
-            if !found.is_some_and(|settings| codex::is_manual(&settings)) {
+            if found.is_none_or(|settings| codex::is_manual(&settings) != Ok(true)) {
                 let settings = codex::manual_settings(own)
                     .map_err(|error| Problem::of(&error).in_file(template.shown()))?;
                 files.insert(codex::SETTINGS_FILE.to_owned(), settings);

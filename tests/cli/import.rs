@@ -146,6 +146,22 @@ fn no_target_allows_more_than_the_source_did() {
 }
 
 #[test]
+fn a_skill_whose_codex_policy_cannot_be_read_is_refused() {
+    let sandbox = Sandbox::new();
+    sandbox.write("wipe/SKILL.md", "---\ndescription: Wipes.\n---\nGo");
+    let settings = "policy:\r\n  allow_implicit_invocation: false\r\n";
+    for broken in [settings.replace("  ", "\t"), "policy: manual".to_owned()] {
+        sandbox.write("wipe/agents/openai.yaml", broken);
+        sandbox.run("import wipe").fails(1).says("agents/openai.yaml cannot be read");
+    }
+    let wide =
+        format!("\u{feff}{settings}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
+    sandbox.write("wipe/agents/openai.yaml", wide);
+    sandbox.run("import wipe").exits(0);
+    assert!(sandbox.read("prompts/wipe/SKILL.md").contains("disable-model-invocation: true"));
+}
+
+#[test]
 fn what_cannot_be_built_is_refused_and_the_rest_goes_on() {
     let sandbox = Sandbox::new();
     for (name, source) in [

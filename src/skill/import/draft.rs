@@ -30,6 +30,8 @@ pub(super) struct Draft<'a> {
     body: String,
     /// The valid name that is nearest to what the source's agent calls it.
     pub(super) wanted: Name,
+    /// Whether only the user may start the source, whatever its front matter says.
+    is_manual: bool,
 }
 
 impl<'a> Draft<'a> {
@@ -50,7 +52,13 @@ impl<'a> Draft<'a> {
             entries.retain(|entry| entry.property.key() != "description");
             entries.extend(entries_of(&json!({"description": description}))?);
         }
-        Ok(Self { source, entries, body, wanted })
+        // Codex's settings count even if git ignores them, so that they are not imported.
+        let settings = ownership::read(&source.path.with_file_name(codex::SETTINGS_FILE));
+        let is_manual = match settings.filter(|_| source.kind == Kind::Skill) {
+            Some(settings) => codex::is_manual(&settings).map_err(|error| error.in_file(file))?,
+            None => source.kind == Kind::GeminiCommand,
+        };
+        Ok(Self { source, entries, body, wanted, is_manual })
     }
 
     /// Makes a template that builds back to the source's body, byte for byte. With it come the
@@ -139,7 +147,7 @@ impl<'a> Draft<'a> {
         let lacks = |key| self.entries.iter().all(|entry| entry.property.key() != key);
         // A flag that a build cannot read, such as `1`, stays as it is only for the source's agent.
         let is_unclear = |flag: &Property| flag.flag().is_err() && *flag.value() != 0;
-        let is_implied = lacks(MANUAL) && self.is_manual();
+        let is_implied = lacks(MANUAL) && self.is_manual;
         if is_implied || get(&self.entries, MANUAL).is_some_and(is_unclear) {
             common += &format!("{MANUAL}: true\n");
         }
@@ -160,15 +168,6 @@ impl<'a> Draft<'a> {
             signatures.iter().any(|words| signature::find(line.trim_start(), words).is_some())
         };
         common.split_inclusive('\n').filter(|line| !is_signature(line)).collect()
-    }
-
-    /// Whether only the user may start the source, whatever its front matter says. Codex's settings
-    /// count even if git ignores them, so that they are not imported.
-    fn is_manual(&self) -> bool {
-        let Source { path, kind, .. } = self.source;
-        let settings = || ownership::read(&path.with_file_name(codex::SETTINGS_FILE));
-        *kind == Kind::GeminiCommand
-            || *kind == Kind::Skill && settings().is_some_and(|own| codex::is_manual(&own))
     }
 
     /// The keys that give the source the `path` and the `name` that its agent knows it by.
