@@ -23,3 +23,11 @@ pub(crate) fn look_of(name: &str) -> String {
     let visible: String = name.nfc().filter(|c| !is_invisible(c)).collect();
     Vec::from_iter(visible.split_whitespace()).join(" ")
 }
+
+/// The text's words in lower case, with hyphens between them, in at most `max_chars` characters.
+pub(crate) fn slug(text: &str, max_chars: usize) -> String {
+    let lower = text.to_lowercase();
+    let words = lower.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    let slug = String::from_iter(Vec::from_iter(words).join("-").chars().take(max_chars));
+    slug.trim_end_matches('-').to_owned()
+}

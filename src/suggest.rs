@@ -1,7 +1,5 @@
 //! Guessing what a mistyped or ambiguous name meant.
 
-use std::collections::BTreeSet;
-
 use crate::text::cited;
 
 /// The candidate that `typo` most likely meant, if any is close.
@@ -31,21 +29,6 @@ pub(crate) fn hint(typo: &str, known: &[impl AsRef<str>]) -> String {
         Some(name) => format!("did you mean {}?", cited(name)),
         None if known.is_empty() => "there are none to choose from".to_owned(),
         None => format!("choose from {}", listed(names.map(cited), 30)),
-    }
-}
-
-/// Like [`hint`], for a `known` list that may be incomplete. Without a near name, it gives
-/// `otherwise`.
-pub(crate) fn hint_from_partial(
-    typo: &str,
-    known: BTreeSet<&str>,
-    is_all: bool,
-    otherwise: &str,
-) -> String {
-    if is_all || nearest(typo, known.iter().copied()).is_some() {
-        hint(typo, &Vec::from_iter(known))
-    } else {
-        otherwise.to_owned()
     }
 }
 

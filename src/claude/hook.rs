@@ -41,12 +41,12 @@ pub(crate) fn read_trigger_call(path: &Path) -> Result<Option<Value>> {
 }
 
 /// What a hook prints to stop the call, and to tell the model why.
-pub(crate) fn denial(problems: &[Problem]) -> Result<Value> {
+pub(crate) fn denial(problems: &[Problem]) -> Value {
     let error = |problem: &Problem| json!({"message": problem.message, "hint": problem.hint});
     let errors = Vec::from_iter(problems.iter().map(error));
-    Ok(json!({"hookSpecificOutput": {
+    json!({"hookSpecificOutput": {
         "hookEventName": EVENT,
         "permissionDecision": "deny",
-        "permissionDecisionReason": template::wording("denial", json!({"errors": errors}))?,
-    }}))
+        "permissionDecisionReason": template::wording("denial", json!({"errors": errors})),
+    }})
 }

@@ -40,7 +40,7 @@ fn report(Gathered { context, origins, .. }: &Gathered) -> Report {
     let mut row = |name: &str, key, fact: Result<String, &Note>| match fact {
         Ok(value) => {
             report.push(GREEN, "ok ").push(BOLD, format!("{name:15}")).push(PLAIN, value);
-            report.line(DIM, format!("  (from {})", origins.of(key)));
+            report.line(DIM, format!("  (from {})", origins[key]));
         }
         Err(Note { code, message }) => {
             report.push(YELLOW, "-- ").push(BOLD, format!("{name:15}")).push(YELLOW, "missing");
@@ -54,11 +54,11 @@ fn report(Gathered { context, origins, .. }: &Gathered) -> Report {
     let zone = format!("{}, UTC{}", context.timezone, local.strftime("%:z"));
     row("time", "now", Ok(local.strftime("%A %F %R").to_string()));
     row("time zone", "timezone", zone_notes.first().copied().map_or(Ok(zone), Err));
-    row("repository", "repository", context.repository.as_result().map(|found| found.url.clone()));
+    row("repository", "repository", context.repository.as_ref().map(|found| found.url.clone()));
     if let Some(git) = &context.git {
         row("checkout", "git", Ok(checkout(git)));
     }
-    let access = context.github_access.as_result().map(|has| if *has { "yes" } else { NO_ACCESS });
+    let access = context.github_access.as_ref().map(|has| if *has { "yes" } else { NO_ACCESS });
     row("GitHub access", "github_access", access.map(str::to_owned));
     row("environments", "environments", list(&context.environments, environment, NO_ENVIRONMENT));
     let connector = |Connector { slug, url, .. }: &_| format!("{slug}, {url}");
@@ -74,7 +74,7 @@ fn list<'a, T>(
     show: fn(&T) -> String,
     none: &str,
 ) -> Result<String, &'a Note> {
-    let lines = Vec::from_iter(fact.as_result()?.iter().map(show));
+    let lines = Vec::from_iter(fact.as_ref()?.iter().map(show));
     Ok(if lines.is_empty() { none.to_owned() } else { lines.join(NEXT_LINE) })
 }
 

@@ -2,8 +2,6 @@
 
 use anyhow::Result;
 
-use super::flags::FactFlags;
-use crate::context::Context;
 use crate::gather::{Gathered, Gatherer};
 use crate::ui::progress;
 use crate::warning::Warning;
@@ -18,11 +16,4 @@ pub(super) fn gather(gatherer: &Gatherer, mut warn: impl FnMut(&Warning)) -> Res
     };
     gathered.warning.iter().for_each(warn);
     Ok(gathered)
-}
-
-/// Gathers a context, for a command whose `--strict` and `--allow` decide what the warnings do.
-pub(super) fn context_and_warnings(flags: &FactFlags) -> Result<(Context, Vec<Warning>)> {
-    let mut warnings = Vec::new();
-    let gathered = gather(&flags.gatherer(None)?, |warning| warnings.push(warning.clone()))?;
-    Ok((gathered.into_context()?, warnings))
 }

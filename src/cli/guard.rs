@@ -31,7 +31,7 @@ impl Args {
             Err(error) => vec![Problem::of(&error).about("the call cannot be checked")],
         };
         if !problems.is_empty() {
-            terminal::print_json(&hook::denial(&problems)?)?;
+            terminal::print_json(&hook::denial(&problems))?;
         }
         Ok(Exit::Done)
     }

@@ -131,8 +131,7 @@ impl Args {
         let rendered = self.render_live(target, Some(call.request.clone()));
         // Only this exit code makes Claude Code stop the skill, and show the error.
         let (prompt, _) = rendered.map_err(|error| Problem::of(&error).with_exit(Exit::Usage))?;
-        let text =
-            template::wording("skill-instructions", json!({"name": name, "prompt": prompt}))?;
+        let text = template::wording("skill-instructions", json!({"name": name, "prompt": prompt}));
         terminal::print_json(&call.answer(&text))
     }
 }

@@ -5,28 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::redact;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Fact<T> {
-    Known(T),
-    Missing(Note),
-}
-
-impl<T> Fact<T> {
-    pub(crate) fn missing(code: &str, message: impl Into<String>) -> Self {
-        Self::Missing(Note::new(code, message))
-    }
-
-    pub(crate) fn known(&self) -> Option<&T> {
-        self.as_result().ok()
-    }
-
-    pub(crate) fn as_result(&self) -> Result<&T, &Note> {
-        match self {
-            Self::Known(value) => Ok(value),
-            Self::Missing(reason) => Err(reason),
-        }
-    }
-}
+pub(crate) type Fact<T> = Result<T, Note>;
 
 /// Something to know about the facts, with a stable code for programs and a message for people.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]

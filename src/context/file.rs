@@ -72,7 +72,7 @@ impl<Skill: DeserializeOwned, Expect: DeserializeOwned> ContextFile<Skill, Expec
         let parse_json = |source: &str| {
             json::parse_any_case(source, name, &["vars", "shell"]).map(|Object(file)| file)
         };
-        if !["yaml", "yml"].iter().any(|ending| listing::has_extension(Path::new(name), ending)) {
+        if !listing::is_yaml(name) {
             return parse_json(source);
         }
         let pair = |yaml::Entry { key, value, .. }| {
@@ -120,10 +120,10 @@ impl<Skill: DeserializeOwned, Expect: DeserializeOwned> ContextFile<Skill, Expec
 /// A file states a fact by giving its value, or else the reason that it is missing.
 fn fact<T>(value: Option<T>, reason: Option<Note>) -> Option<Fact<T>> {
     let missing = |Note { code, message }| match message.trim() {
-        "" => Fact::missing(&code, "the context gives no details"),
-        _ => Fact::missing(&code, message),
+        "" => Err(Note::new(&code, "the context gives no details")),
+        _ => Err(Note::new(&code, message)),
     };
-    value.map(Fact::Known).or_else(|| reason.map(missing))
+    value.map(Ok).or_else(|| reason.map(missing))
 }
 
 fn instant<'de, D: Deserializer<'de>>(json: D) -> Result<Option<Timestamp>, D::Error> {

@@ -93,7 +93,7 @@ impl Stated {
 }
 
 fn or_unchecked<T>(fact: Option<Fact<T>>, message: &str) -> Fact<T> {
-    fact.unwrap_or_else(|| Fact::missing("not-checked", message))
+    fact.unwrap_or_else(|| Err(Note::new("not-checked", message)))
 }
 
 /// The request as a context holds it: trimmed, and `None` if it is blank.
@@ -129,21 +129,21 @@ struct Json<'a> {
 impl Serialize for Context {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let reasons = [
-            ("repository", self.repository.as_result().err()),
-            ("github_access", self.github_access.as_result().err()),
-            ("environments", self.environments.as_result().err()),
-            ("connectors", self.connectors.as_result().err()),
+            ("repository", self.repository.as_ref().err()),
+            ("github_access", self.github_access.as_ref().err()),
+            ("environments", self.environments.as_ref().err()),
+            ("connectors", self.connectors.as_ref().err()),
         ];
         let json = Json {
             version: VERSION,
             now: self.now,
             timezone: &self.timezone,
             request: self.request.as_deref(),
-            repository: self.repository.known(),
+            repository: self.repository.as_ref().ok(),
             git: self.git.as_ref(),
-            github_access: self.github_access.known(),
-            environments: self.environments.known(),
-            connectors: self.connectors.known(),
+            github_access: self.github_access.as_ref().ok(),
+            environments: self.environments.as_ref().ok(),
+            connectors: self.connectors.as_ref().ok(),
             missing: reasons.into_iter().filter_map(|(key, reason)| Some((key, reason?))).collect(),
             notes: &self.notes,
             vars: &self.vars,

@@ -14,7 +14,7 @@ use crate::input::value::Mapping;
 use crate::input::yaml::{self, Entry};
 use crate::place::Place;
 use crate::system::file::{self, MIB};
-use crate::system::listing::has_extension;
+use crate::system::listing::{has_extension, is_yaml};
 use crate::{redact, text};
 
 const LIMIT: usize = 16 * MIB;
@@ -25,12 +25,12 @@ const TOML_LIMIT: usize = MIB;
 /// The extension gives the format. With any other, as on stdin, a `{` means JSON, and else YAML.
 pub(crate) fn read_vars(path: &Path) -> Result<Vars> {
     let is_toml = has_extension(path, "toml");
-    let is_yaml = has_extension(path, "yaml") || has_extension(path, "yml");
     let source = file::read_input(path, if is_toml { TOML_LIMIT } else { LIMIT })?;
     let name = file::input_name(path);
     Ok(if is_toml {
         from_toml(&source, &name)?
-    } else if has_extension(path, "json") || !is_yaml && source.trim_start().starts_with('{') {
+    } else if has_extension(path, "json") || !is_yaml(path) && source.trim_start().starts_with('{')
+    {
         from_json(&source, &name)?
     } else {
         let var =

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use super::git::{GitError, Reader, State};
-use crate::context::{Context, Fact, Note, RemoteError, RemoteUrl, Repository};
+use crate::context::{Context, Note, RemoteError, RemoteUrl, Repository};
 use crate::error::Problem;
 use crate::system::deadline::Deadline;
 use crate::system::process;
@@ -51,14 +51,14 @@ impl Checkout {
         let state = self.git().finish(&self.dir, deadline);
         let remote = self.remote.as_deref();
         context.git = state.as_ref().ok().map(|git| git.facts(remote.unwrap_or(DEFAULT_REMOTE)));
-        if context.repository.known().is_some() {
+        if context.repository.as_ref().ok().is_some() {
             return Ok(None);
         }
         self.require_folder()?;
         let (code, cause) = match &state {
             Ok(state) => match choose(state, remote, deadline, &mut context.notes)? {
                 Some((name, Ok(repository))) => {
-                    context.repository = Fact::Known(repository);
+                    context.repository = Ok(repository);
                     return Ok(Some(name.to_owned()));
                 }
                 Some((_, Err(cause))) => ("unreadable-remote", cause),
@@ -73,7 +73,7 @@ impl Checkout {
             Err(cause @ GitError::NoRepository) => ("no-repository", cause.to_string()),
             Err(cause) => ("unreadable-repository", cause.to_string()),
         };
-        context.repository = Fact::missing(code, format!("{cause}; `--repo` names a repository"));
+        context.repository = Err(Note::new(code, format!("{cause}; `--repo` names a repository")));
         Ok(None)
     }
 }

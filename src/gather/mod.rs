@@ -58,7 +58,7 @@ impl Gatherer {
             // account's time-out.
             let share = if account.is_some() { *timeout / 2 } else { *timeout };
             let remote = checkout.add_to(&mut context, Deadline::after(share))?;
-            origins.0.extend(remote.map(|name| ("repository", format!("git remote {name}"))));
+            origins.extend(remote.map(|name| ("repository", format!("git remote {name}"))));
         }
         see_as_the_cloud_does(&mut context.repository, &mut context.notes);
         let Some(account) = account else {
@@ -66,15 +66,15 @@ impl Gatherer {
         };
 
         // This comes last, so that bad input stops the run before the account is touched.
-        let to_check = context.repository.known().filter(|_| sources.flags.github_access.is_none());
+        let to_check =
+            context.repository.as_ref().ok().filter(|_| sources.flags.github_access.is_none());
         let reading = account.read(to_check, deadline);
-        origins.0.extend(["environments", "connectors"].map(|key| (key, reading.origin.into())));
+        origins.extend(["environments", "connectors"].map(|key| (key, reading.origin.into())));
         origins
-            .0
             .extend(reading.github_access.iter().map(|&(_, from)| ("github_access", from.into())));
         let account_error = reading.problem().filter(|_| !account.keep_going);
         reading.add_to(&mut context);
-        let mut environments = context.environments.known().into_iter().flatten();
+        let mut environments = context.environments.as_ref().ok().into_iter().flatten();
         let warning = environments.find(|environment| environment.created).map(|new| {
             let message = format!("created the cloud environment {} on your account", new.id);
             Warning::new(Code::EnvironmentCreated, message)
@@ -92,7 +92,7 @@ impl Gathered {
 
 /// Translates a loopback address or leaves it out, and notes a host that the cloud may not clone from.
 fn see_as_the_cloud_does(repository: &mut Fact<Repository>, notes: &mut Vec<Note>) {
-    if let Fact::Known(found) = repository {
+    if let Ok(found) = repository {
         if let Some(on_github) = found.behind_session_proxy() {
             *found = on_github;
             let message =
@@ -100,10 +100,10 @@ fn see_as_the_cloud_does(repository: &mut Fact<Repository>, notes: &mut Vec<Note
             notes.push(Note::new(Note::REMOTE_PROXIED, message));
         } else if let Err(cause) = found.clone().unless_loopback() {
             let message = format!("{} is left out: {cause}; `--repo` names another", found.url);
-            *repository = Fact::missing("unreadable-remote", message);
+            *repository = Err(Note::new("unreadable-remote", message));
         }
     }
-    let warning = repository.known().and_then(Repository::clone_warning);
+    let warning = repository.as_ref().ok().and_then(Repository::clone_warning);
     // A context that was printed and read back has the note already, and it keeps its place.
     notes.retain(|note| {
         note.code != Note::REPOSITORY_NOT_ON_GITHUB || Some(note) == warning.as_ref()

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use crate::context::{self, ContextFile, Fact, Note, Stated, Vars};
+use crate::context::{self, ContextFile, Note, Stated, Vars};
 use crate::system::file;
 
 #[derive(Default)]
@@ -25,7 +25,7 @@ impl StoredContext {
     pub(crate) fn read(path: &Path) -> Result<Self> {
         let mut facts = ContextFile::read(path)?;
         // Unlike a fixture, this file may hold a link to a page of the repository, as `--repo` may.
-        if let Some(Fact::Known(repository)) = &mut facts.repository {
+        if let Some(Ok(repository)) = &mut facts.repository {
             *repository = repository.url.parse()?;
         }
         Ok(Self { name: file::input_name(path), facts })
@@ -33,13 +33,7 @@ impl StoredContext {
 }
 
 /// Where each fact came from, by its key in a context, such as `--now` or `git remote origin`.
-pub(crate) struct Origins(pub(super) BTreeMap<&'static str, String>);
-
-impl Origins {
-    pub(crate) fn of(&self, key: &str) -> &str {
-        &self.0[key]
-    }
-}
+pub(crate) type Origins = BTreeMap<&'static str, String>;
 
 impl Sources {
     /// The flags, and then the file.
@@ -62,7 +56,7 @@ impl Sources {
             ("github_access", origin("--github-access", |facts| facts.github_access.is_some())),
         ];
         let flagless = ["git", "environments", "connectors"].map(|key| (key, file.to_owned()));
-        Origins(stated.into_iter().chain(flagless).collect())
+        stated.into_iter().chain(flagless).collect()
     }
 
     pub(crate) fn vars(&self) -> Vars {
@@ -80,7 +74,7 @@ impl Sources {
             Note::REMOTE_CHOSEN | Note::REMOTE_PROXIED => flags.repository.is_none(),
             _ => true,
         });
-        if let (Some(old @ Fact::Known(_)), Some(new)) = (&file.repository, &flags.repository)
+        if let (Some(old @ Ok(_)), Some(new)) = (&file.repository, &flags.repository)
             && old != new
         {
             file.github_access = None;

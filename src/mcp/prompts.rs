@@ -92,7 +92,7 @@ impl Prompts {
             ));
         }
         let prompt = prompt.as_deref().map(str::trim_end);
-        Ok(template::wording("cut-request", json!({"prompt": prompt, "tool": tool}))? + "\n")
+        Ok(template::wording("cut-request", json!({"prompt": prompt, "tool": tool})) + "\n")
     }
 
     fn prepare(

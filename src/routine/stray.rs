@@ -1,9 +1,6 @@
 //! Files that look like routines, but lie where none is read.
 
-use std::collections::HashSet;
-use std::path::{MAIN_SEPARATOR, Path, PathBuf};
-
-use walkdir::{DirEntry, WalkDir};
+use std::path::{Path, PathBuf};
 
 use crate::input::front_matter::FrontMatter;
 use crate::system::listing;
@@ -25,22 +22,21 @@ impl Stray {
         is_missing: bool,
     ) -> Vec<Self> {
         let read = |path: String| {
-            let source = library.read(&path).ok().filter(|_| !is_defaults_file(&path))?;
-            let is_yaml =
-                ["yaml", "yml"].iter().any(|ending| listing::has_extension(path.as_ref(), ending));
-            let source = if is_yaml {
-                format!("---\n{}\n---", source.trim_start_matches("---"))
-            } else {
-                source
-            };
+            let mut source = library.read(&path).ok().filter(|_| !is_defaults_file(&path))?;
+            if listing::is_yaml(&path) {
+                source = format!("---\n{}\n---", source.trim_start_matches("---"));
+            }
             let keys = FrontMatter::parse(&source, &path).unwrap_or_default();
             let name = keys.get("name").and_then(|key| key.text().ok());
             let is_meant_as_defaults = !keys.is_empty() && is_named_like_defaults(&path);
             (looks_like_a_routine(&path, &source) || is_meant_as_defaults)
                 .then_some(Self { path, name })
         };
-        let search = if is_missing { all_files } else { listing::passed_over };
-        search(folder, documents).into_iter().filter_map(read).collect()
+        let paths = match is_missing {
+            true => listing::others(folder, documents, |entry| entry.file_name() != ".git"),
+            false => listing::passed_over(folder, documents),
+        };
+        paths.into_iter().filter_map(read).collect()
     }
 
     /// Whether this is probably the removed `file`, whose routine has this name.
@@ -68,18 +64,6 @@ pub(super) fn is_defaults_file(name: &str) -> bool {
 fn is_named_like_defaults(path: &str) -> bool {
     let name = path.trim_start_matches(['_', '.']).to_lowercase();
     name.starts_with("default.") || name.starts_with("defaults.")
-}
-
-/// Returns the path from the folder of each file below it, other than the `documents` and git's own.
-fn all_files(folder: &Path, documents: &[PathBuf]) -> Vec<String> {
-    let documents: HashSet<_> = documents.iter().collect();
-    let walk = WalkDir::new(folder).sort_by_file_name().into_iter();
-    let entries = walk.filter_entry(|entry| entry.file_name() != ".git").flatten();
-    let files = entries.filter(|entry| !entry.file_type().is_dir()).map(DirEntry::into_path);
-    let name = |path: PathBuf| {
-        Some(path.strip_prefix(folder).ok()?.to_str()?.replace(MAIN_SEPARATOR, "/"))
-    };
-    files.filter(|path| !documents.contains(path)).filter_map(name).collect()
 }
 
 pub(super) fn looks_like_a_routine(name: &str, source: &str) -> bool {

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 pub(crate) use self::answers::Answers;
-use crate::template;
+use crate::template::wording;
 
 pub(crate) const QUESTION_TOOL: &str = "AskUserQuestion";
 pub(crate) const PLAN_TOOL: &str = "ExitPlanMode";
@@ -45,20 +45,16 @@ pub(crate) fn answer_all(
     mut ask: impl FnMut(&Question) -> Result<String, Reason>,
 ) -> Result<Value, Reason> {
     let questions = Vec::<Question>::deserialize(&input["questions"])
-        .map_err(|error| reason("unreadable-questions", json!({"error": error.to_string()})))?;
+        .map_err(|error| wording("unreadable-questions", json!({"error": error.to_string()})))?;
     let mut answers = Map::new();
     for question in questions {
         let answer = ask(&question).map_err(|why| {
             let values = json!({"reason": why, "question": question.text, "answers": answers});
-            reason("unanswered", values)
+            wording("unanswered", values)
         })?;
         answers.insert(question.text, answer.into());
     }
     let mut input = input.clone();
     input["answers"] = answers.into();
     Ok(input)
-}
-
-pub(crate) fn reason(wording: &str, values: Value) -> Reason {
-    template::wording(wording, values).expect("the wording is built in")
 }

@@ -78,7 +78,7 @@ impl<'a> Skill<'a> {
         }
         let text = match form {
             Target::Claude | Target::Plugin => claude::translate(&body)?,
-            Target::Agents => prose::translate(&body)?,
+            Target::Agents => prose::translate(&body),
             Target::Gemini => gemini::translate(&body)?,
         };
         let Some(first_line) = text.lines().find(|line| !line.trim().is_empty()) else {

@@ -96,8 +96,8 @@ pub(crate) fn live_variables(
 pub(crate) fn render_live(template: &Template, variables: &Variables) -> Result<String> {
     let prompt = match template.render_variables(variables) {
         Err(problem) if template::needs_request(&problem) => {
-            let save_request = template::wording("save-request", ())?;
-            return template::wording("needs-request", json!({"save_request": save_request}));
+            let save_request = template::wording("save-request", ());
+            return Ok(template::wording("needs-request", json!({"save_request": save_request})));
         }
         rendered => rendered?,
     };

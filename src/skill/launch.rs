@@ -81,7 +81,7 @@ pub(super) fn compile(
         let args = args.chain([format!("${{CLAUDE_PLUGIN_ROOT}}/{path}")]).collect();
         extras.hook = Some(Hook { skill: name.clone(), args });
     }
-    let get_program = template::wording("get-program", ())?;
+    let get_program = template::wording("get-program", ());
     let shell_line = match form.agent() {
         Target::Claude if is_fixed => {
             manifest.allow_command(&command);
@@ -98,9 +98,9 @@ pub(super) fn compile(
         "is_fixed": is_fixed,
         "is_hooked": extras.hook.is_some(),
         "get_program": get_program,
-        "save_request": template::wording("save-request", ())?,
+        "save_request": template::wording("save-request", ()),
     });
-    Ok((template::wording("live-skill", values)? + "\n", extras))
+    Ok((template::wording("live-skill", values) + "\n", extras))
 }
 
 /// The folder of the skill's file, as its command can name it on any machine.

@@ -4,7 +4,8 @@ use std::str::FromStr;
 
 use super::target::Target;
 use crate::error::Problem;
-use crate::text;
+use crate::system::file;
+use crate::{normalize, text};
 
 const LONGEST: usize = 64;
 
@@ -15,18 +16,11 @@ pub(super) struct Name(String);
 impl Name {
     /// The name that is most like this text, if it has any letter or digit.
     pub(super) fn nearest(text: &str) -> Option<Self> {
-        let lower = text.to_lowercase();
-        let words: Vec<_> =
-            lower.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
-        let name: String = words.join("-").chars().take(LONGEST).collect();
-        (!name.is_empty()).then(|| Self(name.trim_end_matches('-').to_owned()))
+        Some(Self(normalize::slug(text, LONGEST))).filter(|name| !name.0.is_empty())
     }
 
     /// Refuses a name under which the target's agent would load no skill.
     pub(super) fn check_loads_in(&self, target: Target) -> Result<(), Problem> {
-        let number = self.0.strip_prefix("com").or_else(|| self.0.strip_prefix("lpt"));
-        let is_device = ["con", "prn", "aux", "nul"].contains(&self.as_str())
-            || number.is_some_and(|number| matches!(number.as_bytes(), [b'1'..=b'9']));
         let reason = match (target, self.as_str()) {
             (Target::Claude, "synced" | "anthropic-skills") => {
                 format!("Claude Code keeps the name `{self}` for itself, and loads no such skill")
@@ -35,7 +29,7 @@ impl Name {
             (Target::Agents | Target::Gemini, name) if !name.is_ascii() => {
                 format!("Codex and Gemini CLI do not answer to `{self}`, which is not ASCII")
             }
-            _ if is_device => {
+            (_, name) if file::is_device(name) => {
                 format!("Windows keeps the name `{self}` for a device, and can hold no such file")
             }
             _ => return Ok(()),

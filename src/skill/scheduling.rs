@@ -18,10 +18,10 @@ use crate::system::program::{self, Program};
 use crate::template::{self, Template};
 
 /// With no `account`, only Claude Code's skill reads one.
-pub(crate) fn front_matter(name: &str, program: &Program, account: Option<&str>) -> Result<String> {
+pub(crate) fn front_matter(name: &str, program: &Program, account: Option<&str>) -> String {
     let guard = hook::guard(&program.unquoted()).to_string();
     let values = json!({"name": name, "program": program, "account": account, "guard": guard});
-    Ok(template::wording("scheduling-skill", values)? + "\n")
+    template::wording("scheduling-skill", values) + "\n"
 }
 
 /// Where the skill goes, and whether `install` generated what is there.
@@ -46,7 +46,7 @@ pub(crate) fn files(
     }
     for &target in targets {
         let program = copy.as_deref().map_or_else(|| target.program(), Program::at)?;
-        let template = Template::built_in_under(&front_matter(program::NAME, &program, account)?)?;
+        let template = Template::built_in_under(&front_matter(program::NAME, &program, account))?;
         let mut facts = BuildFacts::new(None, Vars::default());
         facts.program = program;
         let text = Skill::compile(&template, &target.into(), &facts, root)?.text;

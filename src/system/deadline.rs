@@ -3,18 +3,15 @@
 use std::time::{Duration, Instant};
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Deadline {
-    start: Instant,
-    allowance: Duration,
-}
+pub(crate) struct Deadline(Instant);
 
 impl Deadline {
     pub(crate) fn after(allowance: Duration) -> Self {
-        Self { start: Instant::now(), allowance }
+        Self(Instant::now() + allowance)
     }
 
     pub(crate) fn remaining(self) -> Duration {
-        self.allowance.saturating_sub(self.start.elapsed())
+        self.0.saturating_duration_since(Instant::now())
     }
 
     pub(crate) fn has_passed(self) -> bool {

@@ -1,10 +1,12 @@
 //! What is in a folder.
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use anyhow::{Context as _, Result, bail};
+use walkdir::{DirEntry, WalkDir};
 
 use super::file::{self, Slashed as _};
 use crate::error::Problem;
@@ -20,7 +22,7 @@ pub(crate) fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
         let message = format!("cannot list {}", folder.slashed());
         Problem::new(message, "check that it is a folder that you may read")
     })?;
-    names.retain(|name| !name.as_encoded_bytes().starts_with(b"."));
+    names.retain(|name| !is_hidden(name));
     names.sort();
     Ok(names.into_iter().map(|name| folder.join(name)).collect())
 }
@@ -54,28 +56,34 @@ pub(crate) fn documents(folder: &Path) -> Result<Vec<PathBuf>> {
 /// The text files in and below the folder that are not among its [`documents`], and that someone may
 /// have meant as one. Each is named by its path from the folder.
 pub(crate) fn passed_over(folder: &Path, documents: &[PathBuf]) -> Vec<String> {
-    const DEEPEST: usize = 4;
-    let documents: HashSet<_> = documents.iter().collect();
-    let (mut found, mut folders) = (Vec::new(), vec![(folder.to_owned(), String::new())]);
-    while let Some((folder, prefix)) = folders.pop() {
-        for path in entries(&folder).unwrap_or_default() {
-            let name = format!("{prefix}{}", name_of(&path));
-            if path.is_dir() && !path.is_symlink() && prefix.matches('/').count() < DEEPEST {
-                folders.push((path, name + "/"));
-            } else if !documents.contains(&path) && has_text_ending(&path) {
-                found.push(name);
-            }
-        }
-    }
-    found.sort();
-    found
+    const DEEPEST: usize = 5;
+    const ENDINGS: &str = "md markdown mdown mdx mdc prompt txt yaml yml j2 jinja";
+    let is_near = |entry: &DirEntry| entry.depth() <= DEEPEST && !is_hidden(entry.file_name());
+    let mut names = others(folder, documents, is_near);
+    names.retain(|name| ENDINGS.split(' ').any(|ending| has_extension(name.as_ref(), ending)));
+    names
 }
 
-/// Whether the file's ending is one that people give to prompts.
-pub(crate) fn has_text_ending(path: &Path) -> bool {
-    const ENDINGS: [&str; 11] =
-        ["md", "markdown", "mdown", "mdx", "mdc", "prompt", "txt", "yaml", "yml", "j2", "jinja"];
-    ENDINGS.iter().any(|ending| has_extension(path, ending))
+/// Like [`passed_over`], for every file and folder that passes `is_searched`.
+pub(crate) fn others(
+    folder: &Path,
+    documents: &[PathBuf],
+    is_searched: fn(&DirEntry) -> bool,
+) -> Vec<String> {
+    let (top, documents) =
+        (Path::new(".").join(folder), documents.iter().map(|path| name_of(path)));
+    let walk = WalkDir::new(&top).min_depth(1).into_iter().filter_entry(is_searched).flatten();
+    let files = walk.filter(|entry| !entry.file_type().is_dir());
+    let names = files.filter_map(|file| Some(file.path().strip_prefix(&top).ok()?.slashed()));
+    Vec::from_iter(&names.collect::<BTreeSet<_>>() - &documents.collect())
+}
+
+fn is_hidden(name: &OsStr) -> bool {
+    name.as_encoded_bytes().starts_with(b".")
+}
+
+pub(crate) fn is_yaml(path: impl AsRef<Path>) -> bool {
+    has_extension(path.as_ref(), "yaml") || has_extension(path.as_ref(), "yml")
 }
 
 pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {

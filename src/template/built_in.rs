@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use anyhow::{Context as _, Result};
 use include_dir::{Dir, include_dir};
 use minijinja::value::Serde;
 use serde::Serialize;
@@ -11,6 +10,7 @@ use serde_json::json;
 use super::engine;
 use super::placeholder::{self, Segment};
 use super::source::Source;
+use crate::error::Problem;
 
 static SCHEDULE: Dir = include_dir!("$CARGO_MANIFEST_DIR/templates/schedule");
 static WORDING: Dir = include_dir!("$CARGO_MANIFEST_DIR/templates/wording");
@@ -37,23 +37,25 @@ pub(crate) fn prompt_files() -> impl Iterator<Item = (&'static Path, &'static st
 }
 
 /// Renders `templates/wording/NAME.md`: text for a model that is not part of the scheduling prompt.
-pub(crate) fn wording(name: &str, values: impl Serialize) -> Result<String> {
+pub(crate) fn wording(name: &str, values: impl Serialize) -> String {
     let source = WORDING.get_file(format!("{name}.md")).and_then(|file| file.contents_utf8());
-    let source = source.with_context(|| format!("no wording is named {name}"))?;
-    let jinja = Source::built_in(source, name).jinja();
-    Ok(engine::new().render_named_str(name, &jinja, Serde(values))?.trim_end().to_owned())
+    let jinja = Source::built_in(source.expect("the wording is built in"), name).jinja();
+    let mut engine = engine::new();
+    engine.set_fuel(None);
+    let text = engine.render_named_str(name, &jinja, Serde(values));
+    text.expect("our own wording takes any values").trim_end().to_owned()
 }
 
 /// Replaces each placeholder with words, such as a sentence that asks the model to run a command.
-pub(super) fn in_words(text: String) -> Result<String> {
+pub(super) fn in_words(text: String) -> Result<String, Problem> {
     if !placeholder::is_in(&text) {
         return Ok(text);
     }
     let words = placeholder::segments(&text).map(|(_, segment)| match segment {
         Segment::Text(text) => Ok(text.to_owned()),
-        Segment::Shell(command) => wording("shell", json!({"command": command})),
-        Segment::Request => wording("request", ()),
-        Segment::Argument(_) => Err(placeholder::unknown_request().into()),
+        Segment::Shell(command) => Ok(wording("shell", json!({"command": command}))),
+        Segment::Request => Ok(wording("request", ())),
+        Segment::Argument(_) => Err(placeholder::unknown_request()),
     });
     words.collect()
 }

@@ -171,7 +171,7 @@ impl Library {
         variables: &Variables,
     ) -> Result<Conversation, Problem> {
         let marked = self.render_placeholders(name, &variables.to_value())?;
-        Ok(Conversation::new(built_in::in_words(marked).map_err(|error| Problem::of(&error))?))
+        Ok(Conversation::new(built_in::in_words(marked)?))
     }
 
     /// The text with its placeholders and marks.

@@ -1,7 +1,7 @@
 //! One bracketed paste into a pane, and at most one Enter.
 
 use std::time::Duration;
-use std::{fmt, io, thread};
+use std::{io, thread};
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -30,7 +30,9 @@ pub(crate) struct Delivery {
 }
 
 /// What tmux delivered. Whether the agent acted on the text cannot be known.
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize, JsonSchema, derive_more::Display)]
+#[display("pasted into pane {pane} ({}){}", escape::single_line(program),
+    if *submitted { " and pressed Enter" } else { "; press Enter there" })]
 pub(crate) struct Receipt {
     pane: String,
     program: String,
@@ -125,11 +127,4 @@ fn delete_on_drop(server: Server, name: BufferName) -> Cleanup {
             (server.warn)(&Warning::new(Code::BufferLeftBehind, message));
         }
     })
-}
-
-impl fmt::Display for Receipt {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let ending = if self.submitted { " and pressed Enter" } else { "; press Enter there" };
-        write!(f, "pasted into pane {} ({}){ending}", self.pane, escape::single_line(&self.program))
-    }
 }

@@ -1,7 +1,5 @@
 //! Finding a pane, and judging whether it can take a paste.
 
-use std::fmt;
-
 use super::{PaneTarget, Server, agent, tty};
 use crate::error::Problem;
 use crate::{escape, text};
@@ -10,7 +8,8 @@ use crate::{escape, text};
 const FORMAT: &str = "#{pane_id},#{pane_dead},#{pane_input_off},#{bracket_paste_flag},\
                       #{pane_pid},#{pane_tty},#{pane_current_command}";
 
-#[derive(Debug)]
+#[derive(Debug, derive_more::Display)]
+#[display("pane {id} ({})", escape::single_line(program))]
 pub(crate) struct Pane {
     /// The pane's id, such as `%3`. Unlike a target, it means the same pane after the focus moves.
     pub(crate) id: String,
@@ -115,12 +114,6 @@ impl Pane {
             agent::NAMES.join(", ")
         );
         Err(Problem::new(format!("{self} {state}"), hint))
-    }
-}
-
-impl fmt::Display for Pane {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "pane {} ({})", self.id, escape::single_line(&self.program))
     }
 }
 

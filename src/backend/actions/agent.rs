@@ -99,7 +99,7 @@ impl Step {
                 refuse(keyword, how, "leave out `${{`, `}}` and control characters");
             }
         }
-        let own = context.repository.known().map(|repository| repository.url.to_lowercase());
+        let own = context.repository.as_ref().ok().map(|repository| repository.url.to_lowercase());
         let mut urls = spec.repositories.iter().map(|named| &named.url);
         let other = urls.find(|url| Some(url.to_lowercase()) != own);
         if let Some(url) = other.filter(|_| !spec.is_default(Keyword::Repositories)) {

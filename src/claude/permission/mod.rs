@@ -139,7 +139,7 @@ impl PermissionTool {
                 json!({"behavior": "allow", "updatedInput": input})
             }
             Some(Ok(Ok(Decision::Deny(reason)))) => deny(reason),
-            _ => deny(template::wording("no-answer", json!({})).expect("the wording is built in")),
+            _ => deny(template::wording("no-answer", json!({}))),
         }
         .to_string()
     }

@@ -31,7 +31,6 @@ impl<'a> Gate<'a> {
             *body = json!({});
         }
         template::wording("relay", json!({"tool": self.tool, "input": input, "spares": spares}))
-            .expect("the wording is built in")
     }
 
     pub(super) fn is_open(&self) -> bool {

@@ -9,7 +9,7 @@ use clap::builder::BoolishValueParser;
 use super::account::AccountFlags;
 use super::time::TimeFlags;
 use super::vars::VarFlags;
-use crate::context::{Fact, Stated};
+use crate::context::Stated;
 use crate::gather::{AccountRequest, Checkout, Gatherer, Sources, StoredContext, typed_repository};
 use crate::system::deadline::Deadline;
 use crate::warning::{Code, Warning};
@@ -59,8 +59,8 @@ impl FactFlags {
         let repository = self.repo.as_deref().map(repository).transpose();
         let flags = Stated {
             request,
-            repository: repository.map_err(|problem| problem.about("--repo"))?.map(Fact::Known),
-            github_access: self.github_access.map(Fact::Known),
+            repository: repository.map_err(|problem| problem.about("--repo"))?.map(Ok),
+            github_access: self.github_access.map(Ok),
             vars: self.vars.read()?,
             ..self.time.sources()?.flags
         };

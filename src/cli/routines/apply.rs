@@ -62,7 +62,7 @@ impl Args {
 
     /// A file or the cache lacks a URL's secret parts, so only for those is Claude Code asked too.
     fn connectors(&self, context: &Context) -> Vec<Connector> {
-        let mut connectors = context.connectors.known().cloned().unwrap_or_default();
+        let mut connectors = context.connectors.as_ref().ok().cloned().unwrap_or_default();
         let mut partial = connectors.iter().filter(|known| known.full_url.is_none());
         if partial.any(|known| known.is_url_trimmed(&context.notes)) {
             let facts = &self.flags.folder.facts;

@@ -21,7 +21,8 @@ use crate::ui::progress;
 const LOGIN_TIMEOUT: Duration = Duration::from_secs(60);
 
 pub(super) fn folder(flags: &FolderFlags) -> Result<(BoundFolder, Context)> {
-    let (context, warnings) = facts::context_and_warnings(&flags.facts)?;
+    let (gatherer, mut warnings) = (flags.facts.gatherer(None)?, Vec::new());
+    let context = facts::gather(&gatherer, |found| warnings.push(found.clone()))?.into_context()?;
     let mut folder = BoundFolder::read(&flags.dir, &context)?;
     folder.source.check_variables(&context.vars)?;
     folder.warnings.extend(warnings);

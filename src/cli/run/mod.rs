@@ -53,7 +53,7 @@ impl Args {
         let prompt = match (&self.resume, &loaded.context.request) {
             // A resumed session already has the prompt.
             (Some(_), Some(_)) => {
-                template::wording("reply", Variables::new(&loaded.context).to_value())?
+                template::wording("reply", Variables::new(&loaded.context).to_value())
             }
             _ => loaded.render()?,
         };

@@ -9,7 +9,7 @@ use crate::run::{self, Answers, PLAN_TOOL, QUESTION_TOOL, Question, Reason};
 use crate::ui::menu::{Choices, IsCancelled, Menu};
 use crate::ui::terminal::{self, BOLD, CYAN, DIM, GREEN, PLAIN, RED, Report};
 use crate::warning::{Code, Warning};
-use crate::{escape, text};
+use crate::{escape, template, text};
 
 pub(super) struct User<'a> {
     pub(super) answers: &'a mut Answers,
@@ -92,7 +92,7 @@ impl User<'_> {
     fn decline(&mut self, wording: &str, feedback: Option<String>) -> Reason {
         let outcome = if (self.is_cancelled)() { "> No longer asked" } else { "> Declined" };
         Report::default().line(RED, outcome).eprint();
-        run::reason(wording, json!({"feedback": feedback}))
+        template::wording(wording, json!({"feedback": feedback}))
     }
 }
 
@@ -102,6 +102,6 @@ fn menu(key: &str, answer: &str) -> Result<Menu, Reason> {
         let entry = format!("{}: {answer}", escape::quoted(key));
         let message = format!("denied, as there is no terminal to ask at; --answers takes {entry}");
         terminal::warn(&Warning::new(Code::NoTerminal, message));
-        run::reason("nobody-to-ask", json!({}))
+        template::wording("nobody-to-ask", json!({}))
     })
 }

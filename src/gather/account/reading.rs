@@ -34,19 +34,16 @@ impl Reading {
         context.environments = into_fact(self.environments, &mut context.notes);
         context.connectors = into_fact(self.connectors, &mut context.notes);
         if let Some((access, _)) = self.github_access {
-            context.github_access = access.map_or_else(Fact::Missing, Fact::Known);
+            context.github_access = access;
         }
     }
 }
 
 fn into_fact<T>(outcome: Result<Listing<T>, Failure>, notes: &mut Vec<Note>) -> Fact<Vec<T>> {
-    match outcome {
-        Ok(listing) => {
-            notes.extend(listing.notes);
-            Fact::Known(listing.items)
-        }
-        Err(failure) => Fact::missing((&failure).into(), format!("{failure}; {}", failure.hint())),
-    }
+    let listing =
+        outcome.map_err(|why| Note::new((&why).into(), format!("{why}; {}", why.hint())))?;
+    notes.extend(listing.notes);
+    Ok(listing.items)
 }
 
 /// A variant's name is its code in a context, and its `message` is the hint.

@@ -122,10 +122,8 @@ impl FrontMatter {
 pub(crate) fn has_any_key(name: &str, text: &str, keys: &[&str]) -> bool {
     let mut lines = text.trim_start().lines().map(str::trim_end).peekable();
     let has_front_matter = lines.next_if_eq(&"---").is_some();
-    let is_yaml =
-        ["yaml", "yml"].iter().any(|ending| listing::has_extension(name.as_ref(), ending));
     let mut found = lines.take_while(|line| *line != "---").filter_map(|line| line.split_once(':'));
-    (has_front_matter || is_yaml)
+    (has_front_matter || listing::is_yaml(name))
         && found.any(|(key, _)| keys.contains(&normalize::unquoted(&key.to_lowercase())))
 }
 

@@ -30,7 +30,7 @@ pub(crate) fn translate(body: &Body) -> Result<String> {
             Segment::Request => out += "{{args}}",
             // Gemini CLI does not split the request into arguments, and appends it to a prompt that
             // has no placeholder.
-            Segment::Argument(argument) => out += &prose::describe(argument)?,
+            Segment::Argument(argument) => out += &prose::describe(argument),
             Segment::Shell(command) if !has_balanced_braces(command) => {
                 refuse("Gemini CLI needs a command's braces to be balanced", USE_SCRIPT)?;
             }

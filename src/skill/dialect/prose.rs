@@ -1,14 +1,13 @@
 //! The Agent Skills specification has no placeholders, so words ask the model to fill them in.
 
-use anyhow::Result;
 use serde_json::json;
 
 use crate::skill::body::Body;
 use crate::template::{self, Argument, Segment};
 
-pub(crate) fn translate(body: &Body) -> Result<String> {
+pub(crate) fn translate(body: &Body) -> String {
     let segments = body.segments().map(|(_, segment)| match segment {
-        Segment::Text(text) => Ok(text.to_owned()),
+        Segment::Text(text) => text.to_owned(),
         Segment::Request => template::wording("request", ()),
         Segment::Argument(argument) => describe(argument),
         Segment::Shell(command) => template::wording(
@@ -19,6 +18,6 @@ pub(crate) fn translate(body: &Body) -> Result<String> {
     segments.collect()
 }
 
-pub(super) fn describe(Argument { index, name }: Argument) -> Result<String> {
+pub(super) fn describe(Argument { index, name }: Argument) -> String {
     template::wording("argument", json!({"index": index, "name": name}))
 }

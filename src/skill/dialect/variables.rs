@@ -57,7 +57,7 @@ pub(crate) fn translate(
     if described.is_empty() {
         return Ok(text);
     }
-    let sentence = template::wording("folders", json!({"names": described}))?;
+    let sentence = template::wording("folders", json!({"names": described}));
     Ok(format!("{}\n\n{}", sentence.trim_end(), text.trim_start_matches('\n')))
 }
 

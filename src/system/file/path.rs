@@ -41,3 +41,9 @@ pub(crate) fn real_path(path: &Path) -> PathBuf {
 pub(crate) fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."))
 }
+
+/// Whether Windows keeps this stem, which is in lower case, for a device.
+pub(crate) fn is_device(stem: &str) -> bool {
+    let port = stem.strip_prefix("com").or_else(|| stem.strip_prefix("lpt")).unwrap_or_default();
+    ["aux", "con", "nul", "prn"].contains(&stem) || matches!(port.as_bytes(), [b'1'..=b'9'])
+}

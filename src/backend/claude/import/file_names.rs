@@ -6,11 +6,12 @@ use anyhow::Result;
 
 use crate::backend::claude::lock::Digest;
 use crate::backend::claude::{BoundFolder, Lock};
-use crate::system::listing;
+use crate::normalize;
+use crate::system::{file, listing};
 
 const LONGEST_STEM: usize = 48;
-/// Stems that would not be read as routines, and the names of devices on Windows.
-const RESERVED: [&str; 8] = ["readme", "agents", "claude", "gemini", "aux", "con", "nul", "prn"];
+/// Stems that would not be read as routines.
+const RESERVED: [&str; 4] = ["readme", "agents", "claude", "gemini"];
 
 pub(super) struct FileNames<'a> {
     folder: &'a BoundFolder,
@@ -57,14 +58,9 @@ impl<'a> FileNames<'a> {
 }
 
 fn stem(routine: &str) -> String {
-    let lower = routine.to_lowercase();
-    let words = lower.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-    let stem: String = Vec::from_iter(words).join("-").chars().take(LONGEST_STEM).collect();
-    let is_port =
-        stem.len() == 4 && ["com", "lpt"].contains(&stem.trim_end_matches(char::is_numeric));
-    match stem.trim_end_matches('-') {
+    match &*normalize::slug(routine, LONGEST_STEM) {
         "" => "routine".to_owned(),
-        stem if RESERVED.contains(&stem) || is_port => format!("{stem}-routine"),
+        stem if RESERVED.contains(&stem) || file::is_device(stem) => format!("{stem}-routine"),
         stem => stem.to_owned(),
     }
 }

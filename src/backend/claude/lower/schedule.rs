@@ -120,6 +120,5 @@ impl RoutineSchedule {
 
 /// Returns the words that have a run stop at this shell line unless it is wanted.
 fn run_if_wording(run_if: &str) -> String {
-    let wording = template::wording("run-if", json!({"run_if": run_if}));
-    wording.expect("the built-in wording renders any text").trim().to_owned()
+    template::wording("run-if", json!({"run_if": run_if})).trim().to_owned()
 }

@@ -1,6 +1,6 @@
 //! What is known of one kind of thing that files name: environments, or connectors.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use crate::context::Connector;
 use crate::error::Problem;
@@ -32,9 +32,10 @@ impl Directory {
         let sources = [&self.on_account, &self.on_the_web, own, &self.in_lock, &self.in_use];
         let Some(matches) = sources.iter().find_map(|source| source.get(typed)) else {
             let all = sources.iter().flat_map(|source| source.0.values()).flatten();
-            let known = all.map(|(_, name)| name.as_str()).filter(|name| !name.is_empty());
-            let hint =
-                suggest::hint_from_partial(typed, known.collect(), self.is_complete, self.advice);
+            let known = text::distinct(BTreeSet::from_iter(all.map(|(_, name)| name)));
+            let is_near = suggest::nearest(typed, known.iter().map(String::as_str)).is_some();
+            let choice = suggest::hint(typed, &known);
+            let hint = if self.is_complete || is_near { &choice } else { self.advice };
             let message = format!("no {noun} is known as {}", text::cited(typed));
             return Err(Problem::new(message, hint));
         };

@@ -32,7 +32,7 @@ impl Names {
     }
 
     fn add_environments(&mut self, context: &Context, lock: &Lock, live: &TriggerList) {
-        let (all, listed) = (&mut self.environments, context.environments.known());
+        let (all, listed) = (&mut self.environments, context.environments.as_ref().ok());
         all.noun = "environment";
         all.advice = "give its id, which starts with `env_`, or a `--context` that names it; or leave the line out, for your default";
         all.is_complete = listed.is_some() && !has_note(context, &[Note::ENVIRONMENTS_PARTIAL]);
@@ -61,7 +61,7 @@ impl Names {
     }
 
     fn add_connectors(&mut self, context: &Context, lock: &Lock, live: &TriggerList) {
-        let (all, listed) = (&mut self.connectors, context.connectors.known());
+        let (all, listed) = (&mut self.connectors, context.connectors.as_ref().ok());
         let gaps =
             [Note::CONNECTOR_PENDING, Note::CONNECTOR_NOT_CONNECTED, Note::CONNECTORS_PARTIAL];
         (all.noun, all.advice) = ("connector", "`--account claude` reads them");

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::{Account, Mock};
 use crate::backend::claude::api::extra::is_blank;
-use crate::context::Fact;
+use crate::context::Note;
 use crate::input::json::items;
 use crate::testing::service::{body, job, wiki};
 
@@ -173,7 +173,7 @@ fn connectors_that_share_a_name_are_each_restored() {
         body(name, json!({"clear_mcp_connections": false, "mcp_connections": list}))
     };
     let mut account = Account::new(Mock::with(["a", "b"].into_iter().zip(&connections).map(with)));
-    account.context.connectors = Fact::missing("not-read", "the account was not read");
+    account.context.connectors = Err(Note::new("not-read", "the account was not read"));
     account.import(false);
     // Their URLs come from these other routines, since the lock has none.
     for (trigger, name) in account.mock.get_mut().triggers.iter_mut().zip(["x", "y"]) {
