@@ -56,18 +56,3 @@ impl FromStr for Name {
         })
     }
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn names_follow_the_specification() {
-        for valid in ["a", "pdf-2", "日報", &"a".repeat(64)] {
-            assert_eq!(valid.parse::<Name>().unwrap().as_str(), valid);
-        }
-        for invalid in ["", "-a", "a-", "a--b", "A", "a_b", "a b", "../a", &"a".repeat(65)] {
-            assert!(invalid.parse::<Name>().is_err(), "{invalid}");
-        }
-    }
-}

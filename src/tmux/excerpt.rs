@@ -32,31 +32,3 @@ impl Excerpt {
         }
     }
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_last_lines_are_kept_as_they_are() {
-        for (text, max_lines, kept, dropped_lines) in [
-            ("a\nb\nc\n", 2, "b\nc\n", 1),
-            ("a\nb\nc", 1, "c", 2),
-            ("a\nb\r\nc\u{c}d\n", 2, "b\r\nc\u{c}d\n", 1),
-            ("a\n\n", 1, "\n", 1),
-            ("a\nb\n", 9, "a\nb\n", 0),
-        ] {
-            let excerpt = Excerpt::new(text, NonZeroUsize::new(max_lines));
-            assert_eq!((excerpt.text.as_str(), excerpt.dropped_lines), (kept, dropped_lines));
-        }
-    }
-
-    #[test]
-    fn a_long_line_is_cut_between_characters_and_only_under_a_limit() {
-        let line = "会".repeat(MAX_BYTES);
-        let excerpt = Excerpt::new(&line, NonZeroUsize::new(1));
-        assert_eq!(excerpt.text, "会".repeat(MAX_BYTES / 3));
-        assert_eq!(excerpt.dropped_bytes + excerpt.text.len(), line.len());
-        assert_eq!(Excerpt::new(&line, None).text, line);
-    }
-}

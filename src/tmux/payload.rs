@@ -44,36 +44,3 @@ impl Payload {
         escape::without_command(&self.0) + padding
     }
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_an_end_that_an_agent_would_act_on_is_changed() {
-        for (text, message) in [
-            ("one\n\t!two\n/three\n", "one\n\t!two\n/three\n"),
-            ("\u{feff}one\r\ntwo", "one\ntwo"),
-            ("C:\\", "C:\\ "),
-            ("!ls", "\\!ls"),
-            ("/clear", "\\/clear"),
-            (" \n\u{feff}!ls", " \n\u{feff}\\!ls"),
-        ] {
-            assert_eq!(Payload::new(text).unwrap().as_message(), message);
-        }
-    }
-
-    #[test]
-    fn whatever_could_press_a_key_is_refused_with_its_line() {
-        for key in ['\0', '\u{3}', '\u{4}', '\r', '\u{1b}', '\u{7f}', '\u{9b}'] {
-            let problem = Payload::new(&format!("a\nb{key}[201~")).unwrap_err();
-            assert!(problem.message.starts_with("line 2 "), "{key:?}: {problem}");
-        }
-    }
-
-    #[test]
-    fn the_limit_is_exact() {
-        assert!(Payload::new(&"a".repeat(Payload::LIMIT)).is_ok());
-        assert!(Payload::new(&"a".repeat(Payload::LIMIT + 1)).is_err());
-    }
-}

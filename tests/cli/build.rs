@@ -154,6 +154,17 @@ fn names_and_lengths_follow_the_specification() {
     sandbox.write("demo.md", format!("---\n{long}\ntargets: [claude]\n---\nBody"));
     sandbox.run("build demo.md").text();
     assert_eq!(sandbox.list(""), [".claude", "demo.md"]);
+
+    let build = |name: &str| {
+        sandbox.write("demo.md", format!("---\nname: '{name}'\n---\nBody"));
+        sandbox.run("build demo.md --target claude")
+    };
+    for valid in ["a", "pdf-2", "日報", &"a".repeat(64)] {
+        build(valid).exits(0).prints(&format!("skills/{valid}/SKILL.md"));
+    }
+    for invalid in ["", "-a", "a-", "a--b", "A", "a b", &"a".repeat(65)] {
+        build(invalid).fails(1).says("is not a skill name");
+    }
 }
 
 #[test]

@@ -99,8 +99,31 @@ fn bad_data_is_reported_with_its_file_and_line() {
     snapshot!("bad_data", transcript(failures));
     sandbox.write("cut.yaml", "a: 1\nwhere: post to #bugs\n");
     sandbox.run("context --vars cut.yaml").fails(1).says("cut.yaml:2: YAML takes `#bugs`");
-    sandbox.write("binary", b"a\n\xff");
-    sandbox.run("context --var-file a=binary").fails(1).says("binary:2: this is not UTF-8");
+}
+
+#[test]
+fn a_text_file_reads_like_a_clean_one_or_is_refused_at_its_line() {
+    let sandbox = Sandbox::new();
+    let read = |bytes: &[u8]| {
+        sandbox.write("f", bytes);
+        sandbox.run("context --request-file f")
+    };
+    for saved in [
+        &b"\xef\xbb\xbf\xc3\xa9\r\nb"[..],
+        b"\xc3\xa9\rb",
+        b"\xff\xfe\xe9\0\r\0\n\0b\0",
+        b"\xfe\xff\0\xe9\0\n\0b",
+    ] {
+        assert_eq!(read(saved).json()["request"], "é\nb");
+    }
+    for (saved, error) in [
+        (&b"a\ncaf\xe9"[..], "f:2: this is not UTF-8 text"),
+        (b"a\rcaf\xe9", "f:2: this is not UTF-8 text"),
+        (b"a\0b\0", "f:1: this is not UTF-8 text"),
+        (b"\xff\xfe\0\0a\0\0\0", "f:1: this is not UTF-16LE text"),
+    ] {
+        read(saved).fails(1).says(error);
+    }
 }
 
 #[test]

@@ -27,6 +27,24 @@ fn bad_input_is_refused_before_tmux_is_needed() {
     ];
     snapshot!("bad_input", transcript(outcomes.map(|outcome| outcome.fails(1))));
     sandbox.run(&format!("buffer show {ABSENT} --max-lines 0")).fails(2).says("1 or more");
+    for key in ['\u{3}', '\u{4}', '\u{7f}', '\u{9b}'] {
+        load(&format!("a\nb{key}[201~")).fails(1).says("line 2 of the text has the control");
+    }
+    for label in ["a b", "a\n", "a;", "#{pid}", "é", &"x".repeat(65)] {
+        sandbox.command("buffer load --name").arg(label).run().fails(1).says("is not a label");
+    }
+    for (from, to) in [
+        ("_absent", ""),
+        ("absent", ""),
+        ("_absent", "0_a"),
+        ("absent", "a\n"),
+        ("absent", "a;"),
+        ("schedule", "xschedule"),
+        ("abcdef", "ABCDEF"),
+    ] {
+        let shown = sandbox.command("buffer show").arg(ABSENT.replace(from, to)).run();
+        shown.fails(1).says("is not a buffer of");
+    }
 }
 
 #[test]
@@ -45,6 +63,23 @@ fn a_buffer_is_loaded_shown_and_deleted() {
 
     assert_eq!(tmux.command(&format!("buffer delete {name}")).run().text(), "");
     assert!(tmux.buffers().is_empty());
+}
+
+#[test]
+#[ignore = "needs tmux"]
+fn the_last_lines_are_shown_as_they_are_up_to_a_limit() {
+    let tmux = Tmux::new(Sandbox::new());
+    let (long, end) = ("会".repeat(1 << 16), "会".repeat((1 << 16) / 3));
+    for (text, lines, kept, dropped) in [
+        ("a\nb\nc", 1, "c", "4 bytes (2 lines)"),
+        ("a\n\n", 1, "\n", "2 bytes (1 line)"),
+        ("a\nb\n", 9, "a\nb\n", ""),
+        (&long, 1, &end, "131073 bytes (0 lines)"),
+    ] {
+        let show = format!("buffer show {} --max-lines {lines}", load(&tmux, text));
+        let shown = tmux.command(&show).run().exits(0).says(dropped);
+        assert_eq!((&*shown.stdout, shown.stderr.is_empty()), (kept, dropped.is_empty()));
+    }
 }
 
 #[test]

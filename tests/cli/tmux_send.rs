@@ -89,9 +89,21 @@ fn enter_waits_for_a_busy_agent_to_read_the_paste() {
 fn a_template_that_opens_with_the_request_cannot_start_a_command() {
     let tmux = server();
     tmux.start_recorder("agent");
-    tmux.sandbox.write("own.md", "{{ request }}\n");
-    send(&tmux, "!ls --template own.md --pane agent").run().exits(0);
-    tmux.assert_recorded("agent", "agent", &Tmux::bracketed("\\!ls\n"));
+    tmux.sandbox.write("own.md", "{{ vars.before }}{{ request }}");
+    let mut recorded = String::new();
+    for (before, request, message) in [
+        ("", "!ls", "\\!ls"),
+        ("", "/clear", "\\/clear"),
+        (" \n\u{feff}", "!ls", " \n\u{feff}\\!ls"),
+        ("one\r\n", "!two\n/three", "one\n!two\n/three"),
+        // After a backslash, Enter would add a line.
+        ("", "C:\\", "C:\\ "),
+    ] {
+        let command = send(&tmux, "--template own.md --pane agent");
+        command.arg(format!("--var=before={before}")).arg(request).run().exits(0);
+        recorded += &Tmux::bracketed(message);
+    }
+    tmux.assert_recorded("agent", "agent", &recorded);
 }
 
 #[test]

@@ -115,39 +115,3 @@ fn decode_stream(source: impl Read, name: &str, limit: usize) -> Result<String> 
         text => Ok(text.into_owned()),
     }
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn decode(bytes: &[u8]) -> Result<String, String> {
-        decode_stream(bytes, "f", KIB).map(with_line_feeds).map_err(|error| error.to_string())
-    }
-
-    #[test]
-    fn marks_and_line_ends_read_like_a_clean_file() {
-        for bytes in [
-            &b"\xc3\xa9\n"[..],
-            b"\xef\xbb\xbf\xc3\xa9\r\n",
-            b"\xff\xfe\xe9\0\r\0\n\0",
-            b"\xc3\xa9\r",
-            b"\xfe\xff\0\xe9\0\n",
-        ] {
-            assert_eq!(decode(bytes).unwrap(), "é\n");
-        }
-    }
-
-    #[test]
-    fn another_encoding_is_refused_with_its_line() {
-        assert_eq!(decode(b"a\ncaf\xe9").unwrap_err(), "f:2: this is not UTF-8 text");
-        assert_eq!(decode(b"a\0b\0").unwrap_err(), "f:1: this is not UTF-8 text");
-        assert_eq!(decode(b"\xff\xfe\0\0a\0\0\0").unwrap_err(), "f:1: this is not UTF-16LE text");
-        assert_eq!(decode(b"a\rcaf\xe9").unwrap_err(), "f:2: this is not UTF-8 text");
-    }
-
-    #[test]
-    fn the_limit_is_exact() {
-        assert!(decode(&[b'a'; KIB]).is_ok());
-        assert_eq!(decode(&[b'a'; KIB + 1]).unwrap_err(), "f is larger than the limit of 1 KiB");
-    }
-}
