@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
+use icu_time::zone::iana::IanaParserExtended;
 use jiff::tz::{TimeZone, TimeZoneDatabase};
 use jiff::{Timestamp, ZonedDateTime};
 use schemars::JsonSchema;
@@ -75,8 +76,15 @@ impl Zone {
 
     /// The name that every machine's database has. Some leave out old ones, such as `Asia/Calcutta`.
     pub(crate) fn current_name(&self) -> &'static str {
-        let mut links = include_str!("legacy_zones.txt").lines();
-        links.find_map(|link| link.strip_prefix(self.name)?.strip_prefix(' ')).unwrap_or(self.name)
+        let current = match self.name {
+            // IANA has made old names of these four, and Unicode's table has not followed.
+            "EST5EDT" => "America/New_York",
+            "CST6CDT" => "America/Chicago",
+            "MST7MDT" => "America/Denver",
+            "PST8PDT" => "America/Los_Angeles",
+            name => IanaParserExtended::new().parse(name).canonical,
+        };
+        Self::named(current).filter(|_| !self.is_utc()).map_or(self.name, |zone| zone.name)
     }
 
     pub(crate) fn rules(&self) -> &TimeZone {
@@ -145,6 +153,7 @@ mod tests {
             let zone: Zone = name.to_lowercase().parse().unwrap();
             let current = Zone::named(zone.current_name()).unwrap();
             assert_eq!((zone.name(), current.current_name()), (name, current.name()));
+            assert!(current.is_utc() || current.name().contains('/'), "{zone}");
             assert_eq!(current.offsets_from(&zone, now), BTreeSet::from([0]), "{zone}");
         }
         let current =
