@@ -7,7 +7,7 @@ use anyhow::{Context as _, Result, bail};
 use derive_more::Display;
 use etcetera::BaseStrategy as _;
 
-use super::file::Slashed as _;
+use super::file::{Slashed as _, real_path};
 use crate::error::Problem;
 
 pub(crate) const NAME: &str = env!("CARGO_PKG_NAME");
@@ -63,13 +63,13 @@ impl Program {
 /// Where to keep a copy of this program, if it runs from a cache or a temporary folder, as under `uvx`.
 pub(crate) fn lasting_place() -> Result<Option<PathBuf>> {
     let path = on_path().map_or_else(own_path, Ok)?;
-    // Programs mark a folder that may be emptied with this file: https://bford.info/cachedir/
-    let is_cached = path.ancestors().any(|folder| folder.join("CACHEDIR.TAG").is_file());
-    if !is_cached && !path.starts_with(env::temp_dir()) {
-        return Ok(None);
-    }
-    let folder = etcetera::choose_base_strategy()?.data_dir().join(NAME);
-    Ok(Some(folder.join(NAME).with_extension(env::consts::EXE_EXTENSION)))
+    let place = etcetera::choose_base_strategy()?.data_dir().join(NAME).join(NAME);
+    let temporary = [&env::temp_dir(), Path::new("/tmp"), Path::new("/var/tmp")].map(real_path);
+    // A copy in the same folder would last no longer. For the tag, see https://bford.info/cachedir/
+    let is_fleeting = (path.ancestors().skip(1).map(real_path))
+        .filter(|folder| !real_path(&place).starts_with(folder))
+        .any(|folder| temporary.contains(&folder) || folder.join("CACHEDIR.TAG").is_file());
+    Ok(is_fleeting.then(|| place.with_extension(env::consts::EXE_EXTENSION)))
 }
 
 /// The file that the PATH gives for this program's name, if that is this program. It is often a

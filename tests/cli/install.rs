@@ -47,6 +47,17 @@ fn a_program_in_a_cache_is_copied_to_where_it_stays() {
 }
 
 #[test]
+#[cfg(unix)]
+fn a_program_is_copied_from_a_temporary_folder_behind_a_link() {
+    let sandbox = Sandbox::new();
+    let install = sandbox.program_at(&sandbox.copy_binary("scratch"), "install");
+    std::os::unix::fs::symlink("scratch", sandbox.path("link")).unwrap();
+    install.env("TMPDIR", sandbox.path("link")).run().exits(0);
+    let copy = sandbox.shown("~/.local/share/schedule-prompt/schedule-prompt");
+    assert!(sandbox.read(CLAUDE).contains(&format!("!`{copy} render")));
+}
+
+#[test]
 fn user_installs_at_home_or_where_claude_keeps_its_settings() {
     let sandbox = Sandbox::new();
     sandbox.run("install --user --account none").text();
