@@ -10,7 +10,10 @@ use crate::digest;
 /// Opens the thing to lock, without locking it. That is the folder itself, except on Windows, which
 /// locks only files.
 pub(crate) fn open(folder: &Path) -> io::Result<File> {
-    if cfg!(windows) { open_substitute(folder) } else { File::open(folder) }
+    if !cfg!(windows) {
+        return File::open(folder);
+    }
+    File::options().write(true).create(true).truncate(false).open(substitute(folder))
 }
 
 /// Deletes any lock file of a folder that has been removed.
@@ -18,10 +21,6 @@ pub(super) fn discard(folder: &Path) {
     if cfg!(windows) {
         let _ = fs::remove_file(substitute(folder));
     }
-}
-
-fn open_substitute(folder: &Path) -> io::Result<File> {
-    File::options().write(true).create(true).truncate(false).open(substitute(folder))
 }
 
 /// The lock file lies outside the folder, so that it cannot be committed by mistake.
@@ -35,15 +34,13 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_spelling_of_a_folder_shares_one_substitute() {
+    fn every_spelling_of_a_folder_shares_one_lock() {
         let folders = [(); 2].map(|()| tempfile::tempdir().unwrap());
         let [first, second] = folders.each_ref().map(tempfile::TempDir::path);
-        let held = open_substitute(first).unwrap();
+        let held = open(first).unwrap();
         held.lock().unwrap();
-        assert!(open_substitute(&first.join(".")).unwrap().try_lock().is_err());
-        assert!(open_substitute(second).unwrap().try_lock().is_ok());
-        for folder in [first, second] {
-            fs::remove_file(substitute(folder)).unwrap();
-        }
+        assert!(open(&first.join(".")).unwrap().try_lock().is_err());
+        assert!(open(second).unwrap().try_lock().is_ok());
+        [first, second].into_iter().for_each(discard);
     }
 }

@@ -82,7 +82,7 @@ impl Delivery {
 /// Gemini CLI treats an Enter that comes soon after a paste as part of the paste. It measures from
 /// when it reads each, so the pause must start after a busy agent has read the text.
 fn wait_for_paste(server: &Server, pane: &Pane, screen_before: &str) -> Result<(), Problem> {
-    if !happens_within(TIME_TO_READ, || !pane.has_unread_input()) {
+    if !happens_within(TIME_TO_READ, || !pane.tty().has_unread_input) {
         let message = format!("{pane} did not read it within {} seconds", TIME_TO_READ.as_secs());
         return Err(Problem::new(message, "press Enter there once the text shows"));
     }

@@ -82,8 +82,8 @@ impl Pane {
         server.call(&["capture-pane", "-p", "-t", &self.id], "")
     }
 
-    pub(super) fn has_unread_input(&self) -> bool {
-        tty::has_unread_input(&self.tty)
+    pub(super) fn tty(&self) -> tty::Tty {
+        tty::read(&self.tty).unwrap_or_default()
     }
 
     /// Refuses a pane where a paste would vanish.
@@ -104,7 +104,7 @@ impl Pane {
     pub(super) fn check_safe_to_paste(&self) -> Result<(), Problem> {
         let state = if !agent::is_agent(&self.program) && !agent::is_in_foreground(self.pid) {
             "runs no known agent, and a shell or an interpreter would run the text as code"
-        } else if !self.wants_brackets.unwrap_or_else(|| !tty::reads_by_line(&self.tty)) {
+        } else if !self.wants_brackets.unwrap_or_else(|| !self.tty().reads_by_line) {
             "is not ready for a paste, and would take each line break as Enter"
         } else {
             return Ok(());

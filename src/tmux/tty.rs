@@ -1,37 +1,27 @@
 //! The state of a pane's terminal device, which tmux does not report.
-//!
-//! Both checks return false if the device cannot be opened.
+
+#[derive(Default)]
+pub(super) struct Tty {
+    /// An agent that is ready has its terminal in raw mode. In line mode, long lines are cut, and
+    /// what the program leaves unread goes to the shell that started it.
+    pub(super) reads_by_line: bool,
+    pub(super) has_unread_input: bool,
+}
 
 #[cfg(unix)]
-use rustix::fs::{Mode, OFlags};
-
-/// An agent that is ready has its terminal in raw mode. In line mode, long lines are cut, and what
-/// the program leaves unread goes to the shell that started it.
-#[cfg(unix)]
-pub(super) fn reads_by_line(tty: &str) -> bool {
+pub(super) fn read(device: &str) -> Option<Tty> {
+    use rustix::fs::{Mode, OFlags};
     use rustix::termios::{LocalModes, tcgetattr};
 
-    let settings = open(tty).and_then(tcgetattr);
-    settings.is_ok_and(|settings| settings.local_modes.contains(LocalModes::ICANON))
-}
-
-#[cfg(unix)]
-pub(super) fn has_unread_input(tty: &str) -> bool {
-    open(tty).and_then(rustix::io::ioctl_fionread).is_ok_and(|bytes| bytes > 0)
-}
-
-#[cfg(unix)]
-fn open(tty: &str) -> rustix::io::Result<std::os::fd::OwnedFd> {
     let flags = OFlags::RDONLY | OFlags::NOCTTY | OFlags::NONBLOCK | OFlags::CLOEXEC;
-    rustix::fs::open(tty, flags, Mode::empty())
+    let tty = rustix::fs::open(device, flags, Mode::empty()).ok()?;
+    Some(Tty {
+        reads_by_line: tcgetattr(&tty).ok()?.local_modes.contains(LocalModes::ICANON),
+        has_unread_input: rustix::io::ioctl_fionread(&tty).is_ok_and(|bytes| bytes > 0),
+    })
 }
 
 #[cfg(not(unix))]
-pub(super) fn reads_by_line(_tty: &str) -> bool {
-    false
-}
-
-#[cfg(not(unix))]
-pub(super) fn has_unread_input(_tty: &str) -> bool {
-    false
+pub(super) fn read(_device: &str) -> Option<Tty> {
+    None
 }
