@@ -54,6 +54,7 @@ impl From<Problem> for Error {
 }
 
 /// Jinja panics on a few odd values, so this turns a panic into an error in the template.
+#[allow(clippy::missing_const_for_thread_local, reason = "for Windows, it overlooks the `const`")]
 pub(super) fn catch_panic<T>(work: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
     thread_local!(static IS_CAUGHT: Cell<bool> = const { Cell::new(false) });
     static QUIET_HOOK: Once = Once::new();

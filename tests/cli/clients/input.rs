@@ -64,7 +64,7 @@ fn the_manuals_request_reaches_the_model_through_curl() {
         let model = Model::playing(namespace, []);
         let sandbox = Sandbox::new().with_claude(&model).with_program("curl");
         sandbox.write("ask.md", template.strip_prefix("markdown\n").unwrap());
-        sandbox.write("error.png", b"GIF89a\x01\0\x01\0");
+        sandbox.write("error.png", b"GIF89a\x01\0\x01\0\0\0\0;");
         sandbox.program("bash -c").arg(&pipe).run().exits(0).prints("assistant");
         let content = &model.received()[0].body["messages"][0]["content"];
         assert_eq!(
