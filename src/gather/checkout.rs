@@ -8,6 +8,7 @@ use super::git::{GitError, Reader, State};
 use crate::context::{Context, Note, RemoteError, RemoteUrl, Repository};
 use crate::error::Problem;
 use crate::system::deadline::Deadline;
+use crate::system::file::Slashed as _;
 use crate::system::process;
 use crate::{suggest, text};
 
@@ -32,7 +33,7 @@ impl Checkout {
         if self.dir.is_dir() {
             return Ok(());
         }
-        let message = format!("-C: {} is not a folder", self.dir.display());
+        let message = format!("-C: {} is not a folder", self.dir.slashed());
         Err(Problem::new(message, "name a folder inside a git checkout"))
     }
 

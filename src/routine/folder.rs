@@ -11,6 +11,7 @@ use super::{FileSpecs, Keyword, Runner, Stray, key};
 use crate::context::{Context, Vars};
 use crate::error::Problem;
 use crate::input::front_matter::FrontMatter;
+use crate::system::file::Slashed as _;
 use crate::system::listing;
 use crate::template::{self, Declarations, Library};
 use crate::{suggest, text};
@@ -56,7 +57,7 @@ impl Folder {
                 let how = "on macOS and Windows, so a checkout there loses one";
                 let message = format!("its name is the same as {twin} {how}");
                 let file = path.join(&name);
-                source = Err(Problem::new(message, "rename one of them").in_file(file.display()));
+                source = Err(Problem::new(message, "rename one of them").in_file(file.slashed()));
             }
             files.insert(name, source);
         }
@@ -126,7 +127,7 @@ impl Folder {
 
     /// Returns what messages call the file.
     pub(crate) fn show(&self, file: &str) -> String {
-        self.path.join(file).display().to_string()
+        self.path.join(file).slashed()
     }
 }
 
@@ -142,7 +143,7 @@ pub(super) fn defaults_file(folder: &Path) -> Result<Option<String>> {
     let names = listing::entries(folder)?.into_iter().map(|path| listing::name_of(&path));
     let mut names = Vec::from_iter(names.filter(|name| is_defaults_file(name)));
     if let [first, second, ..] = &*names {
-        let message = format!("{} has both {first} and {second}", folder.display());
+        let message = format!("{} has both {first} and {second}", folder.slashed());
         bail!(Problem::new(message, "keep one of them"));
     }
     Ok(names.pop())

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::input::front_matter::FrontMatter;
+use crate::system::file::Slashed as _;
 use crate::system::listing;
 use crate::template::{Library, has_any_key};
 use crate::warning::{Code, Warning};
@@ -53,7 +54,7 @@ impl Stray {
             true => "this looks like defaults, but only `_defaults.yaml` is read",
             false => "this looks like a routine, but only `NAME.md` directly in the folder is read",
         };
-        Warning::new(Code::PassedOver, message).in_file(folder.join(&self.path).display())
+        Warning::new(Code::PassedOver, message).in_file(folder.join(&self.path).slashed())
     }
 }
 

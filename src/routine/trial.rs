@@ -9,7 +9,8 @@ use super::{Folder, Keyword, RoutineSpec};
 use crate::context::{Context, Vars};
 use crate::error::{Problem, Problems};
 use crate::input::front_matter::FrontMatter;
-use crate::system::{file, listing};
+use crate::system::file::{self, Slashed as _};
+use crate::system::listing;
 use crate::template::{Library, TEMPLATE_LIMIT};
 use crate::text;
 use crate::warning::Warning;
@@ -47,7 +48,7 @@ impl Trial {
         found.errors.dedup();
         Problems::check(found.errors)?;
         folder.check_variables(&context.vars)?;
-        let in_file = |error: Problem| error.in_file(path.display());
+        let in_file = |error: Problem| error.in_file(path.slashed());
         let spec = choose(&found.specs, &context.vars).map_err(in_file)?;
         if spec.prompt.text.trim().is_empty() {
             bail!(in_file(Problem::new("the prompt is empty", "write the routine's prompt")));

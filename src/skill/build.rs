@@ -19,7 +19,7 @@ use super::target::{BuildTarget, Target};
 use crate::claude::skill_hook::{self, MANIFEST_FILE};
 use crate::error::{Exit, Problem};
 use crate::ownership::{self, Contents, Digest, Plan, Record, Wanted};
-use crate::system::file::{self, Mode};
+use crate::system::file::{self, Mode, Slashed as _};
 use crate::system::listing;
 use crate::template::{Project, Settings, Template};
 use crate::warning::{Code, Warning};
@@ -212,7 +212,7 @@ impl<'a> Build<'a> {
             let name = listing::name_of(&folder);
             // A file here, or a folder such as `_shared`, is for links and includes.
             if folder.is_dir() && !name.starts_with('_') && !known.contains(&name) {
-                let message = format!("{} is named after no target", folder.display());
+                let message = format!("{} is named after no target", folder.slashed());
                 bail!(Problem::new(message, suggest::hint(&name, &known)));
             }
         }
@@ -281,7 +281,7 @@ impl<'a> Build<'a> {
     }
 
     fn warn_of_stale(&mut self, path: &Path, reason: &str) {
-        let message = format!("{} {reason}; delete it unless you need it", path.display());
+        let message = format!("{} {reason}; delete it unless you need it", path.slashed());
         self.warnings.insert(Warning::new(Code::StaleFile, message));
     }
 }

@@ -9,7 +9,7 @@ use anyhow::{Context as _, Result, bail};
 use super::secret;
 use crate::error::Problem;
 use crate::ownership::Contents;
-use crate::system::file::{self, MIB, Mode};
+use crate::system::file::{self, MIB, Mode, Slashed as _};
 use crate::system::ignored::Checkouts;
 use crate::system::{checkout, listing};
 use crate::template::Template;
@@ -60,7 +60,7 @@ impl Bounds {
             real.ancestors().any(|top| self.inside.contains(top) && checkout::is_within(real, top))
         };
         path.canonicalize().ok().filter(is_inside).ok_or_else(|| {
-            let path = path.display();
+            let path = path.slashed();
             Problem::new(format!("{path} is a link that leads outside, or to nothing"), self.hint)
         })
     }
@@ -81,7 +81,7 @@ impl Bounds {
         mut skip: impl FnMut(&str) -> bool,
     ) -> Result<(Vec<BundledFile>, Vec<String>)> {
         let too_large = |limit: String| {
-            let message = format!("{} has more than the limit of {limit}", folder.display());
+            let message = format!("{} has more than the limit of {limit}", folder.slashed());
             Problem::new(message, "move what is not needed out of it")
         };
         let top = self.resolve(folder)?;
@@ -100,7 +100,7 @@ impl Bounds {
                 continue;
             }
             let mut leave_out =
-                |why| left_out.push(format!("{} is left out: {why}", path.display()));
+                |why| left_out.push(format!("{} is left out: {why}", path.slashed()));
             // A link is judged by its own name first, so an ignored one may lead anywhere.
             let reason = match reason_for(&place)? {
                 None if is_link => reason_for(&self.resolve(&path)?)?,
@@ -119,7 +119,7 @@ impl Bounds {
                 bail!(too_large(file::size(SIZE_LIMIT)));
             } else if is_link && is_circle(folder, &name, &source) {
                 let hint = "remove this link, which leads to a folder that holds it";
-                bail!(Problem::new(format!("cannot list {}", path.display()), hint));
+                bail!(Problem::new(format!("cannot list {}", path.slashed()), hint));
             } else if metadata.is_dir() {
                 pending.extend(children(&path, &format!("{name}/"), &source)?);
                 continue;
@@ -156,7 +156,7 @@ fn children(shown: &Path, prefix: &str, real: &Path) -> Result<Vec<(String, Path
         let name = entry?.file_name();
         let Some(text) = name.to_str().filter(|name| !name.contains(char::is_control)) else {
             let message =
-                format!("the name of {} is not one line of UTF-8", shown.join(name).display());
+                format!("the name of {} is not one line of UTF-8", shown.join(name).slashed());
             bail!(Problem::new(message, "rename it"));
         };
         children.push((format!("{prefix}{text}"), real.join(text)));
@@ -173,7 +173,7 @@ fn is_circle(folder: &Path, name: &str, destination: &Path) -> bool {
 
 fn unreadable(path: &Path) -> Problem {
     let hint = "check that it is an ordinary file or a folder that you may read";
-    Problem::new(format!("cannot read {}", path.display()), hint)
+    Problem::new(format!("cannot read {}", path.slashed()), hint)
 }
 
 pub(super) fn is_skill_file(name: &str) -> bool {
@@ -194,7 +194,7 @@ pub(super) fn rendered(
         if shipped.insert(name.to_owned(), contents).is_some() {
             let message = format!("two files would be {}", text::cited(name));
             let hint = "remove one: a file that ends in `.j2` loses that ending";
-            bail!(Problem::new(message, hint).in_file(file.source.display()));
+            bail!(Problem::new(message, hint).in_file(file.source.slashed()));
         }
     }
     Ok(shipped)

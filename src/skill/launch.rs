@@ -15,7 +15,7 @@ use crate::input::front_matter::Parts;
 use crate::input::json;
 use crate::ownership::Contents;
 use crate::place::Place;
-use crate::system::file::{Mode, real_path};
+use crate::system::file::{Mode, Slashed as _, real_path};
 use crate::system::listing;
 use crate::template::{self, Pack, Template};
 
@@ -86,7 +86,9 @@ pub(super) fn compile(
         Target::Claude if is_fixed => {
             manifest.allow_command(&command);
             // When a command fails, Claude Code calls no model, and shows the user this line.
-            Some(claude::shell_line(&format!("{command} # {get_program}")))
+            // In PowerShell, it allows a quoted program only if the whole line is the rule.
+            let hint = (!command.contains('\'')).then(|| format!(" # {get_program}"));
+            Some(claude::shell_line(&format!("{command}{}", hint.unwrap_or_default())))
         }
         Target::Gemini => Some(gemini::shell_line(&command)),
         _ => None,
@@ -130,13 +132,13 @@ fn check_files(template: &Template, pack: &Pack) -> Result<()> {
             .or_else(|| names.iter().find_map(|name| secret::by_contents(name, text.as_bytes())))
         {
             let message = format!("a live skill would ship this file, but {reason}");
-            bail!(Problem::new(message, "read it with `shell()`").in_file(file.display()));
+            bail!(Problem::new(message, "read it with `shell()`").in_file(file.slashed()));
         }
         let start = Parts::split(text, name).map_or(0, |parts| text.len() - parts.body.len());
         if let Some((at, variable)) = variables::uses(&text[start..]).next() {
             let message = format!("nothing fills in `CLAUDE_{variable}` in a live skill");
             let problem = Problem::new(message, "`skill_dir` is the skill's folder");
-            bail!(problem.at(Place::of_offset(file.display(), text, start + at)));
+            bail!(problem.at(Place::of_offset(file.slashed(), text, start + at)));
         }
     }
     Ok(())

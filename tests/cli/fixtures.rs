@@ -98,6 +98,17 @@ fn a_stale_snapshot_alone_is_reported_and_is_no_failure() {
 }
 
 #[test]
+fn an_update_keeps_the_snapshot_of_a_fixture_whose_name_changed_its_letter_case() {
+    let sandbox = project();
+    sandbox.write("fixtures/greet/Two.json", r#"{"request": "two"}"#);
+    sandbox.run("test --update").exits(0);
+    std::fs::remove_file(sandbox.path("fixtures/greet/Two.json")).unwrap();
+    sandbox.write("fixtures/greet/two.json", r#"{"request": "two"}"#);
+    sandbox.run("test --update").exits(0);
+    assert_eq!(sandbox.run("test").text(), "2 passed\n");
+}
+
+#[test]
 fn testing_one_template_leaves_the_others_snapshots_alone() {
     let sandbox = project();
     sandbox.write("templates/other.md", "Other {{ request }}");

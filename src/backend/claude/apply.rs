@@ -10,6 +10,7 @@ use super::lock::{Binding, Pending};
 use super::{Action, Change, Inputs, Lock, Scope};
 use crate::error::Problem;
 use crate::input::json;
+use crate::system::file::Slashed as _;
 use crate::warning::{Code, Warning};
 use crate::{escape, text};
 
@@ -127,7 +128,7 @@ impl Apply<'_> {
         }
         if change.action() == Action::Update && change.overrides.is_some() {
             let path = self.scope.state.back_up(planned, self.inputs.context.now)?;
-            let place = format!("in {}", path.display());
+            let place = format!("in {}", path.slashed());
             (self.report)(change, "Saved the live copy of", &place, &[])?;
         }
         let entry = self.lock.bind(change.key, planned);

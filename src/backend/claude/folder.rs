@@ -11,6 +11,7 @@ use super::renames;
 use crate::context::Context;
 use crate::error::{Problem, Problems};
 use crate::routine::{FileSpecs, Folder, RoutineSpec, Stray, key};
+use crate::system::file::Slashed as _;
 use crate::warning::{Code, Warning};
 use crate::{normalize, suggest, text};
 
@@ -109,7 +110,7 @@ impl BoundFolder {
     pub(super) fn no_such_routine(&self, typed: &str) -> Problem {
         let names = self.keys_and_names().map(|(_, name)| name).chain(self.files.keys());
         let message =
-            format!("{} has no routine or file {}", self.source.path.display(), text::cited(typed));
+            format!("{} has no routine or file {}", self.source.path.slashed(), text::cited(typed));
         Problem::new(message, suggest::hint(typed, &Vec::from_iter(names)))
     }
 

@@ -14,6 +14,7 @@ use crate::cli::generated::BuildFlags;
 use crate::error::{Exit, Problems};
 use crate::routine::Folder;
 use crate::system::checkout;
+use crate::system::file::Slashed as _;
 use crate::text;
 use crate::ui::terminal::{PLAIN, Report};
 use crate::warning::{Code, Warning};
@@ -54,7 +55,7 @@ impl Args {
         }
         let message = "its routine is gone, but it stays since it was edited; `--force` removes it";
         for stale in plan.stale.values().filter(|stale| stale.is_kept) {
-            warnings.push(Warning::new(Code::StaleFile, message).in_file(stale.path.display()));
+            warnings.push(Warning::new(Code::StaleFile, message).in_file(stale.path.slashed()));
         }
         self.warnings.report(IndexSet::<&Warning>::from_iter(&warnings))?;
         let exit = self.build.carry_out(&plan)?;

@@ -10,6 +10,7 @@ use crate::backend::claude::api::{TriggerId, TriggerList};
 use crate::backend::claude::{self, Import, ImportStatus, Inputs, Lock};
 use crate::error::Exit;
 use crate::routine::Folder;
+use crate::system::file::Slashed as _;
 use crate::text;
 use crate::ui::terminal::{self, DIM, GREEN, PLAIN, Report, YELLOW};
 use crate::warning::{Code, Warning};
@@ -40,7 +41,7 @@ impl Args {
     pub(super) fn run(self) -> Result<Exit> {
         // A first import needs a folder to lock.
         let dir = &self.flags.folder.dir;
-        fs::create_dir_all(dir).with_context(|| format!("cannot create {}", dir.display()))?;
+        fs::create_dir_all(dir).with_context(|| format!("cannot create {}", dir.slashed()))?;
         let _guard = Lock::hold(dir)?;
         let (mut folder, context) = inputs::folder(&self.flags.folder)?;
         let account = Account::new(self.flags.folder.facts.account.claude(), &self.live.files);
@@ -79,7 +80,7 @@ impl Args {
         }
         let bound = import.lock.ids().filter(|id| !live.lacks(id)).count();
         let (count, lock) = (text::counted(bound, "routine"), Lock::path(dir));
-        let summary = format!("{count} bound to files in {}.", lock.display());
+        let summary = format!("{count} bound to files in {}.", lock.slashed());
         Report::default().table(&rows).line(PLAIN, summary).print()?;
         if finished > 0 && is_whole {
             let files = text::counted(finished, "file");

@@ -11,7 +11,7 @@ use crate::ownership::{Contents, OutputFile, OutputFolder, State};
 use crate::skill::bundle::{self, BundledFile};
 use crate::skill::name::Name;
 use crate::skill::signature;
-use crate::system::file::{self, Mode};
+use crate::system::file::{self, Mode, Slashed as _};
 use crate::system::ignored::Checkouts;
 use crate::template::{Project, Template, literal};
 use crate::text;
@@ -95,7 +95,7 @@ impl Destination {
                 let Some(text) = text.filter(|text| !text.contains('\r')) else {
                     let rule =
                         "a `.j2` file is built as UTF-8 with LF line ends, and this one has others";
-                    bail!(Problem::new(rule, "save it that way").in_file(source.display()));
+                    bail!(Problem::new(rule, "save it that way").in_file(source.slashed()));
                 };
                 let quoted = Contents::text(literal(text)).with_mode(contents.mode);
                 outputs.extend(self.missing(as_template, quoted)?);
@@ -118,7 +118,7 @@ impl Destination {
 }
 
 fn taken(path: &Path) -> Problem {
-    let message = format!("{} is there already, and is left as it is", path.display());
+    let message = format!("{} is there already, and is left as it is", path.slashed());
     Problem::new(message, "move it away to import this afresh, or choose another `--out`")
 }
 
@@ -135,7 +135,7 @@ impl Imported {
                 if ignores(&top.join(name))? {
                     let is_ignored = |step: &&Path| ignores(&top.join(step)).unwrap_or(false);
                     let widest = name.ancestors().take_while(is_ignored).last().unwrap_or(name);
-                    ignored.push(folder.join(widest).display().to_string());
+                    ignored.push(folder.join(widest).slashed());
                 }
             }
         }

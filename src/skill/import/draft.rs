@@ -20,6 +20,7 @@ use crate::skill::name::Name;
 use crate::skill::root::Root;
 use crate::skill::target::{BuildTarget, Target};
 use crate::skill::{codex, signature};
+use crate::system::file::Slashed as _;
 use crate::template::{self, Library, Template, literal};
 use crate::{escape, ownership, text};
 
@@ -36,7 +37,7 @@ pub(super) struct Draft<'a> {
 
 impl<'a> Draft<'a> {
     pub(super) fn read(source: &'a Source, text: &str) -> Result<Self> {
-        let file = source.path.display().to_string();
+        let file = source.path.slashed();
         let (mut entries, body) = split(text, source.kind, &file)?;
         // Claude Code goes by a skill's folder, and the others by its `name`.
         let own = stated_name(&entries).filter(|_| source.origin == Target::Agents);
@@ -96,7 +97,7 @@ impl<'a> Draft<'a> {
         let (template, mut yaml, body) =
             portable.or_else(|_| attempt(literal(&self.body))).map_err(|error| {
                 let Problem { message, hint, .. } = Problem::of(&error);
-                Problem::new(message, hint).in_file(self.source.path.display())
+                Problem::new(message, hint).in_file(self.source.path.slashed())
             })?;
 
         let (mut targets, mut left_out) = (Vec::new(), BTreeMap::new());

@@ -9,7 +9,8 @@ use super::pack::Pack;
 use super::source::{self, COMMANDS, Kind, PARTS, SKILLS, Source, is_hidden};
 use crate::error::Problem;
 use crate::skill::bundle::Bounds;
-use crate::system::{checkout, file, listing};
+use crate::system::file::{self, Slashed as _};
+use crate::system::{checkout, listing};
 use crate::template::{TEMPLATE_LIMIT, Template, has_any_key};
 
 const NO_MANIFEST: &str = "to import it as part of a plugin, add `.claude-plugin/plugin.json`";
@@ -41,7 +42,7 @@ impl Found {
         }
         if count(self) == before {
             self.problems.push(Problem::new(
-                format!("there is no skill or command at {}", path.display()),
+                format!("there is no skill or command at {}", path.slashed()),
                 "name a plugin, a SKILL.md, a command's .md or .toml, or a folder that holds some",
             ));
         }
@@ -66,7 +67,7 @@ impl Found {
     }
 
     fn leave(&mut self, path: &Path, reason: &str) {
-        self.left.push(format!("{}: {reason}", path.display()));
+        self.left.push(format!("{}: {reason}", path.slashed()));
     }
 
     /// The files in and below `folder` that are in no pack.

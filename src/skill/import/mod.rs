@@ -24,7 +24,8 @@ use super::target::Target;
 use crate::error::Problem;
 use crate::ownership::{Contents, OutputFile};
 use crate::place::Place;
-use crate::system::{file, listing};
+use crate::system::file::{self, Slashed as _};
+use crate::system::listing;
 use crate::template::{Library, Project, Settings, TEMPLATE_LIMIT, Template};
 use crate::warning::{Code, Warning};
 use crate::{digest, redact, text};
@@ -115,19 +116,19 @@ impl Importer {
         folder.extend(Path::new(&prefix));
         if self.import.packs.iter().any(|(other, _)| other.path == folder) {
             let hint = "import it by itself, with another `--out`";
-            bail!(Problem::new("another pack has this name", hint).in_file(pack.folder.display()));
+            bail!(Problem::new("another pack has this name", hint).in_file(pack.folder.slashed()));
         }
         // Before its first import, a project in the pack is a folder of the pack's own.
         let is_new = project.is_dir() && !project.join(Project::FILES).exists();
         if is_new && file::real_path(&project).starts_with(&real) {
-            self.import.left.push(format!("{}: it is the `--out` folder", project.display()));
+            self.import.left.push(format!("{}: it is the `--out` folder", project.slashed()));
         }
         let mut files = self.files(&pack.folder, &HashSet::new())?;
         self.remove_generated(&mut files);
         for file in files.iter().filter(|file| pack::is_broken_manifest(file)) {
             let path = pack.folder.join(&file.name);
             let reason = "is not valid JSON, so the skills that only it names are carried as files";
-            self.import.limited.push(format!("{} {reason}", path.display()));
+            self.import.limited.push(format!("{} {reason}", path.slashed()));
         }
         let (parts, mut others) = pack.divide(files, &prefix);
         // Another agent's link to the skills would come back as a copy that no edit reaches.
@@ -137,7 +138,7 @@ impl Importer {
             |file: &mut BundledFile| file.name.starts_with('.') && owned.contains(&file.source);
         let links = others.extract_if(.., is_link).map(|file| {
             let link = pack.folder.join(PathBuf::from_iter(Path::new(&file.name).iter().take(2)));
-            format!("{}: it is a link to skills that are imported", link.display())
+            format!("{}: it is a link to skills that are imported", link.slashed())
         });
         self.import.left.extend(text::distinct(links));
         // If another pack's files are in the way, this fails before any template is taken.
@@ -202,7 +203,7 @@ impl Importer {
         let reason = "of a `.claude` folder, only `skills`, `commands` and `agents` are opened";
         let (files, left_out) = self.bounds.files(folder, |name| {
             let (path, is_private) = (folder.join(name), source::is_private(&own_name.join(name)));
-            self.import.left.extend(is_private.then(|| format!("{}: {reason}", path.display())));
+            self.import.left.extend(is_private.then(|| format!("{}: {reason}", path.slashed())));
             is_private || without.contains(&*path)
         })?;
         self.import.left.extend(left_out);
@@ -215,7 +216,7 @@ impl Importer {
     /// Adds the template for a source, and fails if it can have none.
     fn convert(&mut self, source: &Source, files: Vec<BundledFile>) -> Result<()> {
         let Self { import, destination, .. } = self;
-        let (text, shown) = (file::read_text(&source.path, TEMPLATE_LIMIT)?, source.path.display());
+        let (text, shown) = (file::read_text(&source.path, TEMPLATE_LIMIT)?, source.path.slashed());
         let originals = files.iter().map(|file| file.source.clone()).chain([source.path.clone()]);
         let digests = files.iter().map(|file| (&file.name, digest::hex(file.contents.bytes())));
         let identity =
@@ -247,7 +248,7 @@ impl Importer {
             import.warnings.push(Warning::new(Code::Secret, message).at(place));
         }
         let unfit = Vec::from_iter(left_out.keys().map(Target::to_string)).join(", ");
-        let limit = |reason| format!("{} is not for {unfit}: {reason}", imported.path.display());
+        let limit = |reason| format!("{} is not for {unfit}: {reason}", imported.path.slashed());
         import.limited.extend(left_out.values().next().map(limit));
         import.originals.extend(originals);
         import.templates.push(imported);
@@ -262,7 +263,7 @@ impl Importer {
 fn refuse_private(link: &Path, destination: &Path, folder: &Path) -> Result<(), Problem> {
     if source::is_private(destination.strip_prefix(folder).unwrap_or(destination)) {
         let message = "this leads into a part of a `.claude` folder that is never imported";
-        return Err(Problem::new(message, "remove the link").in_file(link.display()));
+        return Err(Problem::new(message, "remove the link").in_file(link.slashed()));
     }
     Ok(())
 }

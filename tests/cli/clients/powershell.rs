@@ -32,26 +32,24 @@ fn a_plain_command_and_a_live_skill_run_without_asking() {
 #[ignore = "needs the clients from .ci/install-clients"]
 fn an_installed_skill_runs_a_program_whose_path_has_a_space() {
     isolated(|namespace| {
-        for tool in ["Bash", "PowerShell"] {
-            let sandbox = Sandbox::new();
-            let command = sandbox.shown("'my tools'/schedule-prompt") + r#" cron "daily at 9:07""#;
-            let model = Model::playing(namespace, [Reply::call(tool, json!({"command": command}))]);
-            let sandbox = sandbox.with_claude(&model).with_powershell();
+        let install = |sandbox: Sandbox, model: &Model| {
+            let sandbox = sandbox.with_claude(model).with_powershell();
+            let program = sandbox.copy_binary("my tools");
+            sandbox.program_at(&program, "install --account none").run().text();
             sandbox
-                .program_at(&sandbox.copy_binary("my tools"), "install --account none")
-                .run()
-                .text();
-            if tool == "Bash" {
-                sandbox
-                    .program("claude --permission-mode manual -p /schedule-prompt")
-                    .run()
-                    .exits(0);
-            } else {
-                invoke_in_powershell(&sandbox, "schedule-prompt");
-            }
-            assert!(model.text().contains("# Schedule cloud agents"), "{tool}");
-            let result = &model.tool_results()[0].text;
-            assert!(result.contains("7 9 * * *"), "{tool}: {result}");
-        }
+        };
+        let sandbox = Sandbox::new();
+        let command = sandbox.shown("'my tools'/schedule-prompt") + r#" cron "daily at 9:07""#;
+        let model = Model::playing(namespace, [Reply::call("Bash", json!({"command": command}))]);
+        let client = "claude --permission-mode manual -p /schedule-prompt";
+        let sandbox = install(sandbox, &model);
+        sandbox.program(client).run().exits(0);
+        assert!(model.text().contains("# Schedule cloud agents"));
+        assert!(model.tool_results()[0].text.contains("7 9 * * *"));
+
+        // In PowerShell, no rule with a `*` matches a quoted program, so `cron` would be asked about.
+        let model = Model::playing(namespace, []);
+        invoke_in_powershell(&install(Sandbox::new(), &model), "schedule-prompt");
+        assert!(model.text().contains("# Schedule cloud agents"));
     });
 }

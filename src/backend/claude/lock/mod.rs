@@ -19,7 +19,7 @@ use crate::backend::claude::api::{TriggerId, TriggerList};
 use crate::backend::claude::conflicts::{Conflict, Reason};
 use crate::error::Problem;
 use crate::routine::key;
-use crate::system::file::{self, MIB};
+use crate::system::file::{self, MIB, Slashed as _};
 use crate::system::folder_lock;
 
 const MAX_BYTES: usize = 16 * MIB;
@@ -51,7 +51,7 @@ impl Lock {
 
     pub(crate) fn read(folder: &Path) -> Result<Self> {
         let path = Self::path(folder);
-        let name = path.display().to_string();
+        let name = path.slashed();
         // A symlink in a pull request could otherwise expose parts of any file in an error.
         if !file::real_path(&path).starts_with(file::real_path(folder)) {
             let message = format!("{name} is a link out of its folder");
@@ -73,7 +73,7 @@ impl Lock {
     pub(crate) fn hold(folder: &Path) -> Result<Option<File>> {
         let handle = folder_lock::open(folder).ok();
         if let Some(Err(TryLockError::WouldBlock)) = handle.as_ref().map(File::try_lock) {
-            let message = format!("another run is changing {}", folder.display());
+            let message = format!("another run is changing {}", folder.slashed());
             bail!(Problem::new(message, "wait for it to end, and try again"));
         }
         Ok(handle)

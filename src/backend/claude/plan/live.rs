@@ -12,6 +12,7 @@ use crate::backend::claude::matching::Matcher;
 use crate::backend::claude::{Conflict, Reason, Routine, names};
 use crate::error::{Problem, Problems};
 use crate::routine::key;
+use crate::system::file::Slashed as _;
 use crate::text;
 use crate::warning::{Code, Warning};
 
@@ -42,7 +43,7 @@ impl<'a> Plan<'a> {
         }
         let Planner { matcher, plan, .. } = planner;
         if folder.files.is_empty() && scope.only.is_empty() && !plan.changes.is_empty() {
-            let path = folder.source.path.display();
+            let path = folder.source.path.slashed();
             errors.push(Problem::new(
                 format!("{path} has no routine files, so all in its lock would be disabled"),
                 "put the files back; or, if that is meant, name each routine with `--only`",
