@@ -34,7 +34,7 @@ fn the_readmes_examples_print_what_it_shows() {
     let first = blocks("sh").flat_map(str::lines).find(|line| line.starts_with("schedule-prompt"));
     assert!(run(first.unwrap()).starts_with(r#"[{"type":"text","text":"#));
 
-    for (path, text) in ["live/review.md", "routines/triage.md"].into_iter().zip(blocks("markdown"))
+    for (path, text) in ["routines/triage.md", "live/review.md"].into_iter().zip(blocks("markdown"))
     {
         sandbox.write(path, text);
     }
