@@ -45,7 +45,9 @@ jobs:
           options=(--release --target "$TARGET" --out target/dist)
           # Linux is built as in .ci/dist, which gives the reasons.
           if [ "$RUNNER_OS" = Linux ]; then
-            options+=(--zig --compatibility manylinux2014 musllinux_1_1 -- -C link-arg=-pie)
+            sudo apt-get update && sudo apt-get install --yes valgrind
+            options+=(--zig --compatibility manylinux2014 musllinux_1_1)
+            options+=(-- -C link-arg=-pie -C linker="$PWD/.ci/link" -C linker-flavor=gcc)
           fi
           maturin build "${options[@]}"
           python .ci/archive "$TARGET" target/dist

@@ -7,6 +7,7 @@ use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context as _, Result, bail};
+use memchr::memchr;
 
 use super::path::{Slashed as _, is_dash};
 use crate::error::{Exit, Problem};
@@ -47,7 +48,7 @@ pub(crate) fn read_text(path: &Path, limit: usize) -> Result<String> {
 
 /// Copies only text that has to change, since an input may be megabytes long.
 fn with_line_feeds(text: String) -> String {
-    if text.contains('\r') { normalize::with_line_feeds(&text) } else { text }
+    if memchr(b'\r', text.as_bytes()).is_some() { normalize::with_line_feeds(&text) } else { text }
 }
 
 fn decode_file(path: &Path, limit: usize) -> Result<String> {
@@ -101,7 +102,7 @@ fn decode_stream(source: impl Read, name: &str, limit: usize) -> Result<String> 
     };
     let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
     // Text has no NULs, but binary files, UTF-32 and UTF-16 without its mark all do.
-    if is_malformed || text.contains('\0') {
+    if is_malformed || memchr(0, text.as_bytes()).is_some() {
         let readable = text.split([char::REPLACEMENT_CHARACTER, '\0']).next().unwrap_or_default();
         let line = normalize::with_line_feeds(readable).split('\n').count();
         bail!(Problem::new(
