@@ -63,13 +63,14 @@ impl Program {
 /// Where to keep a copy of this program, if it runs from a cache or a temporary folder, as under `uvx`.
 pub(crate) fn lasting_place() -> Result<Option<PathBuf>> {
     let path = on_path().map_or_else(own_path, Ok)?;
-    let place = etcetera::choose_base_strategy()?.data_dir().join(NAME).join(NAME);
+    let place = etcetera::choose_base_strategy().map(|base| base.data_dir().join(NAME).join(NAME));
     let temporary = [&env::temp_dir(), Path::new("/tmp"), Path::new("/var/tmp")].map(real_path);
     // A copy in the same folder would last no longer. For the tag, see https://bford.info/cachedir/
     let is_fleeting = (path.ancestors().skip(1).map(real_path))
-        .filter(|folder| !real_path(&place).starts_with(folder))
+        .filter(|folder| !place.as_ref().is_ok_and(|place| real_path(place).starts_with(folder)))
         .any(|folder| temporary.contains(&folder) || folder.join("CACHEDIR.TAG").is_file());
-    Ok(is_fleeting.then(|| place.with_extension(env::consts::EXE_EXTENSION)))
+    let place = is_fleeting.then_some(place).transpose()?;
+    Ok(place.map(|place| place.with_extension(env::consts::EXE_EXTENSION)))
 }
 
 /// The file that the PATH gives for this program's name, if that is this program. It is often a
