@@ -52,15 +52,14 @@ pub(crate) fn parse_any_case<T: DeserializeOwned>(
     verbatim: &[&str],
 ) -> Result<T, Problem> {
     parse(source, name).or_else(|as_written| {
-        let value: Value = parse(source, name)?;
+        let Data(value) = parse(source, name)?;
         let folded = Keys::LowerCase { verbatim }
             .deserialize(&mut serde_json::Deserializer::from_str(source))
             .map_err(|error| explain(source, name, ".", &error))?;
-        let folded = to_json(&folded);
         if folded == value {
             return Err(as_written);
         }
-        convert(folded, name).map_err(|problem| {
+        convert(to_json(&folded), name).map_err(|problem| {
             // The first error has a line, and quotes the key as the user spelled it.
             let is_same = problem.message.eq_ignore_ascii_case(&as_written.message);
             if is_same { as_written } else { problem }
