@@ -19,7 +19,7 @@ pub(crate) const CREATE_ELSEWHERE: &str = "run `schedule-prompt context --create
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum, strum::IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]
 pub(crate) enum Account {
-    /// Touch no account
+    /// Do not read them
     None,
     /// Ask your own Claude Code, which keeps its token to itself (recommended)
     Claude,
