@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::json;
 
-use crate::support::facts::WIKI_ID;
+use crate::support::facts::{self, WIKI_ID};
 use crate::support::mcp::Client;
 use crate::support::{Sandbox, claude, is_running, wait_until};
 
@@ -74,13 +74,10 @@ fn a_failed_reading_is_shared_only_by_the_calls_that_waited_for_it() {
 #[cfg(target_os = "linux")]
 fn thousands_of_calls_at_once_are_answered_by_a_few_threads() {
     let sandbox = Sandbox::new();
-    sandbox.write("facts.json", crate::support::facts::usual().to_string());
+    sandbox.write("facts.json", facts::usual().to_string());
     let mut client = with_calls(&sandbox, "--context facts.json", 3000);
     for _ in 0..3000 {
-        assert_eq!(
-            client.next_reply()["result"]["structuredContent"]["now"],
-            crate::support::facts::NOW
-        );
+        assert_eq!(client.next_reply()["result"]["structuredContent"]["now"], facts::NOW);
         assert!(client.threads_of_server() <= 20);
     }
     client.close();

@@ -50,9 +50,7 @@ impl Relay {
 
     /// Calls the trigger tool at most once.
     pub(crate) fn call(&mut self, call: &Call, before_sending: BeforeSending) -> Result<Reply> {
-        let mut input = json!(call);
-        // The tool takes no null for an argument that is left out.
-        input.as_object_mut().expect("a call has a tag").retain(|_, value| !value.is_null());
+        let input = json!(call);
         let gate = &mut Gate::new(&input, before_sending);
         let used = self.batch.as_ref().map_or(0, |batch| batch.carried);
         let size = (used * GROWTH).clamp(SMALLEST_BATCH, LARGEST_BATCH);

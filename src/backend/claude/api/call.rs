@@ -10,6 +10,7 @@ use crate::{escape, text};
 /// Where a person can see, and delete, every routine.
 pub(crate) const WEB_PAGE: &str = "https://claude.ai/code/routines";
 
+#[serde_with::skip_serializing_none]
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(tag = "action", rename_all = "snake_case")]
 pub(crate) enum Call {
