@@ -265,9 +265,15 @@ fn a_run_after_a_build_brings_in_only_what_is_new() {
     sandbox.write("prompts/templates/a.md", "---\nname: b\n---\nGo");
     sandbox.run("install").exits(0);
     sandbox.write(".claude/skills/demo/SKILL.md", "Go");
-    sandbox.run("import .").exits(0).prints("Imported 1 template into prompts, 1 skipped");
+    sandbox
+        .run("import .")
+        .exits(0)
+        .prints("Imported 1 template into prompts, 1 skipped as generated");
     sandbox.run("build prompts").exits(0);
-    sandbox.run("import .").exits(0).prints("Imported 0 templates into prompts, 7 skipped");
+    sandbox
+        .run("import .")
+        .exits(0)
+        .prints("Imported 0 templates into prompts, 7 skipped as generated");
     sandbox.write(".claude/commands/new.md", "New");
     sandbox.run("import . --strict").exits(0);
     assert_eq!(sandbox.list("prompts/templates"), ["a.md", "demo", "explain-code", "new.md"]);

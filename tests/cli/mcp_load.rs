@@ -5,7 +5,9 @@ use std::time::{Duration, Instant};
 
 use serde_json::json;
 
-use crate::support::facts::{self, WIKI_ID};
+#[cfg(target_os = "linux")]
+use crate::support::facts;
+use crate::support::facts::WIKI_ID;
 use crate::support::mcp::Client;
 use crate::support::{Sandbox, claude, is_running, wait_until};
 
