@@ -64,7 +64,6 @@ impl PromptFlags {
             return Ok(Prompt { template, context, inputs });
         }
         let mut template = Template::open_or_built_in(self.template.as_deref())?;
-        template.precompile();
         if self.shell {
             template.run_commands();
         }

@@ -1,9 +1,12 @@
 //! The templates that are embedded in the binary.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use include_dir::{Dir, include_dir};
+use minijinja::machinery::{Instruction, Instructions, eval, make_string_output};
 use minijinja::value::Serde;
+use minijinja::{AutoEscape, Environment, Error, Value};
 use serde::Serialize;
 use serde_json::json;
 
@@ -11,6 +14,7 @@ use super::engine;
 use super::placeholder::{self, Segment};
 use super::source::Source;
 use crate::error::Problem;
+use crate::system::file::KIB;
 
 static SCHEDULE: Dir = include_dir!("$CARGO_MANIFEST_DIR/templates/schedule");
 static WORDING: Dir = include_dir!("$CARGO_MANIFEST_DIR/templates/wording");
@@ -18,8 +22,23 @@ static WORDING: Dir = include_dir!("$CARGO_MANIFEST_DIR/templates/wording");
 /// Users' templates reach the scheduling prompt and its sections under this prefix.
 pub(super) const PREFIX: &str = "builtin/";
 pub(super) const MAIN: &str = "builtin/schedule.md";
-/// The scheduling prompt as the build script prepared it: one template that is Jinja already.
-pub(super) const FLATTENED: &str = include_str!(concat!(env!("OUT_DIR"), "/schedule.j2"));
+
+/// Renders the scheduling prompt from the instructions that the build script compiled.
+pub(super) fn render(engine: &Environment, values: Value) -> Result<String, Error> {
+    /// A thousand calls touch less memory than an array or inlined code would.
+    #[inline(never)]
+    fn add<'a>(code: &mut Instructions<'a>, instruction: Instruction<'a>) {
+        code.add(instruction);
+    }
+    /// The usual prompt fits in this, so its text is not copied as it grows.
+    const CAPACITY: usize = 16 * KIB;
+
+    let mut code = Instructions::new(MAIN, "");
+    include!(concat!(env!("OUT_DIR"), "/schedule.rs"));
+    let (blocks, mut text) = (BTreeMap::new(), String::with_capacity(CAPACITY));
+    eval(engine, &code, values, &blocks, &mut make_string_output(&mut text), AutoEscape::None)?;
+    Ok(text)
+}
 
 pub(super) fn source(name: &str) -> Option<Source> {
     let file = match name.strip_prefix(PREFIX)? {
@@ -70,7 +89,7 @@ mod tests {
     use crate::template::Template;
 
     #[test]
-    fn the_flattened_prompt_renders_as_its_files_do() {
+    fn the_compiled_prompt_renders_as_its_files_do() {
         let signed_out = json!({"connectors": {"code": "signed-out", "message": "signed out"}});
         let contexts = [
             include_str!("../../templates/starter/fixtures/request.json").to_owned(),
@@ -78,14 +97,14 @@ mod tests {
             json!({"request": "list", "notes": [{"code": "a", "message": "b"}]}).to_string(),
             json!({"missing": signed_out}).to_string(),
         ];
-        let (in_files, mut flattened) = (Template::built_in(), Template::built_in());
-        flattened.precompile();
+        let (compiled, source) = (Template::built_in(), format!("{{% extends {MAIN:?} %}}"));
+        let in_files = Template::new(compiled.library.clone(), "own.md".into(), &source).unwrap();
         for text in contexts {
             let file: ContextFile = ContextFile::parse(&text, "context").unwrap();
             let stated = file.into_stated("context").unwrap();
             let context = stated.into_context(Timestamp::UNIX_EPOCH, Zone::utc());
             for has_tools in [true, false] {
-                let [expected, actual] = [&in_files, &flattened].map(|template| {
+                let [expected, actual] = [&in_files, &compiled].map(|template| {
                     template.render_with(&context, |seen| seen.with("has_routine_tools", has_tools))
                 });
                 assert_eq!(actual.unwrap().0, expected.unwrap().0, "{text}");

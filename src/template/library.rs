@@ -94,13 +94,6 @@ impl Library {
         self.check_blocks(name, &source)
     }
 
-    /// Compiles the built-in prompt as one template, which has no blocks for another to extend.
-    pub(super) fn add_flattened_built_in(&mut self) {
-        let (name, text) = (built_in::MAIN, built_in::FLATTENED);
-        record(&self.loaded, name, Source::prepared(text, name));
-        self.engine.add_template(name, text).expect("the built-in prompt is valid");
-    }
-
     /// Jinja ignores a block that the parent lacks, so a typo would replace nothing.
     fn check_blocks(&self, name: &str, source: &Source) -> Result<(), Problem> {
         let parent_of = |name: &str, source: &Source| {
@@ -180,8 +173,11 @@ impl Library {
         name: &str,
         values: &Value,
     ) -> Result<String, Problem> {
-        let text = engine::catch_panic(|| self.engine.get_template(name)?.render(values.clone()))
-            .map_err(|error| self.explain(&error, name, Some(values)))?;
+        let text = engine::catch_panic(|| match name {
+            built_in::MAIN => built_in::render(&self.engine, values.clone()),
+            _ => self.engine.get_template(name)?.render(values.clone()),
+        });
+        let text = text.map_err(|error| self.explain(&error, name, Some(values)))?;
         if text.len() > OUTPUT_LIMIT {
             let message = format!("the output is larger than the limit of {}", size(OUTPUT_LIMIT));
             let problem = Problem::new(message, "look for a loop that repeats too much");

@@ -127,14 +127,6 @@ impl Template {
         self.commands = Some(Arc::new(Commands::Run { outputs: Mutex::default(), is_powershell }));
     }
 
-    /// Compiles the built-in prompt now, for a caller that would otherwise be waiting for facts.
-    /// A user's template was compiled when it was opened.
-    pub(crate) fn precompile(&mut self) {
-        if self.is_built_in() {
-            self.library.add_flattened_built_in();
-        }
-    }
-
     /// The path from the project's folder, which is the same on every machine.
     pub(crate) fn name(&self) -> &str {
         &self.name

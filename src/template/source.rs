@@ -55,14 +55,9 @@ impl Source {
 
     /// Our own templates are checked by our tests, and not at each start.
     pub(super) fn built_in(text: &'static str, name: &str) -> Self {
-        let mut source = Self::prepared(text, name);
+        let mut source = Self { file: name.to_owned(), text: text.into(), ..Self::default() };
         lines::add_edits(text, &piece::pieces(text), &mut source.edits);
         source
-    }
-
-    /// A template of ours that is Jinja already.
-    pub(super) fn prepared(text: &'static str, name: &str) -> Self {
-        Self { file: name.to_owned(), text: text.into(), ..Self::default() }
     }
 
     pub(super) fn outline(&self) -> &Outline {
