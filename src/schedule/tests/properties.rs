@@ -39,7 +39,7 @@ fn random_instant(rng: &mut Rng) -> Timestamp {
 }
 
 fn every_zone() -> impl Iterator<Item = Zone> {
-    chrono_tz::TZ_VARIANTS.iter().map(|name| zone(name.name()))
+    crate::schedule::zone::names().map(zone)
 }
 
 #[test]
