@@ -153,17 +153,13 @@ impl<'a> Words<'a> {
         (joiner.is_none() || last.is_some()).then_some((first, last))
     }
 
-    /// Every rule tries this at every clause, so it only looks for the next word's first byte.
+    /// Every rule tries this at every clause, so it only looks for the next word's first letter.
+    /// The choices are too short for the `memchr` crate to repay its check of the CPU.
     fn length_of(&self, choices: &str) -> Option<usize> {
-        let (first, bytes) = (*self.peek(0).as_bytes().first()?, choices.as_bytes());
-        for start in memchr::memchr_iter(first, bytes) {
-            if (start == 0 || bytes[start - 1] == b'|')
-                && let Some(length) = self.length_of_first(&choices[start..])
-            {
-                return Some(length);
-            }
-        }
-        None
+        let starts = choices.match_indices(self.peek(0).chars().next()?).map(|(start, _)| start);
+        starts
+            .filter(|&start| start == 0 || choices[..start].ends_with('|'))
+            .find_map(|start| self.length_of_first(&choices[start..]))
     }
 
     /// Like [`Self::length_of`], for the first of the choices alone.
