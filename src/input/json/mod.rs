@@ -52,14 +52,18 @@ pub(crate) fn parse_any_case<T: DeserializeOwned>(
     verbatim: &[&str],
 ) -> Result<T, Problem> {
     parse(source, name).or_else(|as_written| {
-        let Data(value) = parse(source, name)?;
+        let Data(unfolded) = parse(source, name)?;
         let folded = Keys::LowerCase { verbatim }
             .deserialize(&mut serde_json::Deserializer::from_str(source))
             .map_err(|error| explain(source, name, ".", &error))?;
-        if folded == value {
+        if folded == unfolded {
             return Err(as_written);
         }
-        convert(to_json(&folded), name).map_err(|problem| {
+        // Each copy may be a hundred times the size of the file, so no more than two are held.
+        drop(unfolded);
+        let json = to_json(&folded);
+        drop(folded);
+        convert(json, name).map_err(|problem| {
             // The first error has a line, and quotes the key as the user spelled it.
             let is_same = problem.message.eq_ignore_ascii_case(&as_written.message);
             if is_same { as_written } else { problem }
