@@ -427,6 +427,20 @@ fn many_runs_can_share_one_cache() {
     service.run("doctor").exits(0).prints("(cached)");
 }
 
+/// Windows may refuse to replace a file that is open.
+#[test]
+fn a_refresh_keeps_the_entry_that_another_run_is_reading() {
+    let service = Service::new();
+    service.serve_the_rest();
+    service.run("context").exits(0);
+    let entry = service.sandbox.list("~/.cache/schedule-prompt").remove(0);
+    let entry = service.sandbox.path(&format!("~/.cache/schedule-prompt/{entry}"));
+    let reader = std::fs::File::open(entry).unwrap();
+    service.run("context --refresh").exits(0);
+    drop(reader);
+    service.run("doctor").exits(0).prints("(cached)");
+}
+
 #[test]
 fn an_unusable_cache_folder_costs_only_the_cache() {
     let service = Service::new();

@@ -9,6 +9,7 @@ use etcetera::BaseStrategy as _;
 use jiff::{SignedDuration, Timestamp};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
 use crate::digest;
 use crate::system::deadline::Deadline;
@@ -53,12 +54,13 @@ impl Cache {
         Some(lock)
     }
 
-    /// Saves an answer. Given none, it drops the saved one, which is stale.
+    /// Saves an answer. Failing that, it drops the saved one only if that differs, because Windows
+    /// may refuse to replace a good entry that another run is reading.
     pub(super) fn store(&self, answer: Option<impl Serialize>) {
         let Some(path) = &self.0 else { return };
-        let file = answer.map(|answer| CacheFile { saved_at: Timestamp::now(), answer });
-        let json = file.and_then(|file| serde_json::to_string(&file).ok());
-        if json.is_none_or(|json| file::write_private(path, &json).is_err()) {
+        let text = json!(CacheFile { saved_at: Timestamp::now(), answer: &answer }).to_string();
+        let is_saved = answer.is_some() && file::write_private(path, &text).is_ok();
+        if !is_saved && self.load::<Value>().is_some_and(|saved| saved != json!(answer)) {
             let _ = fs::remove_file(path);
         }
         remove_expired(file::folder_of(path));
