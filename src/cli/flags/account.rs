@@ -27,13 +27,25 @@ pub(crate) enum Account {
     Token,
 }
 
+impl Account {
+    /// The route that the flag names, or else the environment.
+    pub(crate) fn stated(flag: Option<Self>) -> Result<Option<Self>, Problem> {
+        let Some(name) = variable::text(ACCOUNT).filter(|_| flag.is_none()) else {
+            return Ok(flag);
+        };
+        let hint = suggest::hint(&name, &["none", "claude", "token"]);
+        let unknown = |_| usage::error(format!("{ACCOUNT} names no route"), hint);
+        Self::from_str(&name, true).map(Some).map_err(unknown)
+    }
+}
+
 #[derive(clap::Args)]
 #[command(next_help_heading = "Account")]
 pub(crate) struct AccountFlags {
     /// How to read the environments and connectors of your Claude account [default: token if one
     /// is given, else none] [env: SCHEDULE_PROMPT_ACCOUNT]
     #[arg(long, value_name = "ROUTE", ignore_case = true, conflicts_with = "context")]
-    account: Option<Account>,
+    pub(crate) account: Option<Account>,
 
     /// A file with an OAuth token or Claude Code's credentials JSON, for the token route, which
     /// Anthropic's terms restrict [env: the token itself in SCHEDULE_PROMPT_TOKEN]
@@ -45,7 +57,7 @@ pub(crate) struct AccountFlags {
     api_url: Option<String>,
 
     #[command(flatten)]
-    claude: ClaudeFlag,
+    pub(crate) claude: ClaudeFlag,
 
     /// Ignore the token route's ten-minute cache
     #[arg(long)]
@@ -90,7 +102,7 @@ impl AccountFlags {
         let Self { refresh, keep_going, .. } = *self;
         let route = match account {
             Account::None => return Ok(None),
-            Account::Claude => Route::Claude(self.claude()),
+            Account::Claude => Route::Claude(self.claude.program()),
             Account::Token => {
                 Route::Token { api: self.api()?, token: self.token()?, create_environment }
             }
@@ -104,27 +116,22 @@ impl AccountFlags {
 
     /// The Claude Code route, unless the user chose a route.
     pub(super) fn implied_request(&self) -> Result<Option<AccountRequest>> {
-        let is_stated = self.account.is_some() || variable::is_set(ACCOUNT);
-        let (route, refresh) = (Route::Claude(self.claude()), self.refresh);
+        let is_stated = Account::stated(self.account)?.is_some();
+        let (route, refresh) = (Route::Claude(self.claude.program()), self.refresh);
         let request = AccountRequest { route, refresh, keep_going: true, shared: None };
         Ok((!is_stated && self.account()? == Account::None).then_some(request))
     }
 
     fn account(&self) -> Result<Account, Problem> {
-        match (self.account, variable::text(ACCOUNT)) {
-            (Some(account), _) => Ok(account),
-            _ if self.needs_a_flag && self.token_file.is_none() => Ok(Account::None),
-            (None, Some(name)) => Account::from_str(&name, true).map_err(|_| {
-                let hint = suggest::hint(&name, &["none", "claude", "token"]);
-                usage::error(format!("{ACCOUNT} names no route"), hint)
-            }),
-            _ if self.token_file.is_some() || variable::is_set(TOKEN) => Ok(Account::Token),
-            _ => Ok(Account::None),
+        if self.needs_a_flag && self.token_file.is_none() {
+            return Ok(self.account.unwrap_or(Account::None));
         }
-    }
-
-    pub(crate) fn claude(&self) -> Claude {
-        self.claude.program()
+        let has_token = self.token_file.is_some() || variable::is_set(TOKEN);
+        Ok(Account::stated(self.account)?.unwrap_or(if has_token {
+            Account::Token
+        } else {
+            Account::None
+        }))
     }
 
     fn api(&self) -> Result<Api, Problem> {

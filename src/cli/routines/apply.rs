@@ -35,8 +35,8 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self) -> Result<Exit> {
+        let account = Account::of(&self.flags.folder, &[])?;
         let _guard = Lock::hold(&self.flags.folder.dir)?;
-        let account = Account::new(self.flags.folder.facts.account.claude(), &[]);
         let (inputs, scope) = (&account.inputs(&self.flags)?, &self.scope);
         let mut plan = Plan::new(inputs, scope)?;
         let verdict = self.flags.warnings.filter(plan.warnings_mut());
@@ -66,7 +66,8 @@ impl Args {
         let mut partial = connectors.iter().filter(|known| known.full_url.is_none());
         if partial.any(|known| known.is_url_trimmed(&context.notes)) {
             let facts = &self.flags.folder.facts;
-            let read = || live_connectors(&facts.account.claude(), Deadline::after(facts.timeout));
+            let read =
+                || live_connectors(&facts.account.claude.program(), Deadline::after(facts.timeout));
             connectors.extend(progress::during("Reading the connectors", read));
         }
         connectors

@@ -52,7 +52,7 @@ impl Runs {
     pub(super) fn run(self) -> Result<Exit> {
         let zone = &clock::zone_or_utc(&self.zone.sources()?, &mut Vec::new());
         let HistoryFlags { name, dir, pages, json, claude } = self.history;
-        let account = Account::new(claude.program(), &[]);
+        let account = Account::new(claude.program(), None, &[])?;
         let (routine, service) = (account.routine(&name, &dir)?, &account.service);
         let (runs, last) = (service.runs(&routine.id, pages.into())?, &routine.state.last_run);
         let heading = ["STARTED", "LAST EVENT", "RESULT", "LINK"];
@@ -105,7 +105,7 @@ pub(super) struct Logs {
 impl Logs {
     pub(super) fn run(self) -> Result<Exit> {
         let HistoryFlags { name, dir, pages, json, claude } = self.history;
-        let account = Account::new(claude.program(), &[]);
+        let account = Account::new(claude.program(), None, &[])?;
         let run = match &self.run {
             Some(typed) => RunId::parse(typed)?,
             None => {

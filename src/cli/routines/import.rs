@@ -39,12 +39,12 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self) -> Result<Exit> {
+        let account = Account::of(&self.flags.folder, &self.live.files)?;
         // A first import needs a folder to lock.
         let dir = &self.flags.folder.dir;
         fs::create_dir_all(dir).with_context(|| format!("cannot create {}", dir.slashed()))?;
         let _guard = Lock::hold(dir)?;
         let (mut folder, context) = inputs::folder(&self.flags.folder)?;
-        let account = Account::new(self.flags.folder.facts.account.claude(), &self.live.files);
         let live = self.read_live(&account, &folder.lock)?;
         account.claim(&mut folder, &live, self.flags.take_over)?;
         let inputs = Inputs::new(folder, context, live);

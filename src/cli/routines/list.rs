@@ -60,7 +60,7 @@ impl Args {
         let now = clock::now(&sources);
         let zone = &clock::zone_or_utc(&sources, &mut Vec::new());
         let lock = Lock::read(&self.dir)?;
-        let account = Account::new(self.claude.program(), &self.live.files);
+        let account = Account::new(self.claude.program(), None, &self.live.files)?;
         let live = account.list(lock.ids().cloned())?;
         live.warnings.iter().for_each(terminal::warn);
         let mut routines =

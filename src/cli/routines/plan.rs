@@ -52,7 +52,7 @@ impl Args {
         if let Some(revision) = self.base.clone() {
             return self.against_commit(&revision);
         }
-        let account = Account::new(self.flags.folder.facts.account.claude(), &self.live.files);
+        let account = Account::of(&self.flags.folder, &self.live.files)?;
         let inputs = account.inputs(&self.flags)?;
         self.report(Plan::new(&inputs, &self.scope)?, &[], &inputs)
     }

@@ -41,7 +41,7 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self) -> Result<Exit> {
-        let account = Account::new(self.folder.facts.account.claude(), &[]);
+        let account = Account::of(&self.folder, &[])?;
         let (routine, service) = (account.routine(&self.name, &self.folder.dir)?, &account.service);
         let lock = Lock::read(&self.folder.dir)?;
         if TriggerId::typed(self.name.trim()).is_none() && lock.ids().any(|id| *id == routine.id) {

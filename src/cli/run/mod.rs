@@ -68,7 +68,7 @@ impl Args {
             ));
         });
         turn.permissions = server.ok();
-        converse(&self.prompt.facts.account.claude(), turn, answers)
+        converse(&self.prompt.facts.account.claude.program(), turn, answers)
     }
 }
 

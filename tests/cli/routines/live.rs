@@ -117,3 +117,23 @@ fn a_check_fails_for_what_happened_to_the_locks_routines() {
     let reasons = [0, 1].map(|index| &listed["conflicts"][index]["reason"]);
     assert_eq!(reasons, ["deleted", "edited"]);
 }
+
+#[test]
+fn a_stated_none_keeps_every_command_off_the_account() {
+    let sandbox = Sandbox::new();
+    let with_the_flag = ["import", "plan", "apply --yes", "run a"];
+    for command in with_the_flag {
+        let line = format!("routines {command} --account none");
+        sandbox.run(&line).fails(2).says("needs your account");
+    }
+    for command in with_the_flag.into_iter().chain(["list", "runs a", "logs a"]) {
+        let run = sandbox.command(&format!("routines {command}"));
+        run.env("SCHEDULE_PROMPT_ACCOUNT", "none").run().fails(2).says("needs your account");
+    }
+    assert!(!sandbox.path("routines").exists());
+
+    sandbox.write("live.json", Service::named(&["a"]).everything().to_string());
+    for command in ["import", "plan"] {
+        sandbox.run(&format!("routines {command} --account none --live live.json")).exits(0);
+    }
+}
