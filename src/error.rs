@@ -5,7 +5,7 @@ use std::fmt;
 use serde::Serialize;
 
 use crate::place::{self, Place};
-use crate::{escape, redact};
+use crate::{escape, redact, suggest, text};
 
 /// The exit codes that scripts rely on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -33,6 +33,15 @@ impl Problem {
     pub(crate) fn new(message: impl Into<String>, hint: impl Into<String>) -> Self {
         let (message, hint) = (message.into(), hint.into());
         Self { message, place: None, excerpt: None, hint, exit: Exit::Failed }
+    }
+
+    pub(crate) fn usage(message: impl Into<String>, hint: impl Into<String>) -> Self {
+        Self::new(message, hint).with_exit(Exit::Usage)
+    }
+
+    /// For a name that is none of the `known`. The message is `lead`, and then the name.
+    pub(crate) fn unknown(lead: &str, name: &str, known: &[impl AsRef<str>]) -> Self {
+        Self::new(format!("{lead} {}", text::cited(name)), suggest::hint(name, known))
     }
 
     /// Any error with its causes on one line, and its hint if it has one.

@@ -6,7 +6,7 @@ use anyhow::{Context as _, Result, bail};
 use serde_json::Value;
 
 use super::Settings;
-use crate::error::{Exit, Problem};
+use crate::error::Problem;
 use crate::input::json;
 use crate::system::file::{self, MIB};
 use crate::text;
@@ -29,26 +29,27 @@ pub(crate) struct Arguments {
 
 impl Arguments {
     pub(crate) fn parse(words: Vec<String>) -> Result<Self> {
-        let usage = |message, hint| Problem::new(message, hint).with_exit(Exit::Usage);
         let mut arguments = Self::default();
         let mut words = words.into_iter().peekable();
         // Claude Code would run a leading positional argument as a subcommand, or put it ahead of
         // the prompt.
         if let Some(word) = words.next_if(|word| !word.starts_with('-')) {
             let message = format!("{} is not a flag for Claude Code", text::cited(&word));
-            bail!(usage(message, "put the request before the `--`"));
+            bail!(Problem::usage(message, "put the request before the `--`"));
         }
         while let Some(word) = words.next() {
             let (flag, attached) = word.split_once('=').unzip();
             let flag = flag.unwrap_or(&word);
             if let Some((_, hint)) = RESERVED.iter().find(|(reserved, _)| *reserved == flag) {
-                bail!(usage(format!("`{flag}` cannot be passed on to Claude Code"), hint));
+                let message = format!("`{flag}` cannot be passed on to Claude Code");
+                bail!(Problem::usage(message, *hint));
             } else if flag != "--settings" {
                 arguments.words.push(word);
             } else if let Some(value) = attached.map(str::to_owned).or_else(|| words.next()) {
                 arguments.settings.merge(read_settings(&value)?);
             } else {
-                bail!(usage(format!("`{flag}` has no value"), "give it a file or a JSON object"));
+                let hint = "give it a file or a JSON object";
+                bail!(Problem::usage(format!("`{flag}` has no value"), hint));
             }
         }
         Ok(arguments)

@@ -89,7 +89,7 @@ impl Event {
                 .map(|block| ToolResult {
                     call_id: string(&block["tool_use_id"]),
                     is_error: block["is_error"] == true,
-                    text: content_text(&block["content"]),
+                    text: json::content_text(&block["content"]),
                     structured: message["tool_use_result"].clone(),
                 })
                 .map(Self::ToolResult)
@@ -121,12 +121,6 @@ pub(super) fn failure(message: &str) -> TurnResult {
     let message = message.trim();
     let unlabelled = ["Error: ", "error: "].iter().find_map(|label| message.strip_prefix(label));
     Err(text::shortened(&redact::secrets(unlabelled.unwrap_or(message)), 1000).into_owned())
-}
-
-/// The text of a tool's result, which is a string or a list of text blocks.
-pub(super) fn content_text(content: &Value) -> String {
-    let blocks = json::items(content).iter().filter_map(|block| block["text"].as_str());
-    content.as_str().into_iter().chain(blocks).collect::<Vec<_>>().join("\n")
 }
 
 fn string(value: &Value) -> String {

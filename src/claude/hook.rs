@@ -32,9 +32,9 @@ pub(crate) fn guard(program: &str) -> Value {
 }
 
 /// Reads a hook's input, and returns the tool's input if the trigger tool is about to be called.
-pub(crate) fn read_trigger_call(path: &Path) -> Result<Option<Value>> {
-    let source = json::without_lone_surrogates(&file::read_input(path, 16 * MIB)?);
-    let Object::<HookInput>(input) = json::parse(&source, &file::input_name(path))?;
+pub(crate) fn read_trigger_call() -> Result<Option<Value>> {
+    let source = json::without_lone_surrogates(&file::read_input(Path::new("-"), 16 * MIB)?);
+    let Object::<HookInput>(input) = json::parse(&source, "stdin")?;
     let is_before_call = input.hook_event_name.is_none_or(|name| name == EVENT);
     let is_trigger_tool = input.tool_name == BUILT_IN || input.tool_name == trigger_tool();
     Ok((is_before_call && is_trigger_tool).then_some(input.tool_input.0))

@@ -8,7 +8,7 @@ use serde_json::json;
 use super::flags::TimeFlags;
 use crate::error::{Exit, Problem};
 use crate::gather::clock;
-use crate::schedule::{Answer, Limits, Query, Refusal, RefusalKind};
+use crate::schedule::{Answer, Query, Refusal, RefusalKind};
 use crate::ui::terminal::{self, BOLD, DIM, GREEN, PLAIN, Report, YELLOW};
 
 #[derive(clap::Args)]
@@ -79,7 +79,7 @@ impl Args {
         let (typed, sources) = (self.schedule.join(" "), self.time.sources()?);
         let home = clock::zone(&sources);
         let (now, in_utc, count) = (clock::now(&sources), self.utc, self.count);
-        let query = Query { typed: &typed, home, in_utc, limits: Limits::CLAUDE, now, count };
+        let query = Query { typed: &typed, home, in_utc, now, count };
         if self.any { query.any(self.name.as_deref()) } else { query.single() }
     }
 }

@@ -1,7 +1,5 @@
 //! `schedule-prompt guard`
 
-use std::path::Path;
-
 use anyhow::Result;
 use jiff::Timestamp;
 
@@ -24,7 +22,7 @@ const EXAMPLES: &str = r#"Examples:
 
 impl Args {
     pub(super) fn run(self) -> Result<Exit> {
-        let problems = match hook::read_trigger_call(Path::new("-")) {
+        let problems = match hook::read_trigger_call() {
             Ok(Some(input)) => rules::violations(&input, self.now.unwrap_or_else(Timestamp::now)),
             Ok(None) => Vec::new(),
             // A denial stops the call even where the hook was set up without `onFailure`.

@@ -80,7 +80,7 @@ impl Args {
     fn check(&self) -> Result<Vec<ServedTemplate>> {
         if let Some(path) = self.facts.files().chain(&self.template).find(|path| is_stream(path)) {
             let message = format!("{} cannot be read again for each call", file::input_name(path));
-            bail!(usage::error(message, "name an ordinary file"));
+            bail!(Problem::usage(message, "name an ordinary file"));
         }
         let (templates, mut warnings) = match self.template.as_deref() {
             Some(folder) if folder.is_dir() => {
@@ -95,7 +95,8 @@ impl Args {
         gatherer.checkout.require_folder()?;
         let mut served = Vec::<ServedTemplate>::new();
         for template in templates.iter().filter(|_| self.template.is_some()) {
-            let source = self.file().unwrap_or_else(|| Source::in_project(template));
+            let (folder, name) = (template.project_folder().into(), template.name().into());
+            let source = self.file().unwrap_or(Source::InProject { folder, name });
             let own = ServedTemplate::new(template, source, &vars)?;
             if served.iter().any(|other| other.name == own.name) {
                 let message = format!("another template is also named {}", text::cited(&own.name));

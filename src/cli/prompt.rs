@@ -10,7 +10,7 @@ use super::flags::{FactFlags, RequestFlags};
 use crate::context::Context;
 use crate::routine::Trial;
 use crate::system::{file, listing};
-use crate::template::{self, Library, Template};
+use crate::template::{self, Format, Library, Template};
 use crate::ui::terminal;
 use crate::warning::Warning;
 
@@ -76,8 +76,8 @@ impl PromptFlags {
 impl Prompt {
     /// Gives the text, and shows the template's warnings.
     pub(super) fn render(&self) -> Result<String> {
-        let (text, warnings) = self.template.render(&self.context)?;
-        warnings.iter().for_each(terminal::warn);
-        Ok(text)
+        let prompt = self.template.render_as(Format::Text, false, &self.context)?;
+        prompt.warnings.iter().for_each(terminal::warn);
+        Ok(prompt.text)
     }
 }

@@ -8,7 +8,6 @@ use clap::ArgGroup;
 use serde_json::json;
 
 use super::prompt::{Prompt, PromptFlags};
-use super::usage;
 use crate::claude::skill_hook::Invocation;
 use crate::error::{Exit, Problem};
 use crate::skill::{self, OUTPUT_LIMIT, Target};
@@ -77,7 +76,7 @@ impl Args {
                 let mut inputs = prompt.template.library.files().chain(prompt.inputs.clone());
                 if path.is_file() && inputs.any(|input| file::real_path(&input) == target) {
                     let message = format!("{} is an input, and would be replaced", path.slashed());
-                    bail!(usage::error(message, "name another file after `--output`"));
+                    bail!(Problem::usage(message, "name another file after `--output`"));
                 }
                 file::write(path, &text)?;
             }

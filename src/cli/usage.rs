@@ -8,10 +8,6 @@ use clap::error::{ContextKind, ContextValue, ErrorKind};
 use crate::error::{Exit, Problem};
 use crate::system::pipe;
 
-pub(super) fn error(message: impl Into<String>, hint: impl Into<String>) -> Problem {
-    Problem::new(message, hint).with_exit(Exit::Usage)
-}
-
 /// Takes a shared flag away from one command. clap cannot remove a flag, but can call it unknown.
 pub(super) fn refused(hint: &'static str) -> impl FnOnce(Arg) -> Arg {
     move |flag| flag.hide(true).value_parser(UnknownArgumentValueParser::suggest(hint))
@@ -36,5 +32,5 @@ pub(super) fn explain(mut cause: clap::Error) -> Result<Exit> {
     cause.remove(ContextKind::Usage);
     let message = cause.with_cmd(&clap::Command::default().disable_help_flag(true)).to_string();
     let hint = hint.unwrap_or_else(|| "add `--help` to see what the command takes".to_owned());
-    Err(error(message.trim_start_matches("error: ").trim_end(), hint).into())
+    Err(Problem::usage(message.trim_start_matches("error: ").trim_end(), hint).into())
 }

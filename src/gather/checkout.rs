@@ -10,7 +10,7 @@ use crate::error::Problem;
 use crate::system::deadline::Deadline;
 use crate::system::file::Slashed as _;
 use crate::system::process;
-use crate::{suggest, text};
+use crate::text;
 
 const DEFAULT_REMOTE: &str = "origin";
 
@@ -95,11 +95,8 @@ fn choose<'a>(
         (Some(_), _) => return Ok(default),
         (None, None) => format!("there is no remote \"{DEFAULT_REMOTE}\""),
         (None, Some(name)) => {
-            let message = format!("--remote: there is no remote {}", text::cited(name));
-            return Err(Problem::new(
-                message,
-                suggest::hint(name, &Vec::from_iter(remotes.keys())),
-            ));
+            let known = Vec::from_iter(remotes.keys());
+            return Err(Problem::unknown("--remote: there is no remote", name, &known));
         }
     };
     let candidates = default.into_iter().chain(remotes.into_iter().map(candidate));

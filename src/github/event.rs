@@ -104,17 +104,13 @@ impl FromStr for Event {
         let kind = name.split('.').next().and_then(|kind| kind.parse::<Kind>().ok());
         let events = || kind.into_iter().flat_map(Kind::events);
         events().find(|event| event.to_string() == name).ok_or_else(|| {
-            let kinds = listed(Kind::iter());
+            let kinds = text::listed(Kind::iter());
             let hint = match kind {
-                Some(_) => format!("choose from {}", listed(events())),
+                Some(_) => format!("choose from {}", text::listed(events())),
                 None => format!("write KIND.ACTION, or `push` alone; the kinds are {kinds}"),
             };
             let message = format!("{} is no GitHub event that starts a routine", text::cited(name));
             Problem::new(message, hint)
         })
     }
-}
-
-fn listed(names: impl Iterator<Item = impl ToString>) -> String {
-    Vec::from_iter(names.map(|name| name.to_string())).join(", ")
 }

@@ -10,7 +10,7 @@ use super::{ServedTemplate, Source};
 use crate::context::Context;
 use crate::error::Problem;
 use crate::gather::{Gatherer, SharedReading, clock};
-use crate::schedule::{Answer, Limits, Query};
+use crate::schedule::{Answer, Query};
 use crate::skill::{self, Target};
 use crate::system::program::Program;
 use crate::template::{self, Template, Variables};
@@ -120,7 +120,7 @@ impl Prompts {
         let sources = self.gatherer_in(&input.timezone)?.sources;
         let (now, home) = (clock::now(&sources), clock::zone(&sources));
         let (typed, in_utc, count) = (&*input.schedule, input.utc, input.count.0.get());
-        let query = Query { typed, home, in_utc, limits: Limits::CLAUDE, now, count };
+        let query = Query { typed, home, in_utc, now, count };
         Ok(query.single().or_else(|_| query.any(None)).map_err(Problem::from)?)
     }
 

@@ -28,18 +28,12 @@ pub(crate) enum Source {
 }
 
 impl Source {
-    pub(crate) fn in_project(template: &Template) -> Self {
-        Self::InProject { folder: template.project_folder().into(), name: template.name().into() }
-    }
-
     pub(super) fn open(&self) -> Result<Template> {
         match self {
             Self::BuiltIn => Ok(Template::built_in()),
             Self::File(path) => Template::open(path),
             Self::InProject { folder, name } => {
-                let library = Library::open(&Path::new(".").join(folder))?;
-                let text = library.read(name)?;
-                Template::new(library, name.clone(), &text)
+                Template::read((Library::open(&Path::new(".").join(folder))?, name.clone()))
             }
         }
     }

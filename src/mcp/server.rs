@@ -15,7 +15,6 @@ use super::{Buffers, Prompts, ServedTemplate, Source};
 use crate::error::{Explanation, Problem};
 use crate::skill::Target;
 use crate::system::program;
-use crate::{suggest, text};
 
 /// Each tool has a limit of its own, so that a stalled one blocks no other.
 const CALLS_AT_ONCE: usize = 4;
@@ -130,8 +129,8 @@ impl ServerHandler for Server {
 
 fn find<'a, T>(all: &'a IndexMap<String, T>, kind: &str, name: &str) -> Result<&'a T, ErrorData> {
     all.get(name).ok_or_else(|| {
-        let message = format!("there is no {kind} {}", text::cited(name));
-        invalid_params(Problem::new(message, suggest::hint(name, &Vec::from_iter(all.keys()))))
+        let known = Vec::from_iter(all.keys());
+        invalid_params(Problem::unknown(&format!("there is no {kind}"), name, &known))
     })
 }
 

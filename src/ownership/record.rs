@@ -6,7 +6,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write as _;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
@@ -18,7 +18,7 @@ const HEADING: &str =
     "# What schedule-prompt generated, and may replace while it is unedited. Commit this file.\n";
 
 pub(crate) struct Record<'a> {
-    pub(super) folder: &'a OutputFolder,
+    pub(crate) folder: &'a OutputFolder,
     pub(super) path: PathBuf,
     /// By the file's path from the output folder.
     pub(super) entries: BTreeMap<String, Entry>,
@@ -42,16 +42,12 @@ impl<'a> Record<'a> {
             Some(_) => file::read_text(&path, 64 * MIB)?,
             None => String::new(),
         };
-        let stays_inside = |key: &str| {
-            !key.is_empty()
-                && Path::new(key).components().all(|step| matches!(step, Component::Normal(_)))
-        };
         let (mut entries, mut key, mut digests) = (BTreeMap::new(), "", Vec::new());
         for (word, value) in text.lines().filter_map(|line| line.trim().split_once(' ')) {
             match word {
                 "file" => key = value,
                 "digest" => digests.extend(Digest::parse(value)),
-                "source" if stays_inside(key) => {
+                "source" if file::stays_inside(key) => {
                     let new = Entry { source: value.to_owned(), digests: Vec::new() };
                     entries.entry(key.to_owned()).or_insert(new).digests.append(&mut digests);
                 }

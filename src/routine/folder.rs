@@ -14,7 +14,7 @@ use crate::input::front_matter::FrontMatter;
 use crate::system::file::Slashed as _;
 use crate::system::listing;
 use crate::template::{self, Declarations, Library};
-use crate::{suggest, text};
+use crate::text;
 
 #[derive(Default)]
 pub(crate) struct Folder {
@@ -89,8 +89,7 @@ impl Folder {
         let mut unused = vars.all();
         unused.retain(|name, _| !known.iter().any(|known| known == name));
         if let Some((name, _)) = unused.iter().find(|(_, var)| !var.is_shared) {
-            let message = format!("no routine declares or uses the variable {}", text::cited(name));
-            return Err(Problem::new(message, suggest::hint(name, &known)));
+            return Err(Problem::unknown("no routine declares or uses the variable", name, &known));
         }
         template::check_against(vars, &Vec::from_iter(&declared), "no routine declares the")
             .map(drop)
@@ -113,11 +112,14 @@ impl Folder {
         })
     }
 
-    /// Returns the files that look like routines, and are not read. The search is wider if the
-    /// caller knows that a routine's file `is_missing`.
+    /// Returns the files that look like routines, and are not read. It searches the text files that
+    /// are passed over, or every file if the caller knows that a routine's file `is_missing`.
     pub(crate) fn strays(&self, is_missing: bool) -> Vec<Stray> {
-        let find = |library| Stray::all_in(&self.path, &self.documents, library, is_missing);
-        self.library.as_ref().map(find).unwrap_or_default()
+        let paths = match is_missing {
+            true => listing::others(&self.path, &self.documents, |at| at.file_name() != ".git"),
+            false => listing::passed_over(&self.path, &self.documents),
+        };
+        paths.into_iter().filter_map(|path| Stray::read(self.library.as_ref()?, path)).collect()
     }
 
     /// Whether it has neither routines nor a file of defaults.

@@ -29,7 +29,8 @@ impl<'a> FileReader<'a> {
         context: &'a Context,
     ) -> Self {
         // The current time is left out, since a prompt that held it would differ in every plan.
-        Self { library, defaults, context, variables: Variables::new(context).without_now() }
+        let variables = Variables::new(context).without(&["now", "clock"]).with("schedule", ());
+        Self { library, defaults, context, variables }
     }
 
     pub(super) fn read(&self, name: &str, source: Result<&str, &Problem>) -> FileSpecs {

@@ -1,11 +1,11 @@
 //! Files that look like routines, but lie where none is read.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use crate::input::front_matter::FrontMatter;
+use crate::input::front_matter::{FrontMatter, has_any_key};
 use crate::system::file::Slashed as _;
 use crate::system::listing;
-use crate::template::{Library, has_any_key};
+use crate::template::Library;
 use crate::warning::{Code, Warning};
 
 pub(crate) struct Stray {
@@ -15,29 +15,17 @@ pub(crate) struct Stray {
 }
 
 impl Stray {
-    /// Searches the text files that are passed over, or every file if a routine's file `is_missing`.
-    pub(super) fn all_in(
-        folder: &Path,
-        documents: &[PathBuf],
-        library: &Library,
-        is_missing: bool,
-    ) -> Vec<Self> {
-        let read = |path: String| {
-            let mut source = library.read(&path).ok().filter(|_| !is_defaults_file(&path))?;
-            if listing::is_yaml(&path) {
-                source = format!("---\n{}\n---", source.trim_start_matches("---"));
-            }
-            let keys = FrontMatter::parse(&source, &path).unwrap_or_default();
-            let name = keys.get("name").and_then(|key| key.text().ok());
-            let is_meant_as_defaults = !keys.is_empty() && is_named_like_defaults(&path);
-            (looks_like_a_routine(&path, &source) || is_meant_as_defaults)
-                .then_some(Self { path, name })
-        };
-        let paths = match is_missing {
-            true => listing::others(folder, documents, |entry| entry.file_name() != ".git"),
-            false => listing::passed_over(folder, documents),
-        };
-        paths.into_iter().filter_map(read).collect()
+    /// Reads a file that is passed over. It gives `None` unless that seems a mistake.
+    pub(super) fn read(library: &Library, path: String) -> Option<Self> {
+        let mut source = library.read(&path).ok().filter(|_| !is_defaults_file(&path))?;
+        if listing::is_yaml(&path) {
+            source = format!("---\n{}\n---", source.trim_start_matches("---"));
+        }
+        let keys = FrontMatter::parse(&source, &path).unwrap_or_default();
+        let name = keys.get("name").and_then(|key| key.text().ok());
+        let is_meant_as_defaults = !keys.is_empty() && is_named_like_defaults(&path);
+        (looks_like_a_routine(&path, &source) || is_meant_as_defaults)
+            .then_some(Self { path, name })
     }
 
     /// Whether this is probably the removed `file`, whose routine has this name.

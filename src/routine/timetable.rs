@@ -45,7 +45,7 @@ impl Timetable {
                 return Err(at_key(Problem::new("the schedule has no time zone", hint)));
             }
             zone = stated_zone.unwrap_or(schedule.zone()).clone();
-            let mut parts = schedule.parts().iter();
+            let mut parts = schedule.parts.iter();
             parts.try_for_each(|part| require_one_meaning(part, &zone, now)).map_err(at_key)?;
         }
         Ok(Self { text, zone, schedule: schedule.map(Some).map_err(|error| at_key(error.into())) })
@@ -74,7 +74,7 @@ impl Timetable {
 
     /// Returns each cron line or single run.
     pub(crate) fn parts(&self) -> &[Part] {
-        self.readable().map_or(&[], Schedule::parts)
+        self.readable().map_or(&[], |schedule| &schedule.parts)
     }
 
     /// Returns a short name for each part, or nothing unless there are several parts.

@@ -14,7 +14,6 @@ pub(crate) struct Query<'a> {
     pub(crate) home: Result<Zone, Problem>,
     /// Whether to read the schedule in UTC, as the service reads a bare expression.
     pub(crate) in_utc: bool,
-    pub(crate) limits: Limits,
     pub(crate) now: Timestamp,
     pub(crate) count: u16,
 }
@@ -91,9 +90,9 @@ impl Query<'_> {
     }
 
     fn answer(&self, purpose: Purpose) -> Result<Answer> {
-        let Self { typed, in_utc, limits, now, count, .. } = *self;
+        let Self { typed, in_utc, now, count, .. } = *self;
         let zone = self.home.clone().ok().filter(|_| !in_utc).unwrap_or_else(Zone::utc);
-        let mut schedule = Schedule::read(typed, &zone, purpose, limits, now)?;
+        let mut schedule = Schedule::read(typed, &zone, purpose, Limits::CLAUDE, now)?;
         let home = match self.home.clone() {
             Err(_) if schedule.names_its_zone => Zone::utc(),
             home => home?,

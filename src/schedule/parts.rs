@@ -8,8 +8,9 @@ use crate::warning::Warning;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Schedule {
-    /// There is at least one. All have the same zone, and their order does not depend on the wording.
-    pub(super) parts: Vec<Part>,
+    /// Each becomes one routine, and there is at least one. All have the same zone, and their order
+    /// does not depend on the wording.
+    pub(crate) parts: Vec<Part>,
     /// Whether the text gave the zone, so that it means the same for every reader.
     pub(crate) names_its_zone: bool,
     /// The warnings that come from how it was written.
@@ -17,11 +18,6 @@ pub(crate) struct Schedule {
 }
 
 impl Schedule {
-    /// The parts, each of which becomes one routine.
-    pub(crate) fn parts(&self) -> &[Part] {
-        &self.parts
-    }
-
     /// For each part, a short name that tells it from the others: "09:00", "09:00 every Friday".
     pub(crate) fn labels(&self) -> Vec<String> {
         let all: Vec<_> = self.parts.iter().map(Part::labels).collect();

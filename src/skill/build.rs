@@ -87,7 +87,7 @@ impl<'a> Build<'a> {
         let hint = "copy what it leads to into the project's folder";
         let outputs = outputs(root, &known, &targets);
         let mut build = Self {
-            bounds: Bounds::new(vec![sources.folder.clone()], outputs, hint),
+            bounds: Bounds::new(vec![project.top().to_owned()], outputs, hint),
             warnings: IndexSet::new(),
             problems: Vec::new(),
             oversized: BTreeSet::new(),
@@ -117,7 +117,7 @@ impl<'a> Build<'a> {
 
     fn add_template(&mut self, template: &Template, parts: &mut [Part]) -> Result<()> {
         let (fields, source) = (template.front_matter(), self.sources.of(template.name()));
-        let file = self.sources.folder.join(template.name());
+        let file = self.project.top().join(template.name());
         let metadata = file.metadata().ok().filter(|metadata| metadata.is_file());
         let mode = metadata.as_ref().map_or(Mode::PLAIN, Mode::of).without_run_bits();
         let name = fields.get("name").and_then(|name| name.text().ok());
@@ -163,7 +163,7 @@ impl<'a> Build<'a> {
                     Skill::compile(template, &Target::Claude.into(), self.facts, self.root)?.text;
             }
             if !is_placed {
-                self.plan.obsolete.extend(sources::migrate(record, &self.root.out, &path, &source));
+                self.plan.obsolete.extend(sources::migrate(record, &path, &source));
             }
             if is_variant {
                 let own = if has_folder { file::folder_of(&path) } else { &path };

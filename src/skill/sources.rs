@@ -2,7 +2,7 @@
 //! without a record, and those that were imported into it.
 
 use std::collections::{BTreeSet, HashSet};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
@@ -21,17 +21,14 @@ const FILE_LIST: &str = ".schedule-prompt-files";
 
 pub(super) struct Sources<'a> {
     project: &'a Project,
-    /// The canonical path of the project's folder.
-    pub(super) folder: PathBuf,
     prefix: String,
     templates: HashSet<&'a str>,
 }
 
 impl<'a> Sources<'a> {
     pub(super) fn new(project: &'a Project, out: &OutputFolder) -> Self {
-        let folder = file::real_path(&PathBuf::from(".").join(&project.folder));
         let templates = project.templates.iter().map(Template::name).collect();
-        Self { project, prefix: out.source_prefix(&folder), folder, templates }
+        Self { project, prefix: out.source_prefix(project.top()), templates }
     }
 
     /// What a record calls the project's file `name`.
@@ -67,7 +64,7 @@ impl<'a> Sources<'a> {
             [_, file] | [Template::FOLDER, _, file] => bundle::is_skill_file(file),
             _ => false,
         };
-        is_template && self.is_whole() && !self.folder.join(name).exists()
+        is_template && self.is_whole() && !self.project.top().join(name).exists()
     }
 }
 
@@ -100,26 +97,19 @@ pub(super) fn unrecorded(record: &Record, path: &Path) -> Option<String> {
 
 /// Records the skill at `path` if an earlier release built it. Those kept no digests, so only a
 /// copy of a source is known to be unedited. Returns its list of files, which the record replaces.
-pub(super) fn migrate(
-    record: &mut Record,
-    folder: &OutputFolder,
-    path: &Path,
-    source: &str,
-) -> Option<PathBuf> {
+pub(super) fn migrate(record: &mut Record, path: &Path, source: &str) -> Option<PathBuf> {
     if record.has(path) {
         return None;
     }
-    let real = folder.confine(path).ok().filter(|location| location.found.is_some())?.real;
+    let real = record.folder.confine(path).ok().filter(|location| location.found.is_some())?.real;
     record.adopt(path, source, signature::read(&real, signature::BUILT)?.as_bytes(), false);
     let list = real.with_file_name(FILE_LIST);
     for name in signature::read(&list, signature::BUILT)?.lines().skip(1) {
         // The list says nothing of what a link leads to.
         let file = real.with_file_name(name);
-        let is_inside =
-            Path::new(name).components().all(|step| matches!(step, Component::Normal(_)))
-                && file::real_path(&file) == file;
+        let is_inside = file::stays_inside(name) && file::real_path(&file) == file;
         if let Some(bytes) = ownership::read(&file).filter(|_| is_inside) {
-            let original = ownership::read(&folder.real().join(source).with_file_name(name));
+            let original = ownership::read(&record.folder.real().join(source).with_file_name(name));
             let is_copy = original.is_some_and(|original| original == bytes);
             record.adopt(&path.with_file_name(name), source, &bytes, is_copy);
         }

@@ -128,10 +128,7 @@ impl BuildTarget {
         let resolve = |typed: &String| {
             let exact = known.iter().find(|name| name.eq_ignore_ascii_case(typed)).cloned();
             let alias = || Target::from_str(typed, true).ok().map(|target| target.to_string());
-            exact.or_else(alias).ok_or_else(|| {
-                let message = format!("unknown target {}", text::cited(typed));
-                Problem::new(message, suggest::hint(typed, &known))
-            })
+            exact.or_else(alias).ok_or_else(|| Problem::unknown("unknown target", typed, &known))
         };
         let names = names.iter().map(resolve).collect::<Result<Vec<_>, _>>()?;
         Ok(all.iter().filter(|target| names.contains(&target.name)).cloned().collect())

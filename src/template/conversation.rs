@@ -9,7 +9,7 @@ use strum::{Display, EnumString, VariantNames};
 
 use super::placeholder;
 use crate::error::Problem;
-use crate::{suggest, text};
+use crate::text;
 
 const MESSAGES_HINT: &str = "only `render --format messages` can carry it";
 
@@ -57,10 +57,8 @@ pub(super) struct Block {
 pub(super) fn register(engine: &mut Environment) {
     engine.add_function("_role", |name: &str| {
         placeholder::check_absent(name)?;
-        let role = name.parse().map_err(|_| {
-            let message = format!("there is no role {}", text::cited(name));
-            Problem::new(message, suggest::hint(name, Role::VARIANTS))
-        })?;
+        let unknown = |_| Problem::unknown("there is no role", name, Role::VARIANTS);
+        let role = name.parse().map_err(unknown)?;
         Ok::<_, Error>(placeholder::mark(&Mark::Role(role)))
     });
     engine.add_function("_media", |state: &State, name: &str| {

@@ -36,8 +36,7 @@ impl RequestSchedule {
         let (request, zone, now) = (context.request.clone(), context.timezone.clone(), context.now);
         Self(LazyLock::new(Box::new(move || {
             let (home, count) = (Ok(zone), Answer::DEFAULT_COUNT);
-            let query =
-                |typed| Query { typed, home, in_utc: false, limits: Limits::CLAUDE, now, count };
+            let query = |typed| Query { typed, home, in_utc: false, now, count };
             Serde(request.as_deref().and_then(|typed| query(typed).if_any())).into()
         })))
     }

@@ -28,7 +28,7 @@ pub(super) type Files = BTreeMap<String, Option<String>>;
 pub(super) struct TemplateFolder {
     /// The path as the user wrote it, for messages.
     pub(super) shown: PathBuf,
-    real: PathBuf,
+    pub(super) real: PathBuf,
     /// The files of a live skill, which stand in for those on disk.
     packed: Option<Arc<Files>>,
 }

@@ -17,7 +17,6 @@ use super::{built_in, diagnostic, engine};
 use crate::error::Problem;
 use crate::place::Place;
 use crate::system::file::{MIB, size};
-use crate::{suggest, text};
 
 const OUTPUT_LIMIT: usize = 16 * MIB;
 
@@ -113,8 +112,8 @@ impl Library {
         let (Some(parent), Some((block, Some(offset)))) = (lineage.get(1), unknown) else {
             return Ok(());
         };
-        let message = format!("{} has no block {}", self.show(parent), text::cited(block));
-        Err(Problem::new(message, suggest::hint(block, &known)).at(source.place(*offset)))
+        let lead = format!("{} has no block", self.show(parent));
+        Err(Problem::unknown(&lead, block, &known).at(source.place(*offset)))
     }
 
     fn load(&self, name: &str) -> Result<Arc<Source>, Error> {

@@ -53,4 +53,3 @@ pub(crate) use self::settings::{Settings, TargetDefinition};
 pub(crate) use self::trace::Traced;
 pub(crate) use self::undeclared::{check_against, check_declared, check_settings};
 pub(crate) use self::variables::Variables;
-pub(crate) use crate::input::front_matter::has_any_key;

@@ -43,6 +43,11 @@ impl Project {
         Ok(project)
     }
 
+    /// The canonical path of its folder.
+    pub(crate) fn top(&self) -> &Path {
+        &self.library.folder.real
+    }
+
     /// Fails if the project has neither a template nor `_files`.
     pub(crate) fn require_sources(&self) -> Result<(), Problem> {
         if !self.templates.is_empty() || self.folder.join(Self::FILES).is_dir() {
@@ -69,16 +74,14 @@ impl Project {
     /// The variables that the `.j2` files in `_files` may read, or `None` if that could be any.
     /// The build reports a file that cannot be read, or a link that leads out of the project.
     fn variables_of_files(&self) -> Option<BTreeSet<String>> {
-        let top = file::real_path(&Path::new(".").join(&self.folder));
         let is_inside = |entry: &DirEntry| {
-            !entry.path_is_symlink() || file::real_path(entry.path()).starts_with(&top)
+            !entry.path_is_symlink() || file::real_path(entry.path()).starts_with(self.top())
         };
-        let walk = WalkDir::new(top.join(Self::FILES)).follow_links(true);
+        let walk = WalkDir::new(self.top().join(Self::FILES)).follow_links(true);
         let mut read = BTreeSet::new();
         for entry in walk.into_iter().filter_entry(is_inside).flatten() {
             if listing::has_extension(entry.path(), "j2") {
-                let steps = entry.path().strip_prefix(&top).ok()?.iter();
-                let name = Vec::from_iter(steps.map(|step| step.to_string_lossy())).join("/");
+                let name = entry.path().strip_prefix(self.top()).ok()?.slashed();
                 read.extend(self.library.vars_for(&name)?);
             }
         }

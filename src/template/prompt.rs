@@ -80,7 +80,7 @@ impl Template {
         Pack::new(&self.library, &self.name, vars).map(Some)
     }
 
-    pub(super) fn read((library, name): (Library, String)) -> Result<Self> {
+    pub(crate) fn read((library, name): (Library, String)) -> Result<Self> {
         let source = library.read(&name)?;
         Self::new(library, name, &source)
     }
@@ -191,11 +191,6 @@ impl Template {
     pub(crate) fn inspects_request(&self) -> bool {
         !self.reads("request_follows")
             && self.library.any_reached(&self.name, |outline| outline.inspects_request)
-    }
-
-    /// The prompt as text, and the warnings about it.
-    pub(crate) fn render(&self, context: &Context) -> Result<(String, Vec<Warning>), Problem> {
-        self.render_as(Format::Text, false, context).map(|prompt| (prompt.text, prompt.warnings))
     }
 
     /// The prompt as a snapshot keeps it, after `adjust` has changed what the template sees.

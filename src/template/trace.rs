@@ -6,7 +6,6 @@ use std::collections::HashMap;
 use minijinja::{OutputSpan, OutputSpanKind, Value};
 
 use super::conversation::Conversation;
-use super::library::Library;
 use super::prompt::Template;
 use super::variables::Variables;
 use super::{engine, lines};
@@ -16,8 +15,7 @@ use crate::place::Place;
 /// Rendered text that knows which line of which template each part came from.
 pub(crate) struct Traced<'a> {
     pub(crate) text: String,
-    library: &'a Library,
-    name: &'a str,
+    template: &'a Template,
     values: Value,
     /// A second render, which is made only when a place is asked for.
     recording: OnceCell<Option<(String, Vec<OutputSpan>)>>,
@@ -26,15 +24,16 @@ pub(crate) struct Traced<'a> {
 impl<'a> Traced<'a> {
     /// Renders the template with its placeholders left in.
     pub(crate) fn new(template: &'a Template, variables: &Variables) -> Result<Self, Problem> {
-        let (library, name, values) = (&template.library, template.name(), variables.to_value());
-        let text = Conversation::new(library.render_placeholders(name, &values)?).into_text();
-        let text = text.map_err(|problem| problem.in_file(library.show(name)))?;
-        Ok(Self { text, library, name, values, recording: OnceCell::new() })
+        let values = variables.to_value();
+        let marked = template.library.render_placeholders(template.name(), &values)?;
+        let text = Conversation::new(marked).into_text();
+        let text = text.map_err(|problem| problem.in_file(template.shown()))?;
+        Ok(Self { text, template, values, recording: OnceCell::new() })
     }
 
     /// The file and line that wrote the byte at `offset`.
     pub(crate) fn place(&self, offset: usize) -> Place {
-        self.origin(offset).unwrap_or_else(|| Place::whole(self.library.show(self.name)))
+        self.origin(offset).unwrap_or_else(|| Place::whole(self.template.shown()))
     }
 
     fn origin(&self, offset: usize) -> Option<Place> {
@@ -48,13 +47,13 @@ impl<'a> Traced<'a> {
             OutputSpanKind::Expression => 0,
             _ => output.get(span.output_range().start..at)?.matches('\n').count(),
         };
-        Some(Place::new(self.library.show(span.name()), span.line() + lines_into_span))
+        Some(Place::new(self.template.library.show(span.name()), span.line() + lines_into_span))
     }
 
     /// Jinja loses track of text that goes through a filter, as an include does that must end its
     /// line. This render leaves that filter out, and the roles, so its white space may differ.
     fn record(&self) -> Option<(String, Vec<OutputSpan>)> {
-        let mut engine = self.library.engine.clone();
+        let mut engine = self.template.library.engine.clone();
         let sources: HashMap<_, _> = engine
             .templates()
             .map(|(name, template)| (name.to_owned(), lines::without_line_ends(template.source())))
@@ -62,7 +61,7 @@ impl<'a> Traced<'a> {
         engine.add_function("_role", |_: &str| "");
         engine.clear_templates();
         engine.set_loader(move |name: &str| Ok(sources.get(name).cloned()));
-        let values = self.values.clone();
-        engine::catch_panic(|| engine.get_template(self.name)?.render_with_spans(values)).ok()
+        let (name, values) = (self.template.name(), self.values.clone());
+        engine::catch_panic(|| engine.get_template(name)?.render_with_spans(values)).ok()
     }
 }

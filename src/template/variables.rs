@@ -89,11 +89,6 @@ impl Variables {
         self
     }
 
-    /// For text that is stored, and so must not depend on when it was rendered.
-    pub(crate) fn without_now(self) -> Self {
-        self.without(&["now", "clock"]).with("schedule", ())
-    }
-
     pub(crate) fn to_value(&self) -> Value {
         Value::from_object(Self { has_read_request: Arc::default(), ..self.clone() })
     }

@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::api::{Field, TriggerId};
+use crate::text;
 use crate::warning::{Code, Warning};
 
 /// A routine that `apply` skips, wholly or in its GitHub triggers.
@@ -19,7 +20,7 @@ pub(crate) struct Conflict {
 #[serde(tag = "reason", content = "changed_on_the_web", rename_all = "snake_case")]
 pub(crate) enum Reason {
     /// These fields changed since they were last applied or imported.
-    #[display("changed on the web: {}", listed(_0))]
+    #[display("changed on the web: {}", text::listed(_0))]
     Edited(Vec<Field>),
     #[display("deleted on the web")]
     Deleted,
@@ -42,8 +43,4 @@ impl Reason {
         let code = if *self == Self::Unmanaged { Code::Adopted } else { Code::ChangedOnTheWeb };
         Warning::new(code, format!("{self}; {consequence}"))
     }
-}
-
-pub(super) fn listed(fields: &[Field]) -> String {
-    Vec::from_iter(fields.iter().map(Field::to_string)).join(", ")
 }

@@ -13,7 +13,7 @@ use crate::error::{Problem, Problems};
 use crate::routine::{FileSpecs, Folder, RoutineSpec, Stray, key};
 use crate::system::file::Slashed as _;
 use crate::warning::{Code, Warning};
-use crate::{normalize, suggest, text};
+use crate::{normalize, text};
 
 #[derive(Default)]
 pub(crate) struct BoundFolder {
@@ -109,9 +109,8 @@ impl BoundFolder {
 
     pub(super) fn no_such_routine(&self, typed: &str) -> Problem {
         let names = self.keys_and_names().map(|(_, name)| name).chain(self.files.keys());
-        let message =
-            format!("{} has no routine or file {}", self.source.path.slashed(), text::cited(typed));
-        Problem::new(message, suggest::hint(typed, &Vec::from_iter(names)))
+        let lead = format!("{} has no routine or file", self.source.path.slashed());
+        Problem::unknown(&lead, typed, &Vec::from_iter(names))
     }
 
     /// Returns a warning if this removed routine seems to have moved to a file that is not read.

@@ -14,7 +14,6 @@ use anyhow::{Context as _, Result, bail};
 use serde_json::{Map, json};
 
 use self::gate::Gate;
-use super::event::content_text;
 use super::trigger::managed_mcp_error;
 use super::turn::RunningTurn;
 use super::{Arguments, Claude, Event, PermissionServer, Settings, ToolCall, ToolResult, Turn};
@@ -170,7 +169,7 @@ fn reply_in(ToolResult { structured, text, is_error, .. }: &ToolResult) -> Resul
     };
     let content = Some(&structured["content"]).filter(|content| content.is_array());
     let reply = Reply::from_fields(structured)
-        .or_else(|| in_text(&content_text(content.unwrap_or(structured))))
+        .or_else(|| in_text(&json::content_text(content.unwrap_or(structured))))
         .or_else(|| in_text(text));
     if reply.is_none() && *is_error {
         let reason = text::shortened(&redact::secrets(text), 300).into_owned();

@@ -7,7 +7,6 @@ use anyhow::{Result, bail};
 use clap::ValueEnum;
 
 use crate::claude::Claude;
-use crate::cli::usage;
 use crate::error::Problem;
 use crate::gather::{AccountRequest, Api, Route, Token};
 use crate::suggest;
@@ -34,7 +33,7 @@ impl Account {
             return Ok(flag);
         };
         let hint = suggest::hint(&name, &["none", "claude", "token"]);
-        let unknown = |_| usage::error(format!("{ACCOUNT} names no route"), hint);
+        let unknown = |_| Problem::usage(format!("{ACCOUNT} names no route"), hint);
         Self::from_str(&name, true).map(Some).map_err(unknown)
     }
 }
@@ -97,7 +96,7 @@ impl AccountFlags {
         let (account, create_environment) = (self.account()?, self.create_environment.is_some());
         if create_environment && account != Account::Token {
             let hint = "add `--account token`, or create one at https://claude.ai/code";
-            bail!(usage::error("--create-environment needs the token route", hint));
+            bail!(Problem::usage("--create-environment needs the token route", hint));
         }
         let Self { refresh, keep_going, .. } = *self;
         let route = match account {

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
-use crate::cli::usage;
 use crate::context::REQUEST_LIMIT;
+use crate::error::Problem;
 use crate::system::file;
 
 #[derive(clap::Args)]
@@ -30,10 +30,10 @@ impl RequestFlags {
         if template.is_none() && (rest.is_empty() || path.extension().is_some()) && path.is_file() {
             let hint = "name a template with `--template`, or a file that holds the request with \
                         `--request-file`; put a request that starts with a file's name in quotes";
-            bail!(usage::error(format!("`{first}` is a file, not a request"), hint));
+            bail!(Problem::usage(format!("`{first}` is a file, not a request"), hint));
         }
         if self.request == ["-"] {
-            bail!(usage::error("`-` is no request", "`--request-file -` reads it from stdin"));
+            bail!(Problem::usage("`-` is no request", "`--request-file -` reads it from stdin"));
         }
         Ok(Some(self.request.join(" ")))
     }

@@ -2,7 +2,7 @@
 
 use crate::error::Problem;
 use crate::place::Place;
-use crate::{redact, suggest, text};
+use crate::{redact, text};
 
 /// Converts a problem to a serde error, which holds only text.
 pub(crate) fn invalid<E: serde::de::Error>(problem: Problem) -> E {
@@ -44,8 +44,7 @@ fn cause(path: &str, error: &serde_json::Error) -> Problem {
         );
     }
     if let Some((key, known)) = unknown_key(message) {
-        let message = format!("unknown key {}", text::cited(key));
-        return Problem::new(message, suggest::hint(key, &known));
+        return Problem::unknown("unknown key", key, &known);
     }
     let message = redact::secrets(message).replace("expected usize", "expected a whole number");
     let message = text::shortened(&message, 500);

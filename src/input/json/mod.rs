@@ -86,6 +86,12 @@ pub(crate) fn items(list: &Value) -> &[Value] {
     list.as_array().map_or(&[], Vec::as_slice)
 }
 
+/// The text of a message or a tool's result, which is a string or a list of blocks.
+pub(crate) fn content_text(content: &Value) -> String {
+    let blocks = items(content).iter().filter_map(|block| block["text"].as_str());
+    content.as_str().into_iter().chain(blocks).collect::<Vec<_>>().join("\n")
+}
+
 /// Replaces each unpaired surrogate. JavaScript leaves one when it cuts an emoji in two, and
 /// serde_json refuses it.
 pub(crate) fn without_lone_surrogates(json: &str) -> String {

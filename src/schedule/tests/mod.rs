@@ -35,7 +35,7 @@ fn read_in(typed: &str, zone: &Zone) -> Result<Part, Refusal> {
 
 fn query<'a>(typed: &'a str, timezone: &str, now: &str) -> Query<'a> {
     let home = Ok(zone(timezone));
-    Query { typed, home, in_utc: false, limits: Limits::CLAUDE, now: at(now), count: 5 }
+    Query { typed, home, in_utc: false, now: at(now), count: 5 }
 }
 
 /// What `cron --json` prints, or its `error`.

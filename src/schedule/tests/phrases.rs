@@ -84,7 +84,7 @@ fn a_phrase_means_the_same_in_capitals_and_in_a_file_and_is_refused_with_an_unkn
 fn a_file_means_the_same_on_every_day_or_is_refused() {
     let sent = |typed, now| {
         let file = stored(typed, Limits::CLAUDE, now).ok()?;
-        let parts = file.parts().iter().map(|part| Some((part.cron_expression()?, part.run_if())));
+        let parts = file.parts.iter().map(|part| Some((part.cron_expression()?, part.run_if())));
         Some((parts.collect::<Option<Vec<_>>>()?, file.labels()))
     };
     for (typed, _) in table(ANY) {

@@ -30,7 +30,7 @@ fn eight_years_of_wanted_runs_are_those_of_dateutil() {
         let lines: Vec<_> = runs.iter().map(Timestamp::to_string).collect();
         let found = json!([lines.len(), lines[0], digest::hex(lines.join("\n"))[..16]]);
         assert_eq!(found, json!([row["count"], row["first"], row["sha256"]]), "{row}");
-        let started = schedule.parts().iter().flat_map(|part| starts(part).take(3000));
+        let started = schedule.parts.iter().flat_map(|part| starts(part).take(3000));
         let started: std::collections::BTreeSet<_> = started.collect();
         assert!(runs.iter().all(|run| started.contains(run)), "{row}");
     }
@@ -43,7 +43,7 @@ fn run_if_passes_on_just_the_wanted_runs_in_any_zone_and_up_to_half_an_hour_late
     let mut settings = machines.into_iter().cycle().zip([0, 30, 14].into_iter().cycle());
     let mut verdicts = [0, 0];
     for (row, schedule) in rows() {
-        for part in schedule.parts() {
+        for part in &schedule.parts {
             let Some(line) = part.run_if() else { continue };
             let wanted = part.next_runs(at(NOW), 1000);
             let started = Vec::from_iter(starts(part).take(700));

@@ -8,10 +8,11 @@ use walkdir::WalkDir;
 use super::pack::Pack;
 use super::source::{self, COMMANDS, Kind, PARTS, SKILLS, Source, is_hidden};
 use crate::error::Problem;
+use crate::input::front_matter::has_any_key;
 use crate::skill::bundle::Bounds;
 use crate::system::file::{self, Slashed as _};
 use crate::system::{checkout, listing};
-use crate::template::{TEMPLATE_LIMIT, Template, has_any_key};
+use crate::template::{TEMPLATE_LIMIT, Template};
 
 const NO_MANIFEST: &str = "to import it as part of a plugin, add `.claude-plugin/plugin.json`";
 const SUBAGENTS: &str = "subagents are imported only as part of a plugin";

@@ -247,7 +247,7 @@ impl Importer {
             let place = Place::new(&shown, index + 1);
             import.warnings.push(Warning::new(Code::Secret, message).at(place));
         }
-        let unfit = Vec::from_iter(left_out.keys().map(Target::to_string)).join(", ");
+        let unfit = text::listed(left_out.keys());
         let limit = |reason| format!("{} is not for {unfit}: {reason}", imported.path.slashed());
         import.limited.extend(left_out.values().next().map(limit));
         import.originals.extend(originals);

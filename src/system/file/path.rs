@@ -1,6 +1,6 @@
 //! Helpers for naming and resolving paths.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 /// Spells paths for people, agents and stored files.
 pub(crate) trait Slashed {
@@ -35,6 +35,12 @@ pub(crate) fn real_path(path: &Path) -> PathBuf {
         Some(name) => real_path(folder_of(path)).join(name),
         None => path.to_owned(),
     })
+}
+
+/// Whether `name` leads down from a folder, with no root, `..` or leading `.`.
+pub(crate) fn stays_inside(name: &str) -> bool {
+    !name.is_empty()
+        && Path::new(name).components().all(|step| matches!(step, Component::Normal(_)))
 }
 
 /// The folder that holds `path`, which is `.` for a bare name.

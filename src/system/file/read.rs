@@ -10,7 +10,7 @@ use anyhow::{Context as _, Result, bail};
 use memchr::memchr;
 
 use super::path::{Slashed as _, is_dash};
-use crate::error::{Exit, Problem};
+use crate::error::Problem;
 use crate::normalize;
 use crate::place::Place;
 
@@ -30,8 +30,7 @@ pub(crate) fn read_verbatim(path: &Path, limit: usize) -> Result<String> {
         return decode_file(path, limit);
     }
     if STDIN_TAKEN.swap(true, Ordering::Relaxed) {
-        let problem = Problem::new("two inputs are read from stdin", "name a file for one of them");
-        bail!(problem.with_exit(Exit::Usage));
+        bail!(Problem::usage("two inputs are read from stdin", "name a file for one of them"));
     }
     decode_stream(io::stdin(), "stdin", limit)
 }

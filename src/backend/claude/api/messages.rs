@@ -5,7 +5,7 @@ use uuid::Uuid;
 
 use super::wire::{self, EVENTS};
 use crate::digest;
-use crate::input::json::items;
+use crate::input::json::{content_text, items};
 
 /// Returns a prompt in the form that is compared, since editors and git change its ends and line ends.
 pub(crate) fn normalize_prompt(prompt: &str) -> String {
@@ -84,13 +84,10 @@ fn is_message(event: &Value) -> bool {
     message["role"] == "user" && is_slot || user_text(&event["data"]).is_some()
 }
 
-/// The content is a string, or a list of blocks.
 fn user_text(data: &Value) -> Option<String> {
-    let content = &data["message"]["content"];
-    let blocks = items(content).iter().filter_map(|block| block["text"].as_str());
-    let parts = Vec::from_iter(content.as_str().into_iter().chain(blocks));
+    let text = normalize_prompt(&content_text(&data["message"]["content"]));
     let is_from_user = matches!(wire::text(data, "message.role"), "user" | "");
-    Some(normalize_prompt(&parts.join("\n"))).filter(|text| is_from_user && !text.is_empty())
+    (is_from_user && !text.is_empty()).then_some(text)
 }
 
 /// The first text block gets the text, later ones go, and blocks of other kinds stay.

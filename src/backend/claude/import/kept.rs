@@ -3,11 +3,11 @@
 use super::document::{self, Document};
 use super::{Import, ImportStatus};
 use crate::backend::claude::api::{Field, Trigger};
-use crate::backend::claude::conflicts::listed;
 use crate::backend::claude::lock::Digest;
 use crate::backend::claude::{Routine, names, plan};
 use crate::input::front_matter::{self, Parts};
 use crate::routine::key;
+use crate::text;
 use crate::warning::{Code, Warning};
 
 impl Import<'_> {
@@ -97,7 +97,7 @@ impl Import<'_> {
         wanted.iter().for_each(|wanted| names::remember(&routine.settings, wanted, &mut self.lock));
         // Other values may follow from an edited one, as a chosen time does from the name.
         if let Some(wanted) = wanted.filter(|wanted| plan::needs_a_call(wanted, live, now)) {
-            let fields = listed(&wanted.differences(Some(&live.settings), now));
+            let fields = text::listed(wanted.differences(Some(&live.settings), now));
             let message = format!(
                 "with the web's edits, it still differs from the service in its {fields}; `routines plan` shows what `apply` would change"
             );

@@ -7,7 +7,6 @@ use super::Outcome;
 use crate::backend::claude::api::{
     Call, Field, GithubTrigger, Settings, Trigger, TriggerId, WEB_PAGE, rules, stray_outcomes,
 };
-use crate::backend::claude::conflicts::listed;
 use crate::backend::claude::lower::overruled_extra;
 use crate::backend::claude::{Reason, Routine};
 use crate::context::Connector;
@@ -143,7 +142,7 @@ impl<'a> Change<'a> {
         let has_file = self.routine.is_some();
         wrong.retain(|field| self.fields.contains(field) || has_file && *field != Field::Enabled);
         if !wrong.is_empty() {
-            let fields = listed(&wrong).replace("enabled", "state");
+            let fields = text::listed(&wrong).replace("enabled", "state");
             return Err(Problem::new(
                 format!("the service's copy differs from the plan in its {fields}"),
                 format!("`routines plan` shows how, and so does {}", saved.id.link()),

@@ -6,7 +6,6 @@ use jiff::Timestamp;
 use super::wanted::{needs_a_call, reset, wanted};
 use super::{Change, Inputs, Outcome, Plan, Scope, github, warnings};
 use crate::backend::claude::api::{Field, Trigger, TriggerId};
-use crate::backend::claude::conflicts::listed;
 use crate::backend::claude::lock::Binding;
 use crate::backend::claude::matching::Matcher;
 use crate::backend::claude::{Conflict, Reason, Routine, names};
@@ -121,7 +120,7 @@ impl<'a> Planner<'a, '_> {
         if is_as_imported && change.overrides == Some(Reason::Unrecorded) {
             let message = format!(
                 "it is as it was imported, and its routine differs in its {}; `routines import` brings it up to date",
-                listed(&change.fields)
+                text::listed(&change.fields)
             );
             self.warn(key, [Warning::new(Code::NotImported, message)]);
             self.plan.unchanged += 1;

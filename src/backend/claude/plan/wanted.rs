@@ -8,7 +8,6 @@ use jiff::Timestamp;
 use super::{Inputs, Outcome};
 use crate::backend::claude::Routine;
 use crate::backend::claude::api::{Field, Settings, Trigger};
-use crate::backend::claude::conflicts::listed;
 use crate::backend::claude::lower::USUAL_TOOLS;
 use crate::error::Problem;
 use crate::routine::key;
@@ -100,7 +99,7 @@ pub(crate) fn require_applied(live: &Trigger, inputs: &Inputs) -> Result<()> {
         let ignored = [Field::Name, Field::Schedule, Field::Notify, Field::Enabled];
         let mut differing = wanted.differences(Some(&live.settings), context.now);
         differing.retain(|field| !ignored.contains(field));
-        fields = listed(&differing);
+        fields = text::listed(&differing);
     }
     if !fields.is_empty() {
         let (path, file) = (folder.source.show(file), text::cited(file));
