@@ -50,14 +50,14 @@ fn from_proc(pid: u32) -> Option<Vec<String>> {
 }
 
 fn from_ps(pid: u32) -> Option<Vec<String>> {
-    let column = |name: &str, pid: &str| {
+    let column = |name: &str, pid: u32| {
         let mut ps = Command::new("/bin/ps");
-        ps.args(["-ww", "-o", name, "-p", pid]);
+        ps.args(["-ww", "-o", name, "-p", &pid.to_string()]);
         let output = process::run(&mut ps, b"", Deadline::after(Duration::from_secs(5))).ok()?;
         String::from_utf8(output.stdout).ok()
     };
-    let leader = column("tpgid=", &pid.to_string())?;
-    Some(column("args=", leader.trim())?.split_whitespace().map(str::to_owned).collect())
+    let leader = column("tpgid=", pid)?.trim().parse().ok()?;
+    Some(column("args=", leader)?.split_whitespace().map(str::to_owned).collect())
 }
 
 #[cfg(test)]

@@ -15,9 +15,9 @@ use crate::system::interrupt::Cleanup;
 use crate::warning::{Code, Warning};
 
 const TIME_TO_READ: Duration = Duration::from_secs(10);
-const TIME_TO_DRAW: Duration = Duration::from_secs(2);
-const PAUSE_BEFORE_ENTER: Duration = Duration::from_millis(500);
-const POLL_INTERVAL: Duration = Duration::from_millis(50);
+const TIME_TO_DRAW: Duration = Duration::from_secs(5);
+const PAUSE_BEFORE_ENTER: Duration = Duration::from_millis(300);
+const POLL_INTERVAL: Duration = Duration::from_millis(20);
 
 /// Where text goes, and how.
 #[derive(Clone, Debug)]
@@ -48,13 +48,13 @@ impl Delivery {
     /// Pastes the text, and leaves no buffer behind even on failure.
     pub(crate) fn send(&self, server: &Server, payload: &Payload) -> Result<Receipt, Problem> {
         let pane = self.ready_pane(server, &self.target)?;
-        let screen_before = self.submit.then(|| pane.screen(server)).transpose()?;
+        let before = self.submit.then(|| pane.at_cursor(server)).transpose()?;
         // `-p` brackets the paste, and `-r` keeps its line feeds.
         paste(server, &pane, &payload.as_message(), "-p -r")?;
-        if let Some(screen_before) = screen_before {
+        if let Some(before) = before {
             let hint = "look at the pane before you send again";
             let unsure = |problem: Problem| Problem::new(problem.message, hint);
-            wait_for_paste(server, &pane, &screen_before)
+            wait_for_paste(server, &pane, &before)
                 .and_then(|()| self.press_enter(server, &pane).map_err(unsure))
                 .map_err(|problem| problem.about("pasted, but not submitted"))?;
         }
@@ -79,15 +79,15 @@ impl Delivery {
     }
 }
 
-/// Gemini CLI treats an Enter that comes soon after a paste as part of the paste. It measures from
-/// when it reads each, so the pause must start after a busy agent has read the text.
-fn wait_for_paste(server: &Server, pane: &Pane, screen_before: &str) -> Result<(), Problem> {
+/// Waits until the text stands at the cursor, since Claude Code drops an Enter while it loads an
+/// image that the text names. Gemini CLI takes one that comes soon after for part of the paste.
+fn wait_for_paste(server: &Server, pane: &Pane, before: &str) -> Result<(), Problem> {
     if !happens_within(TIME_TO_READ, || !pane.tty().has_unread_input) {
         let message = format!("{pane} did not read it within {} seconds", TIME_TO_READ.as_secs());
         return Err(Problem::new(message, "press Enter there once the text shows"));
     }
     // A program need not show a paste, and a pane that has gone is reported by the next check.
-    happens_within(TIME_TO_DRAW, || !pane.screen(server).is_ok_and(|now| now == screen_before));
+    happens_within(TIME_TO_DRAW, || !pane.at_cursor(server).is_ok_and(|now| now == before));
     thread::sleep(PAUSE_BEFORE_ENTER);
     Ok(())
 }

@@ -78,8 +78,15 @@ impl Pane {
         PaneTarget(self.id.clone())
     }
 
-    pub(super) fn screen(&self, server: &Server) -> Result<String, Problem> {
-        server.call(&["capture-pane", "-p", "-t", &self.id], "")
+    /// The cursor's column and the text of its line, which a spinner or a scroll leaves as they are.
+    pub(super) fn at_cursor(&self, server: &Server) -> Result<String, Problem> {
+        let cursor = ["display-message", "-p", "-t", &self.id, "#{cursor_x} #{cursor_y}", ";"];
+        let reply =
+            server.call(&[&cursor[..], &["capture-pane", "-p", "-t", &self.id]].concat(), "")?;
+        let (cursor, text) = reply.split_once('\n').unwrap_or_default();
+        let (column, row) = cursor.split_once(' ').unwrap_or_default();
+        let line = row.parse().ok().and_then(|row| text.lines().nth(row)).unwrap_or_default();
+        Ok(format!("{column} {line}"))
     }
 
     pub(super) fn tty(&self) -> tty::Tty {
@@ -126,6 +133,6 @@ mod tests {
         let check = |line| Pane::parse(line).unwrap().check_safe_to_paste();
         assert_eq!(check("%1,0,0,1,0,,claude"), Ok(()));
         assert!(check("%1,0,0,0,0,,claude").unwrap_err().message.contains("is not ready"));
-        assert!(check("%1,0,0,1,0,,my,zsh").unwrap_err().message.contains("no known agent"));
+        assert!(check("%1,0,0,1,9999999,,a,sh").unwrap_err().message.contains("no known agent"));
     }
 }

@@ -37,10 +37,10 @@ impl Payload {
         &self.0
     }
 
-    /// The text with a leading `!` or `/` and a trailing backslash disarmed, since agents act on them.
+    /// The text with its start and its last word disarmed, since agents act on them.
     pub(super) fn as_message(&self) -> String {
-        // After a backslash, Enter adds a line.
-        let padding = if self.0.ends_with('\\') { " " } else { "" };
+        // Straight after a word, Enter may accept a completion, or add a line after a backslash.
+        let padding = if self.0.ends_with(char::is_whitespace) { "" } else { " " };
         escape::without_command(&self.0) + padding
     }
 }

@@ -379,7 +379,7 @@ fn tmux_buffers_are_loaded_shown_pasted_and_deleted() {
     let pasted =
         client.json("buffer_paste", json!({"name": name, "pane": "agent", "submit": true}));
     assert_eq!(pasted, json!({"pane": "%0", "program": "claude", "submitted": true}));
-    tmux.assert_recorded("agent", "agent", &(Tmux::bracketed("one\n毎朝").repeat(2) + "\r"));
+    tmux.assert_recorded("agent", "agent", &(Tmux::bracketed("one\n毎朝 ").repeat(2) + "\r"));
     assert!(tmux.buffers().is_empty());
 
     let buffer = client.json("buffer_load", json!({"text": "unused"}));

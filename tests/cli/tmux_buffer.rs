@@ -113,7 +113,7 @@ fn the_largest_text_arrives_whole() {
     tmux.start_recorder("agent");
     let text = "毎朝 a".repeat(4 * 1024 * 1024 / 8);
     tmux.command(&format!("buffer paste {} --pane agent", load(&tmux, &text))).run().exits(0);
-    tmux.assert_recorded("agent", "agent", &Tmux::bracketed(&text));
+    tmux.assert_recorded("agent", "agent", &Tmux::bracketed(&(text + " ")));
 }
 
 #[test]

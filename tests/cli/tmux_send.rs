@@ -60,7 +60,7 @@ fn submit_leaves_copy_mode_and_presses_enter_once_after_a_pause() {
     tmux.call("copy-mode -t agent");
     let start = Instant::now();
     send(&tmux, "hello --pane agent:0.0 --submit").run().exits(0).says("and pressed Enter");
-    assert!(start.elapsed().as_millis() >= 500);
+    assert!(start.elapsed().as_millis() >= 300);
     tmux.wait_for("agent", "pane_in_mode", "0");
     tmux.assert_recorded("agent", "agent", &(paste_of(&tmux, "hello") + "\r"));
 }
@@ -76,12 +76,27 @@ fn enter_waits_for_a_busy_agent_to_read_the_paste() {
     tmux.start("slow", &format!("{ready}; sleep 4; dd count=1 of=first; exec cat > rest"));
     tmux.wait_for_screen("slow", "busy");
     send("slow").run().exits(0);
-    assert_eq!(tmux.sandbox.read("first"), Tmux::bracketed("hello"));
+    assert_eq!(tmux.sandbox.read("first"), Tmux::bracketed("hello "));
     tmux.assert_recorded("slow", "rest", "\r");
 
     tmux.start("stuck", &format!("{ready}; exec sleep 60"));
     tmux.wait_for_screen("stuck", "busy");
     send("stuck").run().fails(1).says("pasted, but not submitted").says("did not read it");
+}
+
+#[test]
+#[ignore = "needs tmux"]
+fn enter_waits_until_the_text_stands_at_the_cursor() {
+    let tmux = Tmux::new(Sandbox::new().with_program("dd").with_program("timeout"));
+    tmux.sandbox.write("own.md", "hello");
+    // The stand-in reads the paste, and for two seconds shows only a status line.
+    let reads = "stty raw -echo; printf ready; dd count=1 of=first 2> log";
+    let works = r"printf '\0337\nbusy\0338'; timeout --foreground 2 cat > early";
+    tmux.start("slow", &format!("{reads}; {works}; printf hello; exec cat > rest"));
+    tmux.wait_for_screen("slow", "ready");
+    tmux.command("send --template own.md --pane slow --submit --force").run().exits(0);
+    tmux.assert_recorded("slow", "rest", "\r");
+    assert_eq!(tmux.sandbox.read("early"), "");
 }
 
 #[test]
@@ -92,10 +107,10 @@ fn a_template_that_opens_with_the_request_cannot_start_a_command() {
     tmux.sandbox.write("own.md", "{{ vars.before }}{{ request }}");
     let mut recorded = String::new();
     for (before, request, message) in [
-        ("", "!ls", "\\!ls"),
-        ("", "/clear", "\\/clear"),
-        (" \n\u{feff}", "!ls", " \n\u{feff}\\!ls"),
-        ("one\r\n", "!two\n/three", "one\n!two\n/three"),
+        ("", "!ls", "\\!ls "),
+        ("", "/clear", "\\/clear "),
+        (" \n\u{feff}", "!ls", " \n\u{feff}\\!ls "),
+        ("one\r\n", "!two\n/three", "one\n!two\n/three "),
         // After a backslash, Enter would add a line.
         ("", "C:\\", "C:\\ "),
     ] {
@@ -244,7 +259,7 @@ fn a_session_or_window_is_found_only_by_its_whole_name() {
     for target in names.split(' ') {
         tmux.command(&format!("buffer paste {name} --pane {target} --keep")).run().exits(0);
     }
-    let pastes = Tmux::bracketed("hi").repeat(names.split(' ').count());
+    let pastes = Tmux::bracketed("hi ").repeat(names.split(' ').count());
     tmux.assert_recorded("work-prod", "work-prod", &pastes);
 }
 

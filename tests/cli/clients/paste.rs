@@ -47,6 +47,12 @@ fn gemini(model: &Model) -> Tmux {
     start(Sandbox::new().with_gemini(model), "gemini", "Type your message")
 }
 
+#[track_caller]
+fn submit(tmux: &Tmux, text: &str) {
+    let name = tmux.command("buffer load").stdin(text).run().text();
+    tmux.command(&format!("buffer paste {name} --pane agent --submit")).run().exits(0);
+}
+
 /// Waits for the end of a turn whose message holds all of `text`.
 #[track_caller]
 fn wait_for_turn(tmux: &Tmux, model: &Model, turn: usize, text: &str) {
@@ -59,7 +65,7 @@ fn wait_for_turn(tmux: &Tmux, model: &Model, turn: usize, text: &str) {
 
 fn assert_pastes_arrive_as_text(start: fn(&Model) -> Tmux) {
     isolated(|namespace| {
-        let replies = [1, 2, 3, 4].map(|turn| Reply::text(format!("Reply {turn}.")));
+        let replies = [1, 2, 3, 4, 5, 6].map(|turn| Reply::text(format!("Reply {turn}.")));
         let model = Model::playing(namespace, replies);
         let tmux = start(&model);
 
@@ -70,9 +76,11 @@ fn assert_pastes_arrive_as_text(start: fn(&Model) -> Tmux) {
         send.stdin(facts.to_string()).run().exits(0);
         wait_for_turn(&tmux, &model, 1, &prompt);
 
-        for (turn, command) in (2..).zip(["!touch ran", "/clear", "\n !touch ran \\"]) {
-            let name = tmux.command("buffer load").stdin(command).run().text();
-            tmux.command(&format!("buffer paste {name} --pane agent --submit")).run().exits(0);
+        tmux.sandbox.write("notes.md", "A note.");
+        let commands = ["!touch ran", "/clear", "\n !touch ran \\"];
+        let open_completions = ["read @notes.md", "use $skill"];
+        for (turn, command) in (2..).zip(commands.into_iter().chain(open_completions)) {
+            submit(&tmux, command);
             wait_for_turn(&tmux, &model, turn, command);
             assert!(!tmux.sandbox.path("ran").exists());
         }
@@ -83,6 +91,25 @@ fn assert_pastes_arrive_as_text(start: fn(&Model) -> Tmux) {
 #[ignore = "needs tmux and the clients from .ci/install-clients"]
 fn claude_gets_the_whole_prompt_and_runs_no_command() {
     assert_pastes_arrive_as_text(claude);
+}
+
+#[test]
+#[ignore = "needs tmux and the clients from .ci/install-clients"]
+fn claude_submits_a_text_that_names_an_image_which_is_slow_to_load() {
+    const NOISE: &str = r#"
+import random, struct, zlib
+chunk = lambda body: struct.pack(">I", len(body) - 4) + body + struct.pack(">I", zlib.crc32(body))
+rows = b"".join(b"\0" + random.randbytes(3 * 1300) for _ in range(1300))
+parts = [b"IHDR" + struct.pack(">II5B", 1300, 1300, 8, 2, 0, 0, 0), b"IDAT" + zlib.compress(rows), b"IEND"]
+open("noise.png", "wb").write(b"\x89PNG\r\n\x1a\n" + b"".join(map(chunk, parts)))
+"#;
+    isolated(|namespace| {
+        let model = Model::playing(namespace, [Reply::text("Reply 1.")]);
+        let tmux = claude(&model);
+        tmux.sandbox.program("/usr/bin/python3 -c").arg(NOISE).run().exits(0);
+        submit(&tmux, &format!("Describe it.\n{}", tmux.sandbox.path("noise.png").display()));
+        wait_for_turn(&tmux, &model, 1, "[Image #1]");
+    });
 }
 
 #[test]
