@@ -44,7 +44,10 @@ impl Service {
     }
 
     fn command(&self, arguments: &str) -> Run {
-        let command = self.sandbox.command(arguments);
+        self.signed_in(self.sandbox.command(arguments))
+    }
+
+    fn signed_in(&self, command: Run) -> Run {
         command
             .env("SCHEDULE_PROMPT_API_URL", self.server.base_url())
             .env("SCHEDULE_PROMPT_TOKEN", TOKEN)
@@ -439,6 +442,22 @@ fn a_refresh_keeps_the_entry_that_another_run_is_reading() {
     service.run("context --refresh").exits(0);
     drop(reader);
     service.run("doctor").exits(0).prints("(cached)");
+}
+
+#[test]
+#[cfg(unix)]
+fn a_refresh_that_cannot_be_saved_drops_the_entry_only_if_it_differs() {
+    let service = Service::new();
+    service.serve_the_rest();
+    service.run("context").exits(0);
+    let refresh_on_a_full_disk = || {
+        let script = "trap '' XFSZ; ulimit -f 0; schedule-prompt context --refresh";
+        service.signed_in(service.sandbox.program("/bin/sh -c").arg(script)).run().exits(0);
+        service.sandbox.list("~/.cache/schedule-prompt")
+    };
+    let entry = format!("~/.cache/schedule-prompt/{}", refresh_on_a_full_disk()[0]);
+    service.sandbox.write(&entry, service.sandbox.read(&entry).replace("env_1", "env_gone"));
+    assert!(refresh_on_a_full_disk().is_empty());
 }
 
 #[test]
