@@ -21,7 +21,8 @@ pub(super) struct FolderFlags {
     pub(super) facts: FactFlags,
 }
 
-const ACCOUNT_HELP: &str = "How to read the environments and connectors of your Claude account \
+const ACCOUNT_HELP: &str = "How to read the environments and connectors of your Claude account. \
+    A command that needs the account refuses `none` \
     [default: token if one is given, else `plan` and `apply` ask Claude Code if they must] \
     [env: SCHEDULE_PROMPT_ACCOUNT, except for the offline commands]";
 
