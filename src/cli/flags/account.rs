@@ -28,13 +28,22 @@ pub(crate) enum Account {
 
 impl Account {
     /// The route that the flag names, or else the environment.
-    pub(crate) fn stated(flag: Option<Self>) -> Result<Option<Self>, Problem> {
+    fn stated(flag: Option<Self>) -> Result<Option<Self>, Problem> {
         let Some(name) = variable::text(ACCOUNT).filter(|_| flag.is_none()) else {
             return Ok(flag);
         };
         let hint = suggest::hint(&name, &["none", "claude", "token"]);
         let unknown = |_| Problem::usage(format!("{ACCOUNT} names no route"), hint);
         Self::from_str(&name, true).map(Some).map_err(unknown)
+    }
+
+    /// Fails if the user ruled the account out, for a command that cannot work without it.
+    pub(crate) fn require(flag: Option<Self>) -> Result<()> {
+        if Self::stated(flag)? == Some(Self::None) {
+            let hint = format!("drop `--account none`, and unset {ACCOUNT}");
+            bail!(Problem::usage("this command needs your account, which `none` rules out", hint));
+        }
+        Ok(())
     }
 }
 
@@ -115,22 +124,22 @@ impl AccountFlags {
 
     /// The Claude Code route, unless the user chose a route.
     pub(super) fn implied_request(&self) -> Result<Option<AccountRequest>> {
-        let is_stated = Account::stated(self.account)?.is_some();
+        let is_chosen = Account::stated(self.account)?.is_some() || self.has_token();
         let (route, refresh) = (Route::Claude(self.claude.program()), self.refresh);
         let request = AccountRequest { route, refresh, keep_going: true, shared: None };
-        Ok((!is_stated && self.account()? == Account::None).then_some(request))
+        Ok((!is_chosen).then_some(request))
     }
 
     fn account(&self) -> Result<Account, Problem> {
         if self.needs_a_flag && self.token_file.is_none() {
             return Ok(self.account.unwrap_or(Account::None));
         }
-        let has_token = self.token_file.is_some() || variable::is_set(TOKEN);
-        Ok(Account::stated(self.account)?.unwrap_or(if has_token {
-            Account::Token
-        } else {
-            Account::None
-        }))
+        let default = if self.has_token() { Account::Token } else { Account::None };
+        Ok(Account::stated(self.account)?.unwrap_or(default))
+    }
+
+    fn has_token(&self) -> bool {
+        self.token_file.is_some() || variable::is_set(TOKEN)
     }
 
     fn api(&self) -> Result<Api, Problem> {

@@ -10,8 +10,7 @@ use super::flags::{BindingFlags, FolderFlags};
 use crate::backend::claude::api::{Call, Service, Trigger, TriggerId, TriggerList};
 use crate::backend::claude::{self, BoundFolder, Inputs, Lock};
 use crate::claude::{Claude, Relay};
-use crate::cli::facts;
-use crate::cli::flags::Account as Route;
+use crate::cli::{facts, flags};
 use crate::context::Context;
 use crate::error::{Exit, Problem};
 use crate::routine::Folder;
@@ -50,10 +49,13 @@ impl<'a> Account<'a> {
         Self::new(flags.facts.account.claude.program(), flags.facts.account.account, saved)
     }
 
-    pub(super) fn new(claude: Claude, flag: Option<Route>, saved: &'a [PathBuf]) -> Result<Self> {
-        if saved.is_empty() && Route::stated(flag)? == Some(Route::None) {
-            let hint = "drop `--account none`, and unset SCHEDULE_PROMPT_ACCOUNT";
-            bail!(Problem::usage("this command needs your account, which `none` rules out", hint));
+    pub(super) fn new(
+        claude: Claude,
+        flag: Option<flags::Account>,
+        saved: &'a [PathBuf],
+    ) -> Result<Self> {
+        if saved.is_empty() {
+            flags::Account::require(flag)?;
         }
         let (relay, page) = (RefCell::new(Relay::new(claude.clone())), Cell::new(1));
         let service = Service::new(move |call, before_sending| {
