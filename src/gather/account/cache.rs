@@ -58,8 +58,10 @@ impl Cache {
     /// may refuse to replace a good entry that another run is reading.
     pub(super) fn store(&self, answer: Option<impl Serialize>) {
         let Some(path) = &self.0 else { return };
-        let text = json!(CacheFile { saved_at: Timestamp::now(), answer: &answer }).to_string();
-        let is_saved = answer.is_some() && file::write_private(path, &text).is_ok();
+        let is_saved = answer.as_ref().is_some_and(|answer| {
+            let text = serde_json::to_string(&CacheFile { saved_at: Timestamp::now(), answer });
+            text.is_ok_and(|text| file::write_private(path, &text).is_ok())
+        });
         if !is_saved && self.load::<Value>().is_some_and(|saved| saved != json!(answer)) {
             let _ = fs::remove_file(path);
         }
