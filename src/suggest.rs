@@ -1,6 +1,6 @@
 //! Guessing what a mistyped or ambiguous name meant.
 
-use crate::text::cited;
+use crate::text::{self, cited};
 
 /// The candidate that `typo` most likely meant, if any is close.
 pub(crate) fn nearest<'a>(
@@ -43,6 +43,5 @@ pub(crate) fn ambiguous(
 }
 
 fn listed(mut items: impl Iterator<Item = impl ToString>, most: usize) -> String {
-    let shown = Vec::from_iter(items.by_ref().take(most).map(|item| item.to_string()));
-    shown.join(", ") + items.next().map_or("", |_| ", …")
+    text::listed(items.by_ref().take(most)) + items.next().map_or("", |_| ", …")
 }

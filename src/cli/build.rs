@@ -11,6 +11,7 @@ use crate::error::{Exit, Problems};
 use crate::skill::{ADVISED_BYTES, ADVISED_LINES, Build, BuildFacts, Root};
 use crate::system::checkout;
 use crate::template::{self, Project};
+use crate::text;
 use crate::ui::terminal::{PLAIN, Report};
 
 #[derive(clap::Args)]
@@ -73,7 +74,7 @@ impl Args {
         self.warnings.report(warnings.iter().chain(&build.warnings))?;
         let exit = self.build.carry_out(&plan)?;
         if !build.oversized.is_empty() {
-            let names = Vec::from_iter(build.oversized).join(", ");
+            let names = text::listed(build.oversized);
             let size = format!("{ADVISED_LINES} lines or {} KB", ADVISED_BYTES / 1000);
             let line = format!("Larger than the {size} that agents advise: {names}.");
             Report::default().line(PLAIN, line).print()?;

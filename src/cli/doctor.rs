@@ -6,9 +6,9 @@ use super::facts;
 use super::flags::FactFlags;
 use crate::context::{Connector, Environment, Fact, Git, Note};
 use crate::error::Exit;
-use crate::escape;
 use crate::gather::Gathered;
 use crate::ui::terminal::{self, BOLD, DIM, GREEN, PLAIN, Report, YELLOW};
+use crate::{escape, text};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -87,5 +87,5 @@ fn checkout(Git { branch, commit, default_branch }: &Git) -> String {
 fn environment(Environment { name, id, kind, created }: &Environment) -> String {
     let (id, created) = (id.to_string(), created.then_some("just created"));
     let parts = [name.as_deref(), Some(&id), kind.as_deref(), created];
-    parts.into_iter().flatten().map(escape::single_line).collect::<Vec<_>>().join(", ")
+    text::listed(parts.into_iter().flatten().map(escape::single_line))
 }

@@ -13,12 +13,12 @@ use crate::backend::claude::{Conflict, Lock};
 use crate::cli::flags::{ClaudeFlag, TimeFlags};
 use crate::context::Repository;
 use crate::error::Exit;
-use crate::escape;
 use crate::gather::{Sources, StoredContext, clock};
 use crate::routine::{Folder, key};
 use crate::schedule::Zone;
 use crate::ui::terminal::{self, BOLD, DIM, GREEN, PLAIN, RED, Report, YELLOW};
 use crate::warning::{Code, Warning};
+use crate::{escape, text};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -145,6 +145,6 @@ fn row(trigger: &Trigger, trouble: &Option<Trouble>, zone: &Zone) -> [(Style, St
         (style, state.to_owned()),
         last_run.unwrap_or((PLAIN, "-".to_owned())),
         (PLAIN, trigger.next_run().map_or("-".to_owned(), |at| zone.show(at))),
-        (PLAIN, Vec::from_iter(repositories).join(", ")),
+        (PLAIN, text::listed(repositories)),
     ]
 }

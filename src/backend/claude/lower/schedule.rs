@@ -10,6 +10,7 @@ use crate::error::Problem;
 use crate::routine::{Keyword, RoutineSpec, Timetable};
 use crate::schedule::{Part, Zone};
 use crate::template;
+use crate::text;
 use crate::warning::Warning;
 
 #[derive(Clone, Debug)]
@@ -93,7 +94,7 @@ impl RoutineSchedule {
         let stored = settings.schedule.parse(&self.zone);
         let part = self.part_with_run_if(settings).or(stored.as_ref());
         let runs = part.iter().flat_map(|part| part.next_runs(now, 3));
-        match Vec::from_iter(runs.map(|run| self.zone.show(run))).join(", ") {
+        match text::listed(runs.map(|run| self.zone.show(run))) {
             runs if runs.is_empty() => "none".to_owned(),
             runs if self.has_other_run_if(settings) => {
                 format!("those that pass its test, of {runs}")
